@@ -1,0 +1,44 @@
+import js from "@eslint/js";
+import { defineConfig } from "eslint/config";
+import globals from "globals";
+import tseslint from "typescript-eslint";
+
+const forbid = (files, regex, message) => ({
+  files,
+  rules: { "no-restricted-imports": ["error", { patterns: [{ regex, message }] }] },
+});
+
+export default defineConfig(
+  { ignores: ["dist/", "coverage/"] },
+  js.configs.recommended,
+  tseslint.configs.recommended,
+  {
+    languageOptions: { globals: { ...globals.node, ...globals.mocha } },
+    rules: {
+      eqeqeq: "error",
+      "no-control-regex": "off",
+      "@typescript-eslint/no-unused-vars": ["error", { argsIgnorePattern: "^_", ignoreRestSiblings: true }],
+    },
+  },
+  {
+    files: ["src/**/*.ts", "modules/**/*.ts", "proxies/**/*.ts"],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
+      "@typescript-eslint/no-floating-promises": "error",
+      "@typescript-eslint/no-misused-promises": "error",
+      "@typescript-eslint/no-unsafe-assignment": "error",
+      "@typescript-eslint/no-unsafe-member-access": "error",
+      "@typescript-eslint/no-unsafe-return": "error",
+    },
+  },
+  forbid(
+    ["modules/**", "proxies/**"],
+    "^(?!brine$|node:|\\.)|(^|/)src/",
+    "Built-in modules import what a user's file can: brine, Node's built-ins and their own helpers.",
+  ),
+  forbid(["src/data/**"], "^\\.\\./", "data/ imports nothing else of src/."),
+  forbid(["src/device/**"], "/(minion|master|loader)/", "device/ knows no minion."),
+  forbid(["src/minion/**"], "/master/", "minion/ and master/ never import each other."),
+  forbid(["src/master/**"], "/minion/", "minion/ and master/ never import each other."),
+);

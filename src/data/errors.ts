@@ -1,0 +1,47 @@
+/** An expected failure. Its message is shown as it is, with no stack, so it says what, where and what to do. */
+export class CommandError extends Error {
+  override name = "CommandError";
+}
+
+/** A fault in a file that a user wrote. The reason never quotes a value: it may be a secret. */
+export class SourceError extends CommandError {
+  override name = "SourceError";
+
+  constructor(
+    readonly reason: string,
+    readonly file: string,
+    readonly line?: number,
+  ) {
+    super(`${file}${line === undefined ? "" : `, line ${line}`}: ${reason}`);
+  }
+}
+
+/** A function was called with arguments that do not fit it. */
+export class ArgumentError extends CommandError {
+  override name = "ArgumentError";
+}
+
+/** The device refused the credentials. From `init()`, it sets the status `auth_failed`. */
+export class AuthError extends CommandError {
+  override name = "AuthError";
+}
+
+/** The settings cannot work. From `init()`, it sets the status `misconfigured`. */
+export class ConfigError extends CommandError {
+  override name = "ConfigError";
+}
+
+/** The session ended under a call. The call is not repeated; the next one gets a new session. */
+export class SessionLostError extends CommandError {
+  override name = "SessionLostError";
+}
+
+export function messageOf(error: unknown): string {
+  if (error instanceof AggregateError && !error.message) return error.errors.map(messageOf).join("; ");
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system error, such as ENOENT. */
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error ? String(error.code) : undefined;
+}
