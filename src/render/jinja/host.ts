@@ -1,0 +1,29 @@
+import type { Mapping, Value } from "../../data/value.ts";
+
+export interface TemplateFile {
+  /** For messages, such as "salt://a/b.jinja" or an absolute path. */
+  name: string;
+  /** Relative to the root, for "./x" and "../x" imports. */
+  path: string;
+  text: string;
+}
+
+/** All that a template can reach outside itself. */
+export interface TemplateHost {
+  /** `path` is normalised, relative to the root, and never leaves it. */
+  load(path: string): Promise<TemplateFile | undefined>;
+  /** Runs `salt[name](...)`. An error thrown here is reported at the calling line, with its message. */
+  call(name: string, args: Value[], kwargs: Mapping): Promise<Value>;
+  has(name: string): Promise<boolean>;
+}
+
+export interface JinjaOptions {
+  trimBlocks?: boolean;
+  lstripBlocks?: boolean;
+}
+
+export interface Rendered {
+  text: string;
+  /** The source line that produced a line of the output. Both count from 1. */
+  origin(outputLine: number): { file: string; line: number };
+}
