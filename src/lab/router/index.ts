@@ -1,0 +1,144 @@
+import { once } from "node:events";
+import { createServer } from "node:net";
+import type { AddressInfo, Server, Socket } from "node:net";
+import ssh2 from "ssh2";
+import type { AuthContext, Connection, KeyboardAuthContext, PublicKeyAuthContext } from "ssh2";
+import { sharedHostKey } from "./host-key.ts";
+import { Shell } from "./shell.ts";
+import { initialConfig } from "./show.ts";
+import type { Faults, Router, RouterOptions } from "./types.ts";
+
+export { generateKey } from "./host-key.ts";
+export type { Faults, Router, RouterOptions } from "./types.ts";
+
+/** Starts a simulated IOS router: a real SSH server, on 127.0.0.1 only. */
+export async function startRouter(options: RouterOptions): Promise<Router> {
+  const router = new SimulatedRouter(options);
+  await router.listen(options.port ?? 0);
+  return router;
+}
+
+const ignore = (): void => {};
+
+class SimulatedRouter implements Router {
+  readonly username: string;
+  readonly startedAt = Date.now();
+  readonly commands: string[] = [];
+  readonly answers: string[] = [];
+  readonly config = initialConfig();
+  hostname: string;
+  password: string;
+  enablePassword: string | undefined;
+  faults: Faults;
+  port = 0;
+  logins = 0;
+  refusals = 0;
+  sessions = 0;
+  readonly #authorizedKey: string | undefined;
+  readonly #sockets = new Set<Socket>();
+  readonly #listener: Server;
+
+  constructor(options: RouterOptions) {
+    const { hostname, username, password, enablePassword, hostKey, authorizedKey, algorithms, ...faults } =
+      options;
+    this.hostname = hostname;
+    this.username = username;
+    this.password = password;
+    this.enablePassword = enablePassword;
+    this.faults = faults;
+    this.#authorizedKey = authorizedKey;
+    let ssh: InstanceType<typeof ssh2.Server> | undefined;
+    this.#listener = createServer({ noDelay: true }, (socket) => {
+      this.#sockets.add(socket);
+      socket.on("error", ignore).on("close", () => this.#sockets.delete(socket));
+      if (this.faults.handshake === "silent") return void socket.resume();
+      if (this.faults.handshake === "reset") return void socket.once("data", () => socket.resetAndDestroy());
+      ssh ??= new ssh2.Server({ hostKeys: [hostKey ?? sharedHostKey()], algorithms }, (client, { port }) =>
+        this.#serve(client, port),
+      );
+      ssh.injectSocket(socket);
+    });
+  }
+
+  async listen(port: number): Promise<void> {
+    await once(this.#listener.listen(port, "127.0.0.1"), "listening");
+    this.port = (this.#listener.address() as AddressInfo).port;
+  }
+
+  dropSessions(): void {
+    for (const socket of this.#sockets) socket.destroy();
+  }
+
+  async close(): Promise<void> {
+    const closed = new Promise((resolve) => this.#listener.close(resolve));
+    this.dropSessions();
+    await closed;
+  }
+
+  #serve(client: Connection, clientPort: number): void {
+    const cut = (): void => {
+      for (const socket of this.#sockets) if (socket.remotePort === clientPort) socket.destroy();
+    };
+    client.on("error", ignore);
+    client.on("authentication", (attempt) => this.#authenticate(attempt));
+    client.on("session", (acceptSession) => {
+      const session = acceptSession();
+      session.on("pty", (accept) => accept?.());
+      session.on("shell", (accept) => {
+        const channel = accept();
+        const shell = new Shell(this, {
+          write: (bytes) => void (channel.writable && channel.write(bytes)),
+          logOut: () => void client.end(),
+          cut,
+        });
+        this.sessions++;
+        channel.on("error", ignore).on("close", () => this.sessions--);
+        channel.on("data", (bytes: Buffer) => shell.receive(bytes));
+      });
+    });
+  }
+
+  #authenticate(attempt: AuthContext): void {
+    if (
+      attempt.method === "none" ||
+      attempt.method === "hostbased" ||
+      !this.#methods().includes(attempt.method)
+    ) {
+      attempt.reject(this.#methods());
+    } else if (attempt.method === "password") this.#decide(attempt, attempt.password === this.password);
+    else if (attempt.method === "publickey") this.#checkKey(attempt);
+    else this.#ask(attempt, this.faults.questions ?? ["Password: "], []);
+  }
+
+  #methods(): NonNullable<Faults["methods"]> {
+    return this.faults.methods ?? ["publickey", "keyboard-interactive", "password"];
+  }
+
+  #ask(attempt: KeyboardAuthContext, [question, ...later]: string[], answers: string[]): void {
+    if (question === undefined) return this.#decide(attempt, answers[0] === this.password);
+    attempt.prompt([{ prompt: question, echo: false }], (given) => {
+      if (!Array.isArray(given)) return;
+      this.answers.push(...given);
+      this.#ask(attempt, later, [...answers, ...given]);
+    });
+  }
+
+  #checkKey(attempt: PublicKeyAuthContext): void {
+    const key = ssh2.utils.parseKey(this.#authorizedKey ?? "");
+    if (key instanceof Error || !key.getPublicSSH().equals(attempt.key.data))
+      return this.#decide(attempt, false);
+    // With no signature, the client only asks whether this key would do.
+    if (!attempt.signature || !attempt.blob) return attempt.accept();
+    this.#decide(attempt, key.verify(attempt.blob, attempt.signature, attempt.hashAlgo) === true);
+  }
+
+  #decide(attempt: AuthContext, proved: boolean): void {
+    if (proved && attempt.username === this.username) {
+      this.logins++;
+      attempt.accept();
+    } else {
+      this.refusals++;
+      attempt.reject(this.#methods());
+    }
+  }
+}

@@ -1,0 +1,77 @@
+import type { Algorithms } from "ssh2";
+
+/** The ways real devices differ and misbehave. All are off by default. */
+export interface Faults {
+  /** Accept TCP and then say nothing, or reset the connection during the handshake. */
+  handshake?: "silent" | "reset";
+  /** The login methods offered. Default: all three. */
+  methods?: ("password" | "keyboard-interactive" | "publickey")[];
+  /** What keyboard-interactive asks, one question a round. The first answer is taken as the password. */
+  questions?: string[];
+  /** Printed before the first prompt. */
+  banner?: string;
+  /** After the banner, wait for a key. */
+  pressAnyKey?: boolean;
+  /** Stands between the name and the `#`, such as `(maint-mode)`. */
+  promptDecoration?: string;
+  /** `terminal length 0` has no effect, and the pager draws with ANSI codes and a bell. */
+  stuckPager?: boolean;
+  /** How the echo of a command that passes column 80 is drawn. */
+  longEcho?: "scroll" | "wrap";
+  /** Print a log line in the middle of every output, and another after every prompt. */
+  logNoise?: boolean;
+  /** Send at most this many bytes a packet. */
+  packetSize?: number;
+  /** Output by exact command, in place of the router's own. A promise holds the prompt back until it settles. */
+  replies?: Record<string, Reply | (() => Reply | Promise<Reply>)>;
+  /** Cut the connection on receiving this command. */
+  dropOn?: string;
+}
+
+export type Reply = string | Uint8Array;
+
+export interface RouterOptions extends Faults {
+  hostname: string;
+  username: string;
+  password: string;
+  /** With one, a login starts in user mode. Without, it starts privileged. */
+  enablePassword?: string;
+  /** Default: any free port. */
+  port?: number;
+  /** A private key, as from `generateKey()`. Default: one that the process's routers share. */
+  hostKey?: string;
+  /** A public key that may log in, in OpenSSH's format. */
+  authorizedKey?: string;
+  /** The only SSH algorithms offered. */
+  algorithms?: Algorithms;
+}
+
+/** What the sessions of one router share. */
+export interface Device {
+  readonly username: string;
+  readonly port: number;
+  readonly startedAt: number;
+  hostname: string;
+  password: string;
+  enablePassword: string | undefined;
+  /** May be changed while the router runs. */
+  faults: Faults;
+  /** Successful logins. */
+  readonly logins: number;
+  /** Passwords and keys refused at login. */
+  readonly refusals: number;
+  /** Shells open now. */
+  readonly sessions: number;
+  /** The commands received, oldest first, up to the last 10,000. */
+  readonly commands: string[];
+  /** Every answer given to keyboard-interactive questions. */
+  readonly answers: string[];
+  /** The configuration's global lines, each with the lines under it. */
+  readonly config: Map<string, string[]>;
+}
+
+export interface Router extends Device {
+  /** Cuts every connection, and goes on listening. */
+  dropSessions(): void;
+  close(): Promise<void>;
+}
