@@ -1,0 +1,27 @@
+import { WholeFloat } from "./repr.ts";
+
+/** Sorted as Python sorts keys: text by code point, numbers by size. Undefined where it would refuse the mix. */
+export function sortedByKey<Pair extends readonly [unknown, unknown]>(
+  pairs: readonly Pair[],
+): Pair[] | undefined {
+  if (pairs.length < 2) return [...pairs];
+  if (pairs.every(([key]) => typeof key === "string")) {
+    return pairs.toSorted(([a], [b]) => compareText(a as string, b as string));
+  }
+  const sizes = new Map(pairs.map(([key]) => [key, sizeOf(key)]));
+  if ([...sizes.values()].includes(undefined)) return undefined;
+  return pairs.toSorted(([a], [b]) => ((sizes.get(a) ?? 0) < (sizes.get(b) ?? 0) ? -1 : 1));
+}
+
+/** JavaScript compares UTF-16 units, which puts an emoji before U+E000. */
+export function compareText(a: string, b: string): number {
+  let at = 0;
+  while (at < a.length && a.charCodeAt(at) === b.charCodeAt(at)) at++;
+  return (a.codePointAt(at) ?? -1) - (b.codePointAt(at) ?? -1);
+}
+
+function sizeOf(key: unknown): number | bigint | undefined {
+  if (key instanceof WholeFloat) return key.value;
+  if (typeof key === "boolean") return Number(key);
+  return typeof key === "number" || typeof key === "bigint" ? key : undefined;
+}

@@ -1,0 +1,62 @@
+import { SourceError } from "../data/errors.ts";
+import type { Value } from "../data/value.ts";
+import { readPlainScalar } from "./yaml/scalar.ts";
+
+/** `name=text` as a keyword; undefined for a positional argument, such as `a==b` or `9=x`. */
+export function splitKeyword(word: string): [name: string, text: string] | undefined {
+  const name = /^[\p{L}\p{Nl}\p{No}_][\p{L}\p{N}_.-]*(?==(?!=))/u.exec(word)?.[0];
+  return name === undefined ? undefined : [name, word.slice(name.length + 1)];
+}
+
+/** What a word typed on the command line means. Whatever does not read cleanly stays exactly as typed. */
+export async function readArgument(text: string): Promise<Value> {
+  if (text === "None") return null;
+  if (/[\0-\x1f\x7f-\x9f\u2028\u2029]/.test(text)) return text;
+  if (text.startsWith("[") || text.startsWith("{")) return readCollection(text);
+  const bare = trimSpaces(text);
+  if (!text.includes("#"))
+    return /^(?:['"]|!!)/.test(bare) ? readQuoted(text) : (readPlain(bare) ?? [text])[0];
+  // A comment may follow a number or a boolean. In anything else the # is part of the text.
+  const value = readPlain(trimSpaces(bare.split(" #", 1)[0] ?? ""))?.[0] ?? text;
+  return typeof value === "string" ? text : value;
+}
+
+/** Boxed, because null is a value. Undefined if YAML would see anything but one plain scalar. */
+function readPlain(bare: string): [Value] | undefined {
+  if (/^(?:$|[,[\]{}#&*!|>'"%@`]|(?:[-?]|---|\.\.\.)(?: |$))|:(?: |$)/.test(bare)) return undefined;
+  if (bare.includes("_") && /^[\d_]+$/.test(bare)) return undefined;
+  const value = readPlainScalar(bare);
+  // Salt delivers an integer past 64 bits, a job id for one, as its digits.
+  return typeof value === "bigint" && (value >= 2n ** 64n || value < -(2n ** 63n)) ? undefined : [value];
+}
+
+async function readQuoted(text: string): Promise<Value> {
+  if (/^(?:'[^']*'|"[^"\\]*")$/.test(text)) return text.slice(1, -1);
+  const value = await readYaml(text);
+  return typeof value === "object" && value !== null ? text : value;
+}
+
+async function readCollection(text: string): Promise<Value> {
+  if (!text.includes("#") || !/[}\]]/.test(text.slice(text.indexOf("#")))) return readYaml(text);
+  // In `{secret: a} #b}` a comment would swallow the real end. Inside one more bracket, any comment is a fault.
+  const wrapped = await readYaml(`[${text}]`);
+  const isWhole = Array.isArray(wrapped) && typeof (await readYaml(`[${text}`)) === "string";
+  return isWhole ? readYaml(text) : text;
+}
+
+async function readYaml(text: string): Promise<Value> {
+  // The parser costs a proxy megabytes, and most arguments never need it.
+  const { loadYaml } = await import("./yaml/load.ts");
+  try {
+    return loadYaml(text, "argument");
+  } catch (error) {
+    if (error instanceof SourceError) return text;
+    throw error;
+  }
+}
+
+function trimSpaces(text: string): string {
+  let end = text.length;
+  while (text[end - 1] === " ") end--;
+  return text.slice(0, end).replace(/^ +/, "");
+}

@@ -1,0 +1,205 @@
+import { isAlias, isMap, isScalar } from "yaml";
+import type { Alias, ParsedNode, Scalar as ScalarNode, YAMLMap, YAMLSeq } from "yaml";
+import { isNearNumber } from "../../data/near-number.ts";
+import { entries, isMapping, mapping } from "../../data/value.ts";
+import type { Mapping, Scalar, Value } from "../../data/value.ts";
+import { TOO_DEEP, YAML_LIMITS } from "./limits.ts";
+import { readPlainScalar } from "./scalar.ts";
+import type { Source } from "./source.ts";
+import { SCALAR_TAGS, standardTag } from "./tags.ts";
+
+export interface NearNumber {
+  line: number;
+  /** As `pillar.get` takes it: `bgp:communities:0`. */
+  path: string;
+  text: string;
+}
+
+export interface LoadOptions {
+  /** Told of each unquoted key or value that stays text where Salt would make it a number. */
+  onNearNumber?(found: NearNumber): void;
+}
+
+interface Size {
+  values: number;
+  characters: number;
+}
+
+interface Anchored extends Size {
+  value: Value;
+  height: number;
+}
+
+interface Entry {
+  key: Scalar;
+  value: Value;
+  offset: number;
+}
+
+const UNKNOWN_TAG = "a value starts with ! and is no tag that fits it; if it is text, put it in quotes";
+
+/** Gives a syntax tree Salt's meaning: scalar types, tags, aliases, merge keys and no key twice. */
+export function buildValue(root: ParsedNode | null, source: Source, options: LoadOptions): Value {
+  return new Builder(source, options).value(root);
+}
+
+class Builder {
+  /** Undefined while the anchor's own value is still being built. */
+  private readonly anchors = new Map<string, Anchored | undefined>();
+  private readonly path: Scalar[] = [];
+  private readonly total: Size = { values: 0, characters: 0 };
+  private readonly aliased: Size = { values: 0, characters: 0 };
+  private deepest = 0;
+
+  constructor(
+    private readonly source: Source,
+    private readonly options: LoadOptions,
+  ) {}
+
+  value(node: ParsedNode | null, isKey = false): Value {
+    if (node === null) return null;
+    if (isAlias(node)) return this.alias(node);
+    if (!node.anchor) return this.content(node, isKey);
+    if (this.anchors.has(node.anchor)) this.fail("an earlier anchor has the same name; rename one", node);
+    this.anchors.set(node.anchor, undefined);
+    const before = { ...this.total, deepest: this.deepest };
+    this.deepest = this.path.length;
+    const value = this.content(node, isKey);
+    this.anchors.set(node.anchor, {
+      value,
+      values: this.total.values - before.values,
+      characters: this.total.characters - before.characters,
+      height: this.deepest - this.path.length,
+    });
+    this.deepest = Math.max(this.deepest, before.deepest);
+    return value;
+  }
+
+  private alias(node: Alias.Parsed): Value {
+    if (!this.anchors.has(node.source)) {
+      this.fail("a value starts with * and names no earlier anchor; if it is text, put it in quotes", node);
+    }
+    const anchored =
+      this.anchors.get(node.source) ?? this.fail("an alias stands inside its own anchor; move it out", node);
+    for (const size of [this.total, this.aliased]) {
+      size.values += anchored.values;
+      size.characters += anchored.characters;
+    }
+    const { aliasedValues, aliasedCharacters } = YAML_LIMITS;
+    if (this.aliased.values > aliasedValues || this.aliased.characters > aliasedCharacters) {
+      this.fail(
+        `aliases expand to more than ${aliasedValues} values or ${aliasedCharacters} characters; use fewer`,
+        node,
+      );
+    }
+    this.reach(anchored.height, node);
+    return anchored.value;
+  }
+
+  private content(node: Exclude<ParsedNode, Alias.Parsed>, isKey: boolean): Value {
+    this.total.values++;
+    if (isScalar(node)) return this.scalar(node, isKey);
+    this.reach(1, node);
+    const tag = node.tag && node.tag !== "!" ? (standardTag(node.tag) ?? "") : undefined;
+    if (isMap(node)) {
+      if (tag === undefined || tag === "map" || tag === "omap") return this.mapping(node);
+      if (tag === "set") return entries(this.mapping(node)).map(([key]) => key);
+    } else if (tag === undefined || tag === "seq") return this.list(node);
+    this.fail(UNKNOWN_TAG, node);
+  }
+
+  private scalar(node: ScalarNode.Parsed, isKey: boolean): Value {
+    const text = textOf(node, this.source);
+    this.total.characters += text.length;
+    if (node.tag && node.tag !== "!") {
+      const value = SCALAR_TAGS.get(standardTag(node.tag) ?? "")?.(text);
+      return value === undefined ? this.fail(UNKNOWN_TAG, node) : value;
+    }
+    if (node.type !== "PLAIN" && !node.tag) return text;
+    if (!isKey && (text === "=" || text === "<<"))
+      this.fail("YAML reserves this sign; put it in quotes", node);
+    if (this.options.onNearNumber && isNearNumber(text)) {
+      const path = (isKey ? [...this.path, text] : this.path).map(String).join(":");
+      this.options.onNearNumber({ line: this.source.lineAt(node.range[0]), path, text });
+    }
+    return readPlainScalar(text);
+  }
+
+  private list(node: YAMLSeq.Parsed): Value[] {
+    return node.items.map((item, index) => this.child(index, item));
+  }
+
+  private mapping(node: YAMLMap.Parsed): Mapping {
+    const written: Entry[] = [];
+    const merged: Entry[] = [];
+    for (const pair of node.items) {
+      const offset = pair.key.range[0];
+      if (isMergeKey(pair.key)) {
+        for (const part of this.mergedMappings(pair.value, offset)) {
+          for (const [key, value] of entries(part)) merged.push({ key, value, offset });
+        }
+      } else {
+        const key = this.key(pair.key);
+        written.push({ key, value: this.child(key, pair.value), offset });
+      }
+    }
+    this.refuseRepeats(written, "appears twice in one mapping; remove or rename one");
+    const overridden = new Set(merged.length ? written.map(({ key }) => String(key)) : []);
+    const inherited = merged.filter(({ key }) => !overridden.has(String(key)));
+    this.refuseRepeats(inherited, "comes from two merged mappings; give it a value here to settle which");
+    return mapping([...inherited, ...written].map(({ key, value }) => [key, value]));
+  }
+
+  private key(node: ParsedNode): Scalar {
+    const key = this.value(node, true);
+    if (typeof key !== "object" || key === null) return key;
+    this.fail(
+      "a key is a list or a mapping; look for {{ }} that no template rendered, or put it in quotes",
+      node,
+    );
+  }
+
+  private mergedMappings(node: ParsedNode | null, offset: number): Mapping[] {
+    const value = this.value(node);
+    const parts = Array.isArray(value) ? value.toReversed() : [value];
+    if (!parts.every(isMapping))
+      this.source.fail("<< merges a mapping or a list of mappings; give it one", offset);
+    return parts;
+  }
+
+  private refuseRepeats(list: Entry[], complaint: string): void {
+    if (list.length < 2) return;
+    const seen = new Set<Scalar>();
+    for (const { key, offset } of list) {
+      // In Python, true is the same key as 1.
+      const identity = typeof key === "boolean" ? Number(key) : key;
+      if (seen.has(identity)) this.source.fail(`the key ${JSON.stringify(String(key))} ${complaint}`, offset);
+      seen.add(identity);
+    }
+  }
+
+  private child(step: Scalar, node: ParsedNode | null): Value {
+    this.path.push(step);
+    const value = this.value(node);
+    this.path.pop();
+    return value;
+  }
+
+  private reach(height: number, node: ParsedNode): void {
+    this.deepest = Math.max(this.deepest, this.path.length + height);
+    if (this.deepest > YAML_LIMITS.depth) this.fail(TOO_DEEP, node);
+  }
+
+  private fail(reason: string, node: ParsedNode): never {
+    this.source.fail(reason, node.range[0]);
+  }
+}
+
+function isMergeKey(node: ParsedNode): boolean {
+  if (!isScalar(node)) return false;
+  return node.tag ? standardTag(node.tag) === "merge" : node.type === "PLAIN" && node.source === "<<";
+}
+
+function textOf(node: ScalarNode.Parsed, source: Source): string {
+  return node.source;
+}

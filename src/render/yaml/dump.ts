@@ -1,0 +1,190 @@
+import { sortedByKey } from "../../data/key-order.ts";
+import { checkDepth, pairsOf } from "../../data/repr.ts";
+import { isMapping } from "../../data/value.ts";
+import { doubleQuoted, spellScalar } from "./dump-scalar.ts";
+
+export interface DumpOptions {
+  /** True: all inline. False, the default: all in blocks. Null: inline where a collection holds only scalars. */
+  flow?: boolean | null;
+  /** On by default, as in PyYAML. Keys of mixed types keep their order. */
+  sortKeys?: boolean;
+  /** 2 to 9. */
+  indent?: number;
+  /** The column after which long lines fold; negative for never. */
+  width?: number;
+}
+
+/** YAML in the layout of Salt's `safe_dump` (PyYAML on libyaml), ending in a newline. */
+export function dumpYaml(value: unknown, options: DumpOptions = {}): string {
+  return new Writer(options).document(value);
+}
+
+interface Place {
+  /** The enclosing collection's margin; undefined at the top. */
+  margin: number | undefined;
+  depth: number;
+  inFlow: boolean;
+  /** A list in a mapping is not indented. */
+  inMapping: boolean;
+}
+
+const LONGEST_SIMPLE_KEY = 128;
+
+class Writer {
+  private text = "";
+  private column = 0;
+  private afterSpace = true;
+  /** The line so far holds only indentation and the marks `-`, `?` and `:`, so a block can start on it. */
+  private lineIsOpen = true;
+  private readonly step: number;
+  private readonly width: number;
+
+  constructor(private readonly options: DumpOptions) {
+    const { indent = 2, width = 80 } = options;
+    this.step = indent >= 2 && indent <= 9 ? indent : 2;
+    this.width = width < 0 ? Infinity : width > this.step * 2 ? width : 80;
+  }
+
+  document(value: unknown): string {
+    this.node(value, { margin: undefined, depth: 0, inFlow: false, inMapping: false });
+    this.startLine(0);
+    return this.text;
+  }
+
+  private node(value: unknown, place: Place): void {
+    checkDepth(place.depth);
+    if (Array.isArray(value)) return this.list(value, place);
+    const pairs = pairsOf(value);
+    if (pairs)
+      return this.mapping(this.options.sortKeys === false ? pairs : (sortedByKey(pairs) ?? pairs), place);
+    const margin = (place.margin ?? 0) + this.step;
+    if (value instanceof Uint8Array) this.bytes(value, margin, place.inFlow);
+    else this.fold(spellScalar(value, place.inFlow), margin);
+  }
+
+  private list(items: unknown[], place: Place): void {
+    const inner = this.inside(place, items, false);
+    if (inner.inFlow) return this.inline("[", "]", items, inner.margin, (item) => this.node(item, inner));
+    if (place.inMapping && !this.lineIsOpen) inner.margin -= this.step;
+    for (const item of items) {
+      this.startLine(inner.margin);
+      this.blockMark("-");
+      this.node(item, inner);
+    }
+  }
+
+  private mapping(pairs: [unknown, unknown][], place: Place): void {
+    const inner = this.inside(place, pairs.flat(), true);
+    if (inner.inFlow) return this.inline("{", "}", pairs, inner.margin, (pair) => this.pair(pair, inner));
+    for (const pair of pairs) {
+      this.startLine(inner.margin);
+      this.pair(pair, inner);
+    }
+  }
+
+  private inside(place: Place, children: unknown[], inMapping: boolean): Place & { margin: number } {
+    const { flow = false } = this.options;
+    const inFlow = place.inFlow || children.length === 0 || (flow ?? !children.some(needsBlock));
+    const margin = place.margin === undefined && !inFlow ? 0 : (place.margin ?? 0) + this.step;
+    return { margin, depth: place.depth + 1, inFlow, inMapping };
+  }
+
+  private inline<Item>(
+    opener: string,
+    closer: string,
+    items: Item[],
+    margin: number,
+    write: (item: Item) => void,
+  ): void {
+    this.word(opener);
+    this.afterSpace = true;
+    items.forEach((item, at) => {
+      if (at > 0) this.write(",");
+      if (this.column > this.width) this.startLine(margin);
+      write(item);
+    });
+    this.write(closer);
+  }
+
+  private pair([key, value]: [unknown, unknown], place: Place & { margin: number }): void {
+    const isLong =
+      typeof key === "string" &&
+      (/[\n\r\x85\u2028\u2029]/.test(key) || Buffer.byteLength(key) > LONGEST_SIMPLE_KEY);
+    if (isLong) {
+      this.blockMark("?");
+      this.node(key, place);
+      if (!place.inFlow || this.column > this.width) this.startLine(place.margin);
+      this.blockMark(":");
+    } else {
+      this.word(spellScalar(key, place.inFlow));
+      this.write(":");
+    }
+    this.node(value, place);
+  }
+
+  private bytes(bytes: Uint8Array, margin: number, inFlow: boolean): void {
+    const lines =
+      Buffer.from(bytes)
+        .toString("base64")
+        .match(/.{1,76}/g) ?? [];
+    this.word("!!binary");
+    if (inFlow || lines.length === 0)
+      return this.word(doubleQuoted(lines.map((line) => `${line}\n`).join("")));
+    this.word("|");
+    for (const line of lines) {
+      this.startLine(margin);
+      this.write(line);
+    }
+  }
+
+  /** Writes a spelt scalar, going to a new line at a space once past the width. */
+  private fold(spelt: string, margin: number): void {
+    if (this.column + spelt.length <= this.width && !spelt.includes("\n")) return this.word(spelt);
+    const quote = /^['"]/.exec(spelt)?.[0] ?? "";
+    const parts = spelt.split(/( +|\n+)/);
+    this.word(parts[0] ?? "");
+    for (let at = 1; at < parts.length; at += 2) {
+      const [gap = "", next = ""] = parts.slice(at, at + 2);
+      const atStart = at === 1 && parts[0] === quote;
+      const atEnd = at === parts.length - 2 && next === quote && gap.length === 1;
+      if (gap.startsWith("\n")) {
+        // A lone line break reads as a space, so each run of them takes one more.
+        this.text += gap;
+        this.startLine(margin);
+      } else if (this.column > this.width && !atStart && !atEnd && (gap.length === 1 || quote === '"')) {
+        this.startLine(margin);
+        if (gap.length > 1) this.write(`\\${gap.slice(1)}`);
+      } else this.write(gap);
+      this.write(next);
+    }
+  }
+
+  private startLine(margin: number): void {
+    if (!this.lineIsOpen || this.column > margin || (this.column === margin && !this.afterSpace)) {
+      this.text += "\n";
+      this.column = 0;
+    }
+    this.write(" ".repeat(margin - this.column));
+    this.afterSpace = this.lineIsOpen = true;
+  }
+
+  private blockMark(mark: string): void {
+    const wasOpen = this.lineIsOpen;
+    this.word(mark);
+    this.lineIsOpen = wasOpen;
+  }
+
+  private word(text: string): void {
+    this.write(this.afterSpace ? text : ` ${text}`);
+  }
+
+  private write(text: string): void {
+    this.text += text;
+    this.column += text.length;
+    this.afterSpace = this.lineIsOpen = false;
+  }
+}
+
+function needsBlock(value: unknown): boolean {
+  return Array.isArray(value) || isMapping(value) || value instanceof Map || value instanceof Uint8Array;
+}

@@ -1,0 +1,33 @@
+import { SourceError } from "../../data/errors.ts";
+import type { Value } from "../../data/value.ts";
+import { buildValue } from "./build.ts";
+import type { LoadOptions } from "./build.ts";
+import { YAML_LIMITS } from "./limits.ts";
+import { readSimpleYaml } from "./simple.ts";
+import { Source } from "./source.ts";
+import { parseSyntax } from "./syntax.ts";
+
+export { YAML_LIMITS };
+export type { LoadOptions, NearNumber } from "./build.ts";
+
+const FORBIDDEN = /[\0-\x08\v\f\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]/;
+
+/** One YAML document as Salt reads it, except that near-numbers stay text. Aliases share their anchor's object. */
+export function loadYaml(text: string, file: string, options: LoadOptions = {}): Value {
+  if (text.length > YAML_LIMITS.characters) {
+    throw new SourceError(
+      `this is more than ${YAML_LIMITS.characters} characters of YAML; split it up`,
+      file,
+    );
+  }
+  const source = new Source(text.replace(/^\uFEFF/, "").replace(/\r\n?|\x85/g, "\n"), file);
+  const forbidden = source.text.search(FORBIDDEN);
+  if (forbidden >= 0) {
+    source.fail(
+      'YAML allows no control character; remove it, or write it in double quotes as "\\x03"',
+      forbidden,
+    );
+  }
+  const simple = options.onNearNumber ? undefined : readSimpleYaml(source.text);
+  return simple !== undefined ? simple : buildValue(parseSyntax(source), source, options);
+}

@@ -1,0 +1,49 @@
+import { isNearNumber } from "../../data/near-number.ts";
+import { integer } from "../../data/value.ts";
+import type { Scalar } from "../../data/value.ts";
+
+const WORDS = new Map<string, Scalar>([
+  ["", null],
+  ["~", null],
+]);
+for (const [word, value] of Object.entries({
+  null: null,
+  true: true,
+  yes: true,
+  on: true,
+  false: false,
+  no: false,
+  off: false,
+})) {
+  for (const form of [word, word.toUpperCase(), word.replace(/./, (first) => first.toUpperCase())])
+    WORDS.set(form, value);
+}
+for (const form of [".inf", ".Inf", ".INF"])
+  WORDS.set(form, Infinity).set(`+${form}`, Infinity).set(`-${form}`, -Infinity);
+for (const form of [".nan", ".NaN", ".NAN"]) WORDS.set(form, NaN);
+
+const SMALL_INTEGER = /^[1-9]\d{0,14}$/;
+const INTEGER = /^([-+]?)(0|[1-9][\d_]*|0b_*[01][01_]*)$/;
+const FLOAT = /^(?:[-+]?\d[\d_]*\.[\d_]*|\.\d[\d_]*)(?:[eE][-+]\d+)?$/;
+const DIGITLESS_INTEGER = /^[-+]?0[bx]?_+$/;
+const TIMESTAMP =
+  /^\d{4}-(?:\d\d-\d\d|\d\d?-\d\d?(?:[Tt]|[ \t]+)\d\d?:\d\d:\d\d(?:\.\d*)?(?:[ \t]*(?:Z|[-+]\d\d?(?::\d\d)?))?)$/;
+
+/** What an unquoted scalar means: YAML 1.1 as Salt reads it, except that near-numbers stay text. */
+export function readPlainScalar(text: string): Scalar {
+  if (text.length <= 5) {
+    const word = WORDS.get(text);
+    if (word !== undefined) return word;
+  }
+  if (text.charCodeAt(0) > 57) return text;
+  if (SMALL_INTEGER.test(text)) return Number(text);
+  const [, sign, digits] = INTEGER.exec(text) ?? [];
+  if (digits) return integer(BigInt(digits.replaceAll("_", "")) * (sign === "-" ? -1n : 1n));
+  return FLOAT.test(text) && !isNearNumber(text) ? Number(text.replaceAll("_", "")) : text;
+}
+
+/** Whether Brine, Salt and PyYAML itself all take these characters, unquoted, as text. */
+export function readsAsText(text: string): boolean {
+  if (text === "=" || text === "<<" || typeof readPlainScalar(text) !== "string") return false;
+  return !isNearNumber(text) && !TIMESTAMP.test(text) && !DIGITLESS_INTEGER.test(text);
+}
