@@ -37,11 +37,9 @@ async function readQuoted(text: string): Promise<Value> {
 }
 
 async function readCollection(text: string): Promise<Value> {
-  if (!text.includes("#") || !/[}\]]/.test(text.slice(text.indexOf("#")))) return readYaml(text);
-  // In `{secret: a} #b}` a comment would swallow the real end. Inside one more bracket, any comment is a fault.
-  const wrapped = await readYaml(`[${text}]`);
-  const isWhole = Array.isArray(wrapped) && typeof (await readYaml(`[${text}`)) === "string";
-  return isWhole ? readYaml(text) : text;
+  // In `{secret: a} #b}` a comment would swallow the real end. Only after a comment can a word be added unharmed.
+  const mayHideEnd = text.includes("#") && /[}\]]/.test(text.slice(text.indexOf("#")));
+  return mayHideEnd && typeof (await readYaml(`${text} x`)) !== "string" ? text : readYaml(text);
 }
 
 async function readYaml(text: string): Promise<Value> {

@@ -1,0 +1,43 @@
+import { textOfBytes } from "../../data/json.ts";
+import { compareText, sortedByKey } from "../../data/key-order.ts";
+import { str } from "../../data/repr.ts";
+import { entries, isMapping } from "../../data/value.ts";
+import type { Mapping, Value } from "../../data/value.ts";
+import { paint, splitLines } from "./terminal.ts";
+import type { OutputOptions } from "./terminal.ts";
+
+export function nested(data: Value, options: OutputOptions): string {
+  const lines: string[] = [];
+  const keyColor = options.failed ? "red" : "cyan";
+
+  function show(value: Value, margin: string, bullet: string): void {
+    if (Array.isArray(value)) showList(value, margin);
+    else if (isMapping(value)) showMapping(value, margin);
+    else if (typeof value === "string" || value instanceof Uint8Array) {
+      splitLines(typeof value === "string" ? value : textOfBytes(value)).forEach((line, at) => {
+        lines.push(margin + paint((at === 0 ? bullet : " ".repeat(bullet.length)) + line, "green", options));
+      });
+    } else lines.push(margin + paint(bullet + str(value), "yellow", options, true));
+  }
+
+  function showList(items: Value[], margin: string): void {
+    for (const item of items) {
+      if (Array.isArray(item) || isMapping(item)) {
+        lines.push(margin + paint("|_", options.failed ? "red" : "green", options));
+        show(item, `${margin}  `, "");
+      } else show(item, margin, "- ");
+    }
+  }
+
+  function showMapping(value: Mapping, margin: string): void {
+    if (margin) lines.push(margin + paint("----------", keyColor, options));
+    const pairs = entries(value);
+    for (const [key, item] of sortedByKey(pairs) ?? pairs.sort(([a], [b]) => compareText(str(a), str(b)))) {
+      lines.push(`${margin}${paint(str(key), keyColor, options)}:`);
+      show(item, `${margin}    `, "");
+    }
+  }
+
+  show(data, "", "");
+  return lines.join("\n");
+}

@@ -1,0 +1,31 @@
+const CODES = {
+  red: "31",
+  green: "32",
+  yellow: "33",
+  blue: "34",
+  magenta: "35",
+  cyan: "36",
+};
+
+export type Color = keyof typeof CODES;
+
+export interface OutputOptions {
+  color: boolean;
+  /** `--out-indent`, for json and yaml. Negative puts it all on one line. */
+  indent?: number;
+  /** The job failed, so nested output draws its keys in red. */
+  failed?: boolean;
+}
+
+/** Text in one of Salt's colours. An escape code inside it is defused, with or without colour. */
+export function paint(text: string, color: Color, options: OutputOptions, bold = false): string {
+  const safe = text.replace(/[\x1b\x80-\x9f]/g, "?");
+  return options.color ? `\x1b[0;${bold ? "1;" : ""}${CODES[color]}m${safe}\x1b[0;0m` : safe;
+}
+
+/** Python's `splitlines`. */
+export function splitLines(text: string): string[] {
+  const lines = text.split(/\r\n|[\n-\r\x1c-\x1e\x85\u2028\u2029]/);
+  if (lines.at(-1) === "") lines.pop();
+  return lines;
+}

@@ -1,0 +1,83 @@
+import { CommandError } from "../data/errors.ts";
+import { REGEX_LIMIT_MS, withRegexLimit } from "../data/regex.ts";
+import { compoundMatcher, wordsOf } from "./compound.ts";
+import type { Candidate, Matcher, TargetOptions } from "./matcher.ts";
+import { nodegroupCompiler } from "./nodegroup.ts";
+import { listMatcher, SIMPLE_MATCHERS } from "./simple.ts";
+
+export type { Candidate, TargetOptions };
+
+export const TARGET_TYPES = [
+  "glob",
+  "list",
+  "pcre",
+  "grain",
+  "grain_pcre",
+  "pillar",
+  "pillar_pcre",
+  "pillar_exact",
+  "ipcidr",
+  "compound",
+  "nodegroup",
+] as const;
+
+export type TargetType = (typeof TARGET_TYPES)[number];
+
+export function isTargetType(text: unknown): text is TargetType {
+  return TARGET_TYPES.some((type) => type === text);
+}
+
+export interface Target {
+  matches(candidate: Candidate): boolean;
+  /** Cheaper than `matches` in a loop: one regex guard covers the whole list. */
+  filter<T extends Candidate>(candidates: readonly T[]): T[];
+  /** The ids that a list names outright, in a compound target or node group too, unless under `not`. */
+  readonly listed: readonly string[];
+  readonly usesGrains: boolean;
+  readonly usesPillar: boolean;
+}
+
+const EXTRA_MS_PER_CANDIDATE = 0.1;
+
+/** A faulty expression is a CommandError, never a target that matches nothing. */
+export function compileTarget(
+  expression: string | readonly string[],
+  type: TargetType,
+  options: TargetOptions = {},
+): Target {
+  const matcher = compile(expression, type, options);
+  const filter = <T extends Candidate>(candidates: readonly T[]): T[] => {
+    const work = (): T[] => candidates.filter((candidate) => matcher.test(candidate));
+    return matcher.usesRegex
+      ? withRegexLimit(work, REGEX_LIMIT_MS + candidates.length * EXTRA_MS_PER_CANDIDATE)
+      : work();
+  };
+  return {
+    matches: (candidate) => filter([candidate]).length > 0,
+    filter,
+    listed: matcher.listed ?? [],
+    usesGrains: matcher.usesGrains ?? false,
+    usesPillar: matcher.usesPillar ?? false,
+  };
+}
+
+function compile(expression: string | readonly string[], type: TargetType, options: TargetOptions): Matcher {
+  if (!isTargetType(type)) {
+    throw new CommandError(
+      `there is no target type "${String(type)}"; use one of ${TARGET_TYPES.join(", ")}`,
+    );
+  }
+  // An empty list is what a query that found nobody gives. Empty text is an unset shell variable.
+  if (type === "list" && typeof expression !== "string") return listMatcher(expression);
+  const words = wordsOf(expression);
+  if (words.length === 0) throw new CommandError("the target is empty; name a minion, or use '*' for all");
+  if (type === "compound") return compoundMatcher(words, options, nodegroupCompiler(options));
+  if (typeof expression !== "string") {
+    throw new CommandError(
+      `a ${type} target is one piece of text, not a list; for several ids, use a list target`,
+    );
+  }
+  return type === "nodegroup"
+    ? nodegroupCompiler(options)(expression)
+    : SIMPLE_MATCHERS[type](expression, options);
+}

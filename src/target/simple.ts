@@ -1,0 +1,48 @@
+import { CommandError } from "../data/errors.ts";
+import { compileGlob } from "../data/glob.ts";
+import { pythonRegex } from "../data/regex.ts";
+import type { Matcher, TargetOptions } from "./matcher.ts";
+import { compileSubdict } from "./subdict.ts";
+import type { Comparison } from "./subdict.ts";
+import { subnetMatcher } from "./subnet.ts";
+
+/** The target types that are one pattern, with no operators. */
+export const SIMPLE_MATCHERS = {
+  glob(pattern) {
+    const matches = compileGlob(pattern);
+    return { test: ({ id }) => matches(id) };
+  },
+  list: (pattern) => listMatcher(pattern.split(/[\s,]+/).filter(Boolean)),
+  pcre(pattern) {
+    const regex = pythonRegex(pattern);
+    return { test: ({ id }) => id.search(regex) === 0, usesRegex: true };
+  },
+  grain: (pattern, options) => grainMatcher(pattern, "glob", options),
+  grain_pcre: (pattern, options) => grainMatcher(pattern, "regex", options),
+  pillar: (pattern, options) => pillarMatcher(pattern, "glob", options),
+  pillar_pcre: (pattern, options) => pillarMatcher(pattern, "regex", options),
+  pillar_exact: (pattern, options) => pillarMatcher(pattern, "exact", options),
+  ipcidr: subnetMatcher,
+} satisfies Record<string, (pattern: string, options: TargetOptions) => Matcher>;
+
+export type SimpleType = keyof typeof SIMPLE_MATCHERS;
+
+export function listMatcher(ids: readonly string[]): Matcher {
+  const wanted = new Set(ids);
+  return { test: ({ id }) => wanted.has(id), listed: [...wanted] };
+}
+
+function grainMatcher(pattern: string, comparison: Comparison, options: TargetOptions): Matcher {
+  const matches = compileSubdict(pattern, comparison, options.delimiter);
+  return { test: ({ grains }) => matches(grains), usesGrains: true, usesRegex: comparison === "regex" };
+}
+
+function pillarMatcher(pattern: string, comparison: Comparison, options: TargetOptions): Matcher {
+  if (options.exactPillar && comparison === "regex") {
+    throw new CommandError(
+      "a minion may not match pillar by regular expression; use I@key:value with the exact value",
+    );
+  }
+  const matches = compileSubdict(pattern, options.exactPillar ? "literal" : comparison, options.delimiter);
+  return { test: ({ pillar }) => matches(pillar), usesPillar: true, usesRegex: comparison === "regex" };
+}
