@@ -1,4 +1,3 @@
-import { SourceError } from "../data/errors.ts";
 import type { Value } from "../data/value.ts";
 import { readPlainScalar } from "./yaml/scalar.ts";
 
@@ -48,7 +47,8 @@ async function readYaml(text: string): Promise<Value> {
   try {
     return loadYaml(text, "argument");
   } catch (error) {
-    if (error instanceof SourceError) return text;
+    // By name, because a loader that mixes require() and import() holds two copies of the class.
+    if (error instanceof Error && error.name === "SourceError") return text;
     throw error;
   }
 }

@@ -3,6 +3,7 @@ import type { Alias, ParsedNode, Scalar as ScalarNode, YAMLMap, YAMLSeq } from "
 import { isNearNumber } from "../../data/near-number.ts";
 import { entries, isMapping, mapping } from "../../data/value.ts";
 import type { Mapping, Scalar, Value } from "../../data/value.ts";
+import { blockScalarText } from "./block-scalar.ts";
 import { TOO_DEEP, YAML_LIMITS } from "./limits.ts";
 import { readPlainScalar } from "./scalar.ts";
 import type { Source } from "./source.ts";
@@ -109,7 +110,8 @@ class Builder {
   }
 
   private scalar(node: ScalarNode.Parsed, isKey: boolean): Value {
-    const text = textOf(node, this.source);
+    const token = node.srcToken;
+    const text = token?.type === "block-scalar" ? blockScalarText(token, this.source.text) : node.source;
     this.total.characters += text.length;
     if (node.tag && node.tag !== "!") {
       const value = SCALAR_TAGS.get(standardTag(node.tag) ?? "")?.(text);
@@ -134,6 +136,9 @@ class Builder {
     const merged: Entry[] = [];
     for (const pair of node.items) {
       const offset = pair.key.range[0];
+      const stray = pair.value ? undefined : pair.srcToken?.value;
+      // The library drops what follows a `? key` that has no colon.
+      if (stray) this.source.fail("a value follows a ? key with no colon before it; add one", stray.offset);
       if (isMergeKey(pair.key)) {
         for (const part of this.mergedMappings(pair.value, offset)) {
           for (const [key, value] of entries(part)) merged.push({ key, value, offset });
@@ -151,6 +156,9 @@ class Builder {
   }
 
   private key(node: ParsedNode): Scalar {
+    if (isScalar(node) && node.type === "PLAIN" && node.source === "" && !node.tag) {
+      this.fail("a colon has no key before it; if a template writes the key, its value is empty", node);
+    }
     const key = this.value(node, true);
     if (typeof key !== "object" || key === null) return key;
     this.fail(
@@ -198,8 +206,4 @@ class Builder {
 function isMergeKey(node: ParsedNode): boolean {
   if (!isScalar(node)) return false;
   return node.tag ? standardTag(node.tag) === "merge" : node.type === "PLAIN" && node.source === "<<";
-}
-
-function textOf(node: ScalarNode.Parsed, source: Source): string {
-  return node.source;
 }

@@ -34,7 +34,7 @@ export function parseSyntax(source: Source): ParsedNode | null {
   });
   const [document, second] = composer.compose(tokenize(source), true);
   const error = document?.errors.find((found) => !saltAccepts(found));
-  if (error) source.fail(explain(error), error.pos[0]);
+  if (error) source.fail(explain(error), offsetOf(error, source));
   if (second) source.fail("a second document starts here; remove the --- or split the file", second.range[0]);
   return document?.contents ?? null;
 }
@@ -44,9 +44,13 @@ function tokenize(source: Source): CST.Token[] {
   const tokens: CST.Token[] = [];
   const open: number[] = [];
   let previous = "";
+  let count = 0;
   for (const lexeme of relaxedLexer().lex(source.text)) {
     // The lexer announces a plain or block scalar, whose text may look like anything, with \x1f.
     if (previous !== "\x1f") checkLexeme(lexeme, parser.offset, open, source);
+    else if (open.length > 0) checkInlineScalar(parser.offset + lexeme.length, source);
+    if (++count > YAML_LIMITS.tokens)
+      source.fail("this file holds too much YAML; split it up", parser.offset);
     previous = lexeme;
     for (const token of parser.next(lexeme)) tokens.push(token);
     if (parser.stack.length > YAML_LIMITS.depth + 2) source.fail(TOO_DEEP, parser.offset);
@@ -72,9 +76,18 @@ function checkLexeme(lexeme: string, offset: number, open: number[], source: Sou
   }
 }
 
+/** The library would read `[2001:db8::]` as a key with no value. Salt refuses it. */
+function checkInlineScalar(end: number, source: Source): void {
+  if (/^:[,[\]{}]/.test(source.text.slice(end, end + 2))) {
+    source.fail(`a colon touches a comma or bracket; add a space after it, or ${QUOTE_IT}`, end);
+  }
+}
+
 /** The members of the library's lexer that `relaxedLexer` leans on. They are private there, so tests hold them. */
 interface LexerState {
   indentNext: number;
+  charAt(ahead: number): string | undefined;
+  pushUntil(isEnd: (character?: string) => boolean): Generator<string, number>;
   parseFlowCollection(): Generator<string, string>;
   parseQuotedScalar(): Generator<string, string>;
 }
@@ -96,6 +109,11 @@ const RELAXED: Partial<LexerState> & ThisType<LexerState> = {
   parseQuotedScalar() {
     return atAnyIndent(this, strict.parseQuotedScalar.call(this));
   },
+  // In `*name: value` the colon is no part of the alias.
+  pushUntil(isEnd) {
+    const isAlias = this.charAt(0) === "*";
+    return strict.pushUntil.call(this, isAlias ? (next) => next === ":" || isEnd(next) : isEnd);
+  },
 };
 
 /** Salt lets the later lines of a flow collection or a quoted string start in any column. */
@@ -105,6 +123,13 @@ function relaxedLexer(): Lexer {
 
 function saltAccepts({ message }: YAMLError): boolean {
   return message.startsWith("Comments must be separated");
+}
+
+/** An over-indented key joins the value above it, where the library points; the fault is at its colon. */
+function offsetOf({ code, pos: [start] }: YAMLError, source: Source): number {
+  return code === "BLOCK_AS_IMPLICIT_KEY"
+    ? start + Math.max(source.text.slice(start).search(/:(?:\s|$)/), 0)
+    : start;
 }
 
 function explain({ code, message }: YAMLError): string {

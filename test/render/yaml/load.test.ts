@@ -1,0 +1,171 @@
+import assert from "node:assert/strict";
+import fc from "fast-check";
+import { SourceError } from "../../../src/data/errors.ts";
+import { repr } from "../../../src/data/repr.ts";
+import { loadYaml, YAML_LIMITS } from "../../../src/render/yaml/load.ts";
+import type { NearNumber } from "../../../src/render/yaml/load.ts";
+import { readSimpleYaml } from "../../../src/render/yaml/simple.ts";
+import { glued, SEEDED } from "../../data/arbitrary.ts";
+
+/** Asking for near-numbers takes the file through the library, never the short cut. */
+const throughLibrary = (text: string): string => repr(loadYaml(text, "f", { onNearNumber() {} }));
+
+describe("loading YAML", () => {
+  const readings: Record<string, [text: string, printed: string]> = {
+    "keeps communities and MAC addresses as text": [
+      "[65000:10, 52:54:00:12:34:56]",
+      "['65000:10', '52:54:00:12:34:56']",
+    ],
+    "keeps versions, leading zeros and hex as written": [
+      "[17.10, 65000.10, 0042, 0x2102]",
+      "['17.10', '65000.10', '0042', '0x2102']",
+    ],
+    "types other scalars as YAML 1.1 does": [
+      "[Off, y, ~, 1_000, 0b11, 1e3, 1.5e+3, -.inf, 2024-01-15]",
+      "[False, 'y', None, 1000, 3, '1e3', 1500, -inf, '2024-01-15']",
+    ],
+    "keeps integer keys in order, and big integers exact": [
+      "20: a\n10: 9007199254740993\n'10': b",
+      "{20: 'a', 10: 9007199254740993, '10': 'b'}",
+    ],
+    "takes __proto__ as an ordinary key": ["__proto__: {a: 1}", "{'__proto__': {'a': 1}}"],
+    "reads an empty file as nothing": ["# only this\n", "None"],
+    "reads a BOM, CRLF and separating tabs": ["\uFEFFa:\t1\r\nb: x\t# c\r\n", "{'a': 1, 'b': 'x'}"],
+    "puts merged keys first, and lets written ones win": [
+      "- &b {x: 1, z: 2}\n- {x: 9, <<: *b}",
+      "[{'x': 1, 'z': 2}, {'z': 2, 'x': 9}]",
+    ],
+    "takes an alias as a key": ["a: &k b\n*k: 2", "{'a': 'b', 'b': 2}"],
+    "converts on a tag's request": [
+      "[!!int 010, !!float 17.10, !!str 1, !!binary aGk=, !!bool 'yes']",
+      "[10, 17.1, '1', b'hi', True]",
+    ],
+    "takes under-indented flow collections and quotes": [
+      "a:\n  b: [1,\n2]\n  c: 'x\ny'\nd: 1",
+      "{'a': {'b': [1, 2], 'c': 'x y'}, 'd': 1}",
+    ],
+    "takes a comment that touches a quote": ['a: "x"#c', "{'a': 'x'}"],
+    "keeps a # inside a word": ["a: {pw: p#1, t: 'a{#b'}", "{'a': {'pw': 'p#1', 't': 'a{#b'}}"],
+    "adds no newline to a block that ends the file": ["a: |\n  x", "{'a': 'x'}"],
+    "chomps and folds blocks": [
+      "a: |+\n  x\n\nb: >-\n  p\n  q\n\n  r\n   s\nc: |2\n    \n",
+      "{'a': 'x\\n\\n', 'b': 'p q\\nr\\n s', 'c': '  \\n'}",
+    ],
+  };
+  for (const [name, [text, printed]] of Object.entries(readings)) {
+    it(name, () => {
+      assert.equal(repr(loadYaml(text, "f")), printed);
+      assert.equal(throughLibrary(text), printed);
+    });
+  }
+
+  const faults: [secondLine: string, reason: RegExp][] = [
+    ["pw: %hunter2", /reserves.*quotes/],
+    ["pw: *hunter2", /no earlier anchor/],
+    ["pw: &hunter2!", /no anchor name/],
+    ["pw: !hunter2", /no tag/],
+    ["pw: !!int hunter2", /no tag/],
+    ["pw: |hunter2", /no block/],
+    ["pw: 'hunter2", /never closed/],
+    ["pw: {a: hunter2 #x}", /never closed/],
+    ['pw: "\\hunter2"', /backslash/],
+    ["pw: hunter2: x", /colon/],
+    ["pw: 'a' hunter2", /closing quote/],
+    ["pw: {{ hunter2 }}", /no template rendered/],
+    ["pw: hunter2\x03", /control character/],
+    ["pw: =", /reserves/],
+    ["pw: [2001:db8::]", /colon touches/],
+    ["pw: &x [*x]", /its own anchor/],
+    ["pw: [&x 1, &x 2]", /same name/],
+    ["pw: {<<: [{p: 1}, {p: 2}]}", /"p" comes from two merged/],
+    ["<<: hunter2", /merges a mapping/],
+    [": hunter2", /no key/],
+    [" pw: hunter2", /indentation/],
+    ["\tpw: hunter2", /tab/],
+    ["a: hunter2", /"a" appears twice/],
+    ["---", /second document/],
+  ];
+  for (const [line, reason] of faults) {
+    it(`refuses ${JSON.stringify(line)} with its line and without its value`, () => {
+      assert.throws(
+        () => loadYaml(`a: 1\n${line}\nz: 1\n`, "site.sls"),
+        (error: SourceError) => {
+          assert.match(error.message, /^site.sls, line 2: (?!.*hunter2)/);
+          assert.match(error.reason, reason);
+          return true;
+        },
+      );
+    });
+  }
+
+  it("never drops what follows a ? key", () => {
+    assert.throws(() => loadYaml("? x\n- y\n", "f"), /line 2/);
+  });
+
+  it("reports each near-number with its line and path", () => {
+    const found: NearNumber[] = [];
+    loadYaml("bgp:\n  - '017'\n  - 65000:10\n010: 7\n", "f", { onNearNumber: (near) => found.push(near) });
+    assert.deepEqual(found, [
+      { line: 3, path: "bgp:1", text: "65000:10" },
+      { line: 4, path: "010", text: "010" },
+    ]);
+  });
+
+  it("limits size, depth and alias expansion", () => {
+    const chain = (item: (alias: string) => string, length: number): string =>
+      Array.from({ length }, (_, at) => `- &a${at} [${at ? item(`*a${at - 1}`) : "x"}]`).join("\n");
+    assert.throws(() => loadYaml("x".repeat(YAML_LIMITS.characters + 1), "f"), /split it up/);
+    assert.throws(() => loadYaml("[".repeat(100_000), "f"), /nested deeper/);
+    assert.throws(() => loadYaml("- ".repeat(100_000), "f"), /nested deeper/);
+    assert.throws(() => loadYaml(chain(String, 150), "f"), /nested deeper/);
+    assert.throws(
+      () =>
+        loadYaml(
+          chain((alias) => `${alias}, ${alias}`, 40),
+          "f",
+        ),
+      /aliases expand/,
+    );
+  });
+
+  it("finds the one repeated key among 10,000", () => {
+    const text = Array.from({ length: 10_000 }, (_, at) => `k${at}: 1\n`).join("");
+    assert.throws(() => loadYaml(`${text}k7: 2`, "f"), /line 10001: the key "k7"/);
+  });
+
+  it("reads the same by the short cut as through the library", () => {
+    const line = fc.tuple(
+      fc.constantFrom("", "", "  ", "  ", "   ", "    "),
+      fc.constantFrom("a: ", "b: ", "c: ", "1: ", "on: ", "'d': ", "- ", "- e: ", "- - ", "", "f:"),
+      fc.constantFrom("", "", "x", "x y", "07", "x #c", "'q'", "|", "|-", "[a, 1]", "{k: [v]}", "a:b", "-1"),
+    );
+    let taken = 0;
+    const property = fc.property(
+      fc.array(line, { maxLength: 4 }),
+      fc.constantFrom("", "\n"),
+      (lines, end) => {
+        const text = lines.map((parts) => parts.join("")).join("\n") + end;
+        const simple = readSimpleYaml(text);
+        if (simple === undefined) return;
+        taken++;
+        assert.equal(repr(simple), throughLibrary(text));
+      },
+    );
+    fc.assert(property, { ...SEEDED, numRuns: 1500 });
+    assert.ok(taken > 300);
+  });
+
+  it("fails only with a SourceError, whatever the text", () => {
+    const property = fc.property(
+      glued([..."a1 \n\t:-?#&*!|>'\"[]{},%", ": ", "- ", "<<", "---"], 12),
+      (text) => {
+        try {
+          loadYaml(text, "f");
+        } catch (error) {
+          assert.ok(error instanceof SourceError, String(error));
+        }
+      },
+    );
+    fc.assert(property, SEEDED);
+  });
+});
