@@ -1,0 +1,26 @@
+import { __proxy__, currentMinion, fn } from "brine";
+
+export const __proxyenabled__ = ["cli"];
+
+export const alive = fn(
+  { doc: "Asks the device, and says whether it answered.", example: "brine r1 napalm.alive" },
+  async () => ({ result: true, comment: "", out: { is_alive: await answers() } }),
+);
+
+export const reconnect = fn(
+  {
+    doc: "Logs in again if the device does not answer, or in any case with force.",
+    example: "brine r1 napalm.reconnect force=True",
+    params: { force: { type: "boolean", default: false } },
+  },
+  async ({ force }) => {
+    if (!force && (await answers())) return { result: true, comment: "Already alive.", out: null };
+    const { state, reason } = await currentMinion().reconnect();
+    const comment = state === "up" ? "Connection restarted!" : `The device is ${state}: ${reason}`;
+    return { result: state === "up", comment, out: null };
+  },
+);
+
+function answers(): Promise<boolean> {
+  return __proxy__["cli.ping"]!<boolean>().catch(() => false);
+}

@@ -1,0 +1,60 @@
+import { __proxy__, ArgumentError, fn } from "brine";
+import type { CliReply, Mapping } from "brine";
+
+export const __proxyenabled__ = ["cli"];
+
+/** They tune netmiko's polling. Brine waits for the echo and the prompt whatever they say. */
+const TUNING = ["delay_factor", "max_loops", "auto_find_prompt", "normalize", "cmd_verify"];
+const PARSERS = [
+  "use_textfsm",
+  "textfsm_template",
+  "use_ttp",
+  "ttp_template",
+  "use_genie",
+  "raise_parsing_error",
+];
+
+export const send_command = fn(
+  {
+    doc: `Runs one command on the device and returns what it printed.
+An error that the device prints fails the call, unless ignore_errors is set. So does a question.
+read_timeout is in seconds. netmiko's ${TUNING.join(", ")} are accepted, and not needed.`,
+    example: "brine r1 netmiko.send_command 'show version'",
+    params: {
+      command_string: "text",
+      expect_string: "text?",
+      read_timeout: "number?",
+      strip_prompt: { type: "boolean", default: true },
+      strip_command: { type: "boolean", default: true },
+      ignore_errors: { type: "boolean", default: false },
+      kwargs: "**",
+    },
+  },
+  async ({
+    command_string,
+    expect_string,
+    read_timeout,
+    strip_prompt,
+    strip_command,
+    ignore_errors,
+    kwargs,
+  }) => {
+    if (expect_string)
+      throw new ArgumentError("expect_string is not supported: a command ends at the device's prompt");
+    refuseOthers(kwargs);
+    const options = { timeout: read_timeout, ignoreErrors: ignore_errors };
+    const [reply] = await __proxy__["cli.run"]!<[CliReply]>([command_string], options);
+    const parts = [strip_command ? "" : reply.command, reply.output, strip_prompt ? "" : reply.prompt];
+    return parts.filter(Boolean).join("\n");
+  },
+);
+
+function refuseOthers(kwargs: Mapping): void {
+  for (const [name, value] of Object.entries(kwargs)) {
+    if (TUNING.includes(name) || (PARSERS.includes(name) && !value)) continue;
+    const why = PARSERS.includes(name)
+      ? "the output is returned as text"
+      : "the device and the login come from pillar";
+    throw new ArgumentError(`the keyword argument ${name} is not supported: ${why}`);
+  }
+}

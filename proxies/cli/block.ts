@@ -1,0 +1,92 @@
+import { ConfigError, didYouMean, isMapping, kindOf } from "brine";
+import type { Mapping, Value } from "brine";
+import { IGNORED, ON_ANYWAY, REFUSED, SPELLINGS } from "./options.ts";
+import type { Option } from "./options.ts";
+
+const KNOWN = [...Object.values(SPELLINGS).flat(), ...Object.keys(IGNORED), ...Object.keys(REFUSED)];
+const TOP_LEVEL_ONLY = ["proxytype", "optional_args"];
+
+/** A pillar's proxy block, with `optional_args` folded in. Its errors name an option, never a value. */
+export class Block {
+  readonly warnings: string[] = [];
+  readonly #given = new Map<string, { path: string; value: Value }>();
+
+  constructor(proxy: Readonly<Mapping>) {
+    const nested = proxy.optional_args ?? {};
+    if (!isMapping(nested))
+      throw new ConfigError(`proxy:optional_args must be a mapping, not ${kindOf(nested)}`);
+    this.#take(proxy, "proxy", [...KNOWN, ...TOP_LEVEL_ONLY]);
+    this.#take(nested, "proxy:optional_args", KNOWN);
+    for (const [name, { path, value }] of this.#given) {
+      if (Object.hasOwn(REFUSED, name) && value)
+        throw new ConfigError(`${path} is not supported: ${REFUSED[name]}`);
+      if (Object.hasOwn(IGNORED, name) && Boolean(value) !== ON_ANYWAY.has(name)) {
+        this.warnings.push(`${path} is ignored: ${IGNORED[name]}`);
+      }
+    }
+  }
+
+  #take(source: Readonly<Mapping>, prefix: string, known: string[]): void {
+    for (const [name, value] of Object.entries(source)) {
+      const path = `${prefix}:${name}`;
+      if (!known.includes(name)) throw new ConfigError(`${path} is not an option.${didYouMean(name, known)}`);
+      if (value !== null && value !== "") this.#given.set(name, { path, value });
+    }
+  }
+
+  /** `spellings` overrides the usual order of precedence. */
+  text(option: Option, spellings: readonly string[] = SPELLINGS[option]): string | undefined {
+    const value = this.#find(spellings)?.value;
+    if (value === undefined) return undefined;
+    // YAML reads an unquoted password of digits as a number.
+    if (typeof value === "object" || typeof value === "boolean") {
+      throw this.fault(option, `must be text, not ${kindOf(value)}; put it in quotes`);
+    }
+    return String(value);
+  }
+
+  required(option: Option, spellings?: readonly string[]): string {
+    const text = this.text(option, spellings)?.trim();
+    if (!text) throw new ConfigError(`the proxy block needs one of ${SPELLINGS[option].join(", ")}`);
+    return text;
+  }
+
+  number(option: Option, least: number, most: number): number | undefined {
+    const value = this.#find(SPELLINGS[option])?.value;
+    if (value === undefined) return undefined;
+    const number = typeof value === "string" && /^\d+(\.\d+)?$/.test(value) ? Number(value) : value;
+    if (typeof number === "number" && number >= least && number <= most) return number;
+    throw this.fault(option, `must be a number from ${least} to ${most}`);
+  }
+
+  flag(option: Option): boolean {
+    const value = this.#find(SPELLINGS[option])?.value ?? false;
+    if (typeof value !== "boolean") throw this.fault(option, `must be true or false, not ${kindOf(value)}`);
+    return value;
+  }
+
+  /** A mapping from some of `keys` to lists of names. */
+  lists(option: Option, keys: string[]): [string, string[]][] {
+    const value = this.#find(SPELLINGS[option])?.value ?? {};
+    if (!isMapping(value)) throw this.fault(option, `must be a mapping with any of ${keys.join(", ")}`);
+    return Object.entries(value).map(([key, given]) => {
+      if (!keys.includes(key)) {
+        throw this.fault(
+          option,
+          `has ${key}, which is not one of ${keys.join(", ")}.${didYouMean(key, keys)}`,
+        );
+      }
+      const names = typeof given === "string" ? given.split(/\s*,\s*/) : given;
+      if (Array.isArray(names) && names.every((name) => typeof name === "string")) return [key, names];
+      throw this.fault(option, `must have a list of names under ${key}`);
+    });
+  }
+
+  fault(option: Option, problem: string): ConfigError {
+    return new ConfigError(`${this.#find(SPELLINGS[option])?.path ?? `proxy:${option}`} ${problem}`);
+  }
+
+  #find(spellings: readonly string[]): { path: string; value: Value } | undefined {
+    return spellings.map((name) => this.#given.get(name)).find((found) => found !== undefined);
+  }
+}

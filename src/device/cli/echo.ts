@@ -1,0 +1,42 @@
+/** A command this long may not fit beside the prompt, and is then drawn in part. */
+const MAY_SCROLL = 16;
+const FRAGMENT = 10;
+
+const squeeze = (text: string): string => text.replace(/\s+/g, "");
+
+/** Recognises a command's echo, however the device wrapped, scrolled or redrew it. */
+export class Echo {
+  readonly #command: string;
+  #matched = 0;
+
+  constructor(command: string) {
+    this.#command = squeeze(command);
+  }
+
+  /**
+   * Takes the lines that follow the sending of the command, and says when the echo is complete. Whatever
+   * comes before that is left over from earlier, and belongs to no command.
+   */
+  endsWith(line: string, prompt: string, isLog: boolean): boolean {
+    const whole = squeeze(line);
+    const lead = squeeze(prompt);
+    const shown = whole.startsWith(lead) ? whole.slice(lead.length) : whole;
+    const rest = this.#command.slice(this.#matched);
+    if (shown.endsWith(rest)) return true;
+    if (isLog) return false;
+    if (rest.startsWith(shown)) {
+      this.#matched += shown.length;
+      return false;
+    }
+    return this.#command.length >= MAY_SCROLL && this.#sharesFragment(shown);
+  }
+
+  /** Only the end of a scrolled or overdrawn command is sure to stay in view. */
+  #sharesFragment(shown: string): boolean {
+    const end = this.#command.slice(-8 * FRAGMENT);
+    for (let at = end.length - FRAGMENT; at >= 0; at -= FRAGMENT) {
+      if (shown.includes(end.slice(at, at + FRAGMENT))) return true;
+    }
+    return false;
+  }
+}

@@ -1,0 +1,90 @@
+import type { Mode, Platform } from "../platform.ts";
+import { Echo } from "./echo.ts";
+
+export interface Prompt {
+  text: string;
+  /** The device's name, as this prompt shows it. */
+  name: string;
+  mode: Mode;
+}
+
+/** A prompt at which the output has come to rest. */
+export interface Rest {
+  prompt: Prompt;
+  /** How many lines came before it. */
+  after: number;
+  /** How often it was shown, with nothing between but blank lines and log lines. */
+  times: number;
+}
+
+/** No prompt, question or pager mark is longer, so no pattern is run on more. */
+export const LONGEST_PROMPT = 300;
+
+export function parsePrompt(platform: Platform, text: string): Prompt | undefined {
+  if (text.length > LONGEST_PROMPT) return undefined;
+  for (const mode of platform.modes) {
+    const name = mode.prompt.exec(text)?.groups?.name;
+    if (name !== undefined) return { text: text.trimEnd(), name, mode };
+  }
+  return undefined;
+}
+
+/** Sorts the lines of one reply into echo, output, log lines and prompts. Each line is looked at once. */
+export class Reading {
+  readonly lines: string[] = [];
+  /** Whether a line has ended since the input was sent. Until then, the old prompt is still on the screen. */
+  begun: boolean;
+  readonly #echo: Echo | undefined;
+  readonly #keepsLogLines: boolean;
+  #rest: Rest | undefined;
+  #logAfterRest = false;
+
+  /** `input` is a command, null for something that is not echoed, or undefined when nothing was sent. */
+  constructor(
+    private readonly platform: Platform,
+    private readonly oldPrompt: string,
+    input: string | null | undefined,
+  ) {
+    this.begun = input === undefined;
+    this.#echo = typeof input === "string" ? new Echo(input) : undefined;
+    this.#keepsLogLines = typeof input === "string" && platform.printsLog?.test(input) === true;
+  }
+
+  add(line: string): void {
+    const beforeLog = this.#beforeLog(line);
+    if (!this.begun) {
+      this.begun = this.#echo?.endsWith(line, this.oldPrompt, beforeLog !== undefined) ?? true;
+      return;
+    }
+    const prompt = parsePrompt(this.platform, beforeLog ?? line);
+    if (prompt) {
+      this.#rest = this.#restAgain(prompt);
+      this.#logAfterRest = beforeLog !== undefined;
+    } else if (beforeLog === "") {
+      this.#logAfterRest = true;
+      if (!this.#keepsLogLines) return;
+    } else if (this.#rest && line.trim() !== "") this.#rest = undefined;
+    this.lines.push(line);
+  }
+
+  /** The prompt that the device seems to wait at: the unfinished line, or one that a log line has pushed up. */
+  rest(tail: string): Rest | undefined {
+    if (!this.begun) return undefined;
+    if (tail === "") return this.#logAfterRest ? this.#rest : undefined;
+    const beforeLog = this.#beforeLog(tail);
+    if (beforeLog === "") return this.#rest;
+    const prompt = parsePrompt(this.platform, beforeLog ?? tail);
+    return prompt && this.#restAgain(prompt);
+  }
+
+  #restAgain(prompt: Prompt): Rest {
+    const earlier = this.#rest?.prompt.text === prompt.text ? this.#rest : undefined;
+    return { prompt, after: earlier?.after ?? this.lines.length, times: (earlier?.times ?? 0) + 1 };
+  }
+
+  /** What stands before a log message on this line, if it has one. */
+  #beforeLog(line: string): string | undefined {
+    const at = this.platform.logLine ? line.slice(0, LONGEST_PROMPT).search(this.platform.logLine) : -1;
+    return at < 0 ? undefined : line.slice(0, at);
+  }
+}

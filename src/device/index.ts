@@ -1,0 +1,28 @@
+// What module authors may use to reach devices. ssh2 and the YAML parser load on first use.
+import type { CliOptions, CliSession, HostKeyChange, SshTarget } from "./types.ts";
+
+export type {
+  CliOptions,
+  CliReply,
+  CliSession,
+  HostKeyChange,
+  RunOptions,
+  SshAlgorithms,
+  SshLogin,
+  SshTarget,
+} from "./types.ts";
+
+/** Logs in to a device's command line over SSH. Throws `AuthError` or `ConfigError` where a retry cannot help. */
+export async function openCli(options: CliOptions): Promise<CliSession> {
+  return (await import("./cli/session.ts")).openCli(options);
+}
+
+/** A platform's own name, given that or an alias. Throws `ConfigError` for an unknown one. */
+export async function resolvePlatform(name: string): Promise<string> {
+  return (await import("./platform.ts")).findPlatform(name).name;
+}
+
+/** Pins the key that the server shows now, without logging in. With `fingerprint`, only if it is that one. */
+export async function repinHostKey(target: SshTarget, fingerprint?: string): Promise<HostKeyChange> {
+  return (await import("./ssh.ts")).repinHostKey(target, fingerprint);
+}

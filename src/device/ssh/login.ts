@@ -1,0 +1,80 @@
+import { readFile } from "node:fs/promises";
+import ssh2 from "ssh2";
+import type { AnyAuthMethod, ParsedKey, Prompt } from "ssh2";
+import { AuthError, codeOf, ConfigError, messageOf } from "../../data/errors.ts";
+import type { SshLogin } from "../types.ts";
+import { addressOf } from "./host-keys.ts";
+
+/** Gives the next way to log in, from the methods that the server still allows. Throws when there is none. */
+export type NextMethod = (allowed: string[] | null, fail: (error: Error) => void) => AnyAuthMethod;
+
+const PASSWORD_QUESTION = /password/i;
+const ANOTHER_PASSWORD = /\b(new|old|current|again|retype|confirm|one.time|otp|token|enable)\b/i;
+
+/** Keys first, then the password: once, by one method, so that a wrong one counts as one failed attempt. */
+export async function planLogin(login: SshLogin): Promise<NextMethod> {
+  const { username, password } = login;
+  const keys = await Promise.all((login.keyFiles ?? []).map((file) => readKey(file, login.passphrase)));
+  const tried = new Set<string>();
+  const refusal = (): AuthError =>
+    new AuthError(
+      `${addressOf(login)} did not accept the ${[...tried].join(" or the ")} of user ${username}`,
+    );
+
+  let answered = false;
+  const answer = (prompts: Prompt[]): string[] => {
+    const other = prompts.find((prompt, at) => at > 0 || !asksForPassword(prompt, login));
+    if (other) {
+      const question = JSON.stringify(other.prompt.trim());
+      throw new AuthError(`${addressOf(login)} asked ${question} at login, which Brine cannot answer`);
+    }
+    if (answered) throw refusal();
+    answered = true;
+    return [password ?? ""];
+  };
+
+  return (allowed, fail) => {
+    if (allowed === null) return { type: "none", username };
+    const key = allowed.includes("publickey") ? keys.shift() : undefined;
+    if (key) {
+      tried.add("key");
+      return { type: "publickey", username, key };
+    }
+    const takesPassword = allowed.includes("password") || allowed.includes("keyboard-interactive");
+    if (password === undefined || !takesPassword || tried.has("password")) {
+      if (tried.size > 0) throw refusal();
+      throw new AuthError(
+        `${addressOf(login)} allows login only by ${allowed.join(", ")}, and none of those is set up`,
+      );
+    }
+    tried.add("password");
+    if (allowed.includes("password")) return { type: "password", username, password };
+    return {
+      type: "keyboard-interactive",
+      username,
+      prompt(_name, _instructions, _language, prompts, finish) {
+        try {
+          finish(answer(prompts));
+        } catch (error) {
+          fail(error as Error);
+        }
+      },
+    };
+  };
+}
+
+function asksForPassword({ prompt, echo }: Prompt, { username }: SshLogin): boolean {
+  // "Password for otp@new-york:" names the account, and asks for nothing special.
+  const question = prompt.replace(/\S+@\S+/, "").replace(`for ${username}`, "");
+  return !echo && PASSWORD_QUESTION.test(question) && !ANOTHER_PASSWORD.test(question);
+}
+
+async function readKey(file: string, passphrase: string | undefined): Promise<ParsedKey> {
+  const bytes = await readFile(file).catch((error: unknown) => {
+    throw new ConfigError(`cannot read the key file ${file}: ${codeOf(error) ?? messageOf(error)}`);
+  });
+  const key = ssh2.utils.parseKey(bytes, passphrase) as ParsedKey | Error | undefined;
+  if (key instanceof Error) throw new ConfigError(`cannot use the key file ${file}: ${key.message}`);
+  if (!key?.isPrivateKey()) throw new ConfigError(`the key file ${file} holds no private key`);
+  return key;
+}

@@ -1,0 +1,83 @@
+import type { Mapping } from "../data/value.ts";
+
+/** Each list replaces the default. A name with `+` in front is added to the default, and one with `-` removed. */
+export interface SshAlgorithms {
+  kex?: string[];
+  host_key?: string[];
+  cipher?: string[];
+  mac?: string[];
+}
+
+/** Where an SSH server is, and how to recognise it. Times are in seconds. */
+export interface SshTarget {
+  host: string;
+  port: number;
+  /** Where host keys are pinned. It is made, with its folder, at first contact. */
+  hostKeyFile: string;
+  algorithms?: SshAlgorithms;
+  /** For the connection and the login. Default: 30. */
+  connectTimeout?: number;
+  /** Between SSH keepalives; 0 sends none. Default: 30. */
+  keepalive?: number;
+}
+
+export interface SshLogin extends SshTarget {
+  username: string;
+  password?: string;
+  /** Private keys, tried in order before the password. */
+  keyFiles?: string[];
+  passphrase?: string;
+}
+
+export interface CliOptions extends SshLogin {
+  /** A platform's name or alias, such as `ios` or `cisco_xe`. */
+  platform: string;
+  /** Left out, a session that starts unprivileged stays so. Empty, `enable` must ask for no password. */
+  enableSecret?: string;
+  /** For each command, in seconds. Default: 60. */
+  timeout?: number;
+  /** Default: UTF-8. A line that is not valid in the encoding is read as Latin-1, so no byte is lost. */
+  encoding?: string;
+  /** The most that one command may print, in bytes. Default: 64 MiB. */
+  maxOutput?: number;
+  /** Called once if the session ends other than by `close()`. The reason quotes no command. */
+  onLost?: (reason: string) => void;
+}
+
+export interface RunOptions {
+  /** For each command, in seconds. */
+  timeout?: number;
+  /** Return what the device prints even if it is an error. */
+  ignoreErrors?: boolean;
+}
+
+export interface CliReply {
+  command: string;
+  /** Without the echo, the prompt, pager marks and unsolicited log lines. */
+  output: string;
+  /** The prompt that ended it. */
+  prompt: string;
+}
+
+/** One interactive shell on a device. Calls take turns. */
+export interface CliSession {
+  /** The platform's own name, whichever alias opened the session. */
+  readonly platform: string;
+  readonly isOpen: boolean;
+  /**
+   * Runs commands in order, then returns to the mode that the session logged in to. The first one that
+   * the device refuses throws, and the rest are not sent. A timeout or a question ends the session.
+   */
+  run(commands: string[], options?: RunOptions): Promise<CliReply[]>;
+  /** Sends the platform's harmless command. Throws unless the device answers. */
+  probe(): Promise<void>;
+  /** Asks the device what the platform's `grains` section describes. */
+  readGrains(): Promise<Mapping>;
+  close(): Promise<void>;
+}
+
+export interface HostKeyChange {
+  /** As `ssh-keygen -l` shows it: `SHA256:...`. */
+  fingerprint: string;
+  previous: string | null;
+}

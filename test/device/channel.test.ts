@@ -1,0 +1,169 @@
+import assert from "node:assert/strict";
+import { Duplex } from "node:stream";
+import fc from "fast-check";
+import { Channel } from "../../src/device/cli/channel.ts";
+import { encodingNamed } from "../../src/device/cli/encoding.ts";
+import { Terminal } from "../../src/device/cli/terminal.ts";
+import { findPlatform } from "../../src/device/platform.ts";
+
+const SETTINGS = { seed: 1, numRuns: 300 };
+const LOG = "*Mar  1 00:12:44.071: %LINK-3-UPDOWN: Interface Gi2, changed state to down";
+const cuts = fc.array(fc.nat(400), { maxLength: 30 });
+
+function split(text: string, at: number[]): Buffer[] {
+  const bytes = Buffer.from(text);
+  const edges = [0, ...at.map((cut) => cut % (bytes.length + 1)).sort((a, b) => a - b), bytes.length];
+  return edges.slice(1).map((end, index) => bytes.subarray(edges[index], end));
+}
+
+function draw(pieces: Buffer[]): string[] {
+  const lines: string[] = [];
+  const terminal = new Terminal((line) => lines.push(line));
+  for (const piece of pieces) terminal.write(piece);
+  return [...lines, terminal.tail];
+}
+
+describe("the terminal", () => {
+  const cases: [string, string[]][] = [
+    ["\x1b[1;31mred\x1b[0m\x07\x00\r\n\x1b]0;title\x07\x1b(Bok\x1b=", ["red", "ok"]],
+    ["abcd\b\bX\r\r\nlonger\rab\x1b[K\n\rr1# ", ["abXd", "ab", "r1# "]],
+    ["gone\r    \r  kept  \r\n", ["  kept  ", ""]],
+    ["ab\x1b[3Cc\x1b[2Dd\x1b[1GX\x1b[\nnext", ["Xb  dc", "next"]],
+  ];
+  it("draws colours, titles and edits, at every split point", () => {
+    for (const [text, lines] of cases) {
+      for (let cut = 0; cut <= text.length; cut++) assert.deepEqual(draw(split(text, [cut])), lines);
+    }
+  });
+
+  it("draws anything the same however it is split", () => {
+    const token = fc.constantFrom(..."ab é\r\n\b\x07\x1b[]K2D;m", "\x1b[", "\x1b[K", "x".repeat(3000));
+    fc.assert(
+      fc.property(fc.array(token, { maxLength: 60, size: "max" }), fc.array(fc.nat(20_000)), (tokens, at) => {
+        assert.deepEqual(draw(split(tokens.join(""), at)), draw(split(tokens.join(""), [])));
+      }),
+      SETTINGS,
+    );
+  });
+
+  it("keeps the unfinished line short however long the line is", () => {
+    const pieces = Array.from({ length: 2000 }, () => Buffer.from(`${"x".repeat(4094)}\bx`));
+    assert.ok(draw(pieces)[0]!.length < 10_000);
+    assert.equal(draw([...pieces, Buffer.from("\n")])[0]!.length, 2000 * 4094);
+  });
+});
+
+describe("the channel", () => {
+  /** A channel at the prompt `r1#`, whose packets the test chooses. */
+  async function atPrompt(): Promise<{ channel: Channel; typed: string[]; print(pieces: Buffer[]): void }> {
+    const typed: string[] = [];
+    const stream = new Duplex({ read() {}, write: (bytes, _, done) => (typed.push(String(bytes)), done()) });
+    const options = { platform: findPlatform("ios"), encoding: encodingNamed(), maxOutput: 1e6, quietMs: 1 };
+    const channel = new Channel(stream, { ...options, secrets: ["sesame"], onEnd() {} });
+    const print = (pieces: Buffer[]): void => pieces.forEach((piece) => stream.emit("data", piece));
+    const login = channel.exchange({ timeout: 5 });
+    print([Buffer.from("r1#"), Buffer.from("\r\nr1#")]);
+    await login;
+    typed.length = 0;
+    return { channel, typed, print };
+  }
+
+  async function reply(input: string, text: string, at: number[] = []): Promise<string[]> {
+    const { channel, print } = await atPrompt();
+    const response = channel.exchange({ input, timeout: 5 });
+    print(split(text, at));
+    return (await response).lines;
+  }
+
+  it("ends only at this device's prompt, however the bytes are split", async () => {
+    const line = fc.constantFrom(
+      "Entry #",
+      "Entry#5",
+      "r2#",
+      "r11>",
+      " r1# x",
+      "  café ✓",
+      "",
+      "!",
+      "Sure? [confirm] no",
+      LOG,
+    );
+    const ending = fc.constantFrom("", `\r\n${LOG}\r\n`, `\r\n${LOG}`, `${LOG}\r\n`, `\r\n${LOG}\r\nr1#`);
+    const echo = fc.constantFrom("show x", "\r\nr1#show x", `sho\r\n${LOG}\r\nw x`, `late\r\n${LOG}show x`);
+    await fc.assert(
+      fc.asyncProperty(echo, fc.array(line), ending, cuts, async (echoed, lines, after, at) => {
+        const text = [echoed, ...lines.map((each) => `\x1b[0m${each}`), `r1#${after}`].join("\r\n");
+        assert.deepEqual(
+          await reply("show x", text, at),
+          lines.filter((each) => each !== LOG),
+        );
+      }),
+      SETTINGS,
+    );
+  });
+
+  it("leaves nothing of a pager, however the bytes are split", async () => {
+    const pager = fc.constantFrom(
+      ` --More-- ${"\b".repeat(9)}${" ".repeat(8)}${"\b".repeat(9)}`,
+      "--More-- \r         \r",
+      "\x1b[7m--More--\x1b[m\x07\r\x1b[K",
+    );
+    await fc.assert(
+      fc.asyncProperty(pager, fc.constantFrom("", "!", "  indented text"), cuts, async (marks, next, at) => {
+        const { channel, typed, print } = await atPrompt();
+        const response = channel.exchange({ input: "show x", timeout: 5 });
+        const erase = marks.search(/[\b\r]/);
+        print(split(`show x\r\nfirst\r\n${marks.slice(0, erase)}`, at));
+        print(split(`${marks.slice(erase)}${next}\r\nr1#`, at));
+        assert.deepEqual(
+          [(await response).lines, typed],
+          [
+            ["first", next],
+            ["show x\n", " "],
+          ],
+        );
+      }),
+      SETTINGS,
+    );
+  });
+
+  it("removes a long echo however it is drawn", async () => {
+    const command = `show ip prefix-list ${Array.from({ length: 60 }, (_, at) => at + 100).join("")}`;
+    const rows = command.match(/.{1,77}/g)!;
+    for (const echo of [
+      rows.join(" \b"),
+      rows.join(" \r"),
+      rows.join("\r\n"),
+      `\rr1#$${command.slice(-40)}`,
+    ]) {
+      assert.deepEqual(await reply(command, `${echo}\r\nout\r\nr1#`), ["out"]);
+    }
+  });
+
+  /** Prints `first`, waits until the channel has pressed Enter, then prints `then`. */
+  async function paused(first: string, then: string): Promise<string[]> {
+    const { channel, typed, print } = await atPrompt();
+    const response = channel.exchange({ input: "show x", timeout: 5 });
+    print([Buffer.from(`show x\r\n${first}`)]);
+    while (typed.length < 2) await new Promise(setImmediate);
+    print([Buffer.from(then)]);
+    return (await response).lines;
+  }
+
+  it("is not cut short by output that pauses on something like a prompt", async () => {
+    assert.deepEqual(await paused("Entry#", "5\r\nmore\r\nr1#\r\nr1#"), ["Entry#5", "more"]);
+  });
+
+  it("is not cut short where a long output quotes this device's own prompt", async () => {
+    const lines = await paused(`${"filler\r\n".repeat(600)}r1#`, "show clock\r\nlast\r\nr1#\r\nr1#");
+    assert.deepEqual(lines.slice(600), ["r1#show clock", "last"]);
+  });
+
+  it("finds a prompt that follows output on the same line", async () => {
+    assert.deepEqual(await paused("no line breakr1#", "\r\nr1#"), ["no line break"]);
+  });
+
+  it("hides secrets when it quotes the device", async () => {
+    await assert.rejects(reply("x", "x\r\nUse sesame? [yes/no]: "), /asked "Use \*\*\*\? \[yes\/no\]:"/);
+  });
+});
