@@ -31,7 +31,7 @@ pagers:
 
 # An optional sequence number, the date or the uptime, then the message's code.
 log_line: '(\d{6}: )?([*.]?[A-Z][a-z]{2} [ \d]?\d (\d{4} )?\d\d:\d\d:\d\d(\.\d{3})?( [A-Za-z]{1,7})?|\d\d:\d\d:\d\d|\d{1,3}[ywd]\d\d?[wdh]): %[A-Z0-9_-]+-\d-\w+:'
-prints_log: '^\s*(do +)?(sh\w* .*\b(log|tech)|mor)'
+prints_log: '^\s*(do +)?(sh\w* .*\b(log|tech|hist|event|context|crash)|mor)'
 
 grains:
   version:
