@@ -1,4 +1,5 @@
 import type { Mapping, Value } from "../../data/value.ts";
+import type { Limits } from "./limits.ts";
 
 export interface TemplateFile {
   /** For messages, such as "salt://a/b.jinja" or an absolute path. */
@@ -20,6 +21,8 @@ export interface TemplateHost {
 export interface JinjaOptions {
   trimBlocks?: boolean;
   lstripBlocks?: boolean;
+  /** Replaces some of the limits that stop a runaway template. */
+  limits?: Partial<Limits>;
 }
 
 export interface Rendered {

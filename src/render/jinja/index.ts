@@ -1,15 +1,64 @@
-import { SourceError } from "../../data/errors.ts";
+import { CommandError, messageOf, SourceError } from "../../data/errors.ts";
 import type { Mapping } from "../../data/value.ts";
+import { runPage } from "./compose.ts";
+import { Dict } from "./dict.ts";
+import { Fault } from "./fault.ts";
+import { FILTERS } from "./filters/index.ts";
 import type { JinjaOptions, Rendered, TemplateFile, TemplateHost } from "./host.ts";
+import { Budget } from "./limits.ts";
+import { placeVariables } from "./paths.ts";
+import { ifElse, SaltName } from "./salt.ts";
+import { Render, Scope } from "./scope.ts";
+import { templateOf } from "./template.ts";
+import { TESTS } from "./tests.ts";
 
 export type { JinjaOptions, Rendered, TemplateFile, TemplateHost } from "./host.ts";
 
+/** Renders as Salt does. `variables` is never changed. A fault is a SourceError that names the file and line. */
 export async function renderJinja(
   file: TemplateFile,
-  _variables: Mapping,
-  _host: TemplateHost,
-  _options: JinjaOptions = {},
+  variables: Mapping,
+  host: TemplateHost,
+  { trimBlocks = false, lstripBlocks = false, limits }: JinjaOptions = {},
 ): Promise<Rendered> {
-  if (/\{[{%#]/.test(file.text)) throw new SourceError("Jinja tags are not interpreted yet", file.name);
-  return { text: file.text, origin: (line) => ({ file: file.name, line }) };
+  const template = templateOf(file, { trimBlocks, lstripBlocks, keepTrailingNewline: false });
+  const render = new Render(file, new Dict(variables), host, template.syntax, new Budget(limits));
+  render.ownGlobals.set("salt", new SaltName(render)).set("ifelse", ifElse(render));
+  for (const [name, value] of placeVariables(file.path)) render.ownGlobals.set(name, value);
+  const { output } = render;
+  try {
+    const pending = runPage(render, file, template, Scope.empty(render, file));
+    if (pending instanceof Promise) await pending;
+  } catch (error) {
+    throw located(error, render);
+  } finally {
+    render.budget.pause();
+  }
+  // Jinja drops a file's last newline, and Salt puts it back for the outermost file only.
+  const ending = file.text.endsWith("\n") && !template.syntax.keepTrailingNewline ? "\n" : "";
+  return {
+    text: output.text + ending,
+    origin: (line) => output.origin(line) ?? { file: file.name, line: 1 },
+  };
+}
+
+export function filterNames(): string[] {
+  return [...FILTERS.keys()].sort();
+}
+
+export function testNames(): string[] {
+  return [...TESTS.keys()].sort();
+}
+
+function located(error: unknown, { file, line }: Render): SourceError {
+  if (error instanceof SourceError) return error;
+  const exhausted =
+    error instanceof RangeError && /call stack|Invalid \w+ length|too big/i.test(error.message);
+  const reason = exhausted
+    ? "a value or an expression is too large, or nested past the limit"
+    : messageOf(error);
+  const result = new SourceError(reason, file.name, line);
+  if (error instanceof Fault) result.cause = error.cause;
+  else if (!(error instanceof CommandError)) result.cause = error;
+  return result;
 }

@@ -1,0 +1,88 @@
+import { Dict } from "./dict.ts";
+import { Fault, PlainFault } from "./fault.ts";
+import { work } from "./limits.ts";
+import { after } from "./maybe.ts";
+import type { Maybe } from "./maybe.ts";
+import { defined, sized } from "./values.ts";
+import type { Keywords, Val } from "./values.ts";
+
+/** A filter, test, method or global function. `self` is what it is applied to. */
+export type Builtin<Self = Val> = (self: Self, args: readonly Val[], keywords: Keywords) => Maybe<Val>;
+export type Table<Self = Val> = ReadonlyMap<string, Builtin<Self>>;
+type Implementation<Self> = (self: Self, ...args: Val[]) => Maybe<Val>;
+
+interface Parameter {
+  name: string;
+  optional: boolean;
+  tolerant: boolean;
+}
+
+/**
+ * Builds a table from signatures, binding arguments as Python does. In `"default|d(~fallback?, *rest, **more)"`,
+ * `|` adds an alias, `?` marks an optional parameter and `~` one that may be undefined. A `~` before the name
+ * lets `self` be undefined. `*rest` arrives as a list and `**more` as a dict.
+ */
+export function table<Self extends Val = Val>(
+  role: string,
+  definitions: Readonly<Record<string, Implementation<Self>>>,
+): Table<Self> {
+  const built = new Map<string, Builtin<Self>>();
+  for (const [signature, implementation] of Object.entries(definitions)) {
+    const [, tolerant, names = "", list = ""] = /^(~?)([^(]+)(?:\((.*)\))?$/.exec(signature) ?? [];
+    const parameters = (list ? list.split(", ") : []).map((text) => ({
+      name: text.replace(/[~?]/g, ""),
+      optional: text.endsWith("?"),
+      tolerant: text.includes("~"),
+    }));
+    for (const name of names.split("|")) {
+      built.set(name, (self, args, keywords) => {
+        try {
+          // What goes in counts as work even when little comes out.
+          work(typeof self === "string" ? 8 + (self.length >> 6) : 8);
+          const subject = tolerant ? self : (defined(self) as Self);
+          const result = implementation(subject, ...bind(parameters, args, keywords));
+          return result === self ? result : after(result, sized);
+        } catch (error) {
+          if (!(error instanceof Fault) || error instanceof PlainFault) throw error;
+          throw new PlainFault(`the ${role} '${name}': ${error.message}`);
+        }
+      });
+    }
+  }
+  return built;
+}
+
+function bind(parameters: readonly Parameter[], args: readonly Val[], keywords: Keywords): Val[] {
+  const bound: (Val | undefined)[] = [];
+  const unused = keywords.size ? new Map(keywords) : undefined;
+  let next = 0;
+  for (const { name, optional, tolerant } of parameters) {
+    if (name.startsWith("**")) {
+      bound.push(Dict.of([...(unused ?? [])].map(([key, item]) => [key, tolerant ? item : defined(item)])));
+      unused?.clear();
+    } else if (name.startsWith("*")) {
+      bound.push(tolerant ? args.slice(next) : args.slice(next).map(defined));
+      next = args.length;
+    } else {
+      if (next < args.length && unused?.has(name)) throw new Fault(`the argument '${name}' is given twice`);
+      const value = next < args.length ? args[next++] : unused?.get(name);
+      unused?.delete(name);
+      if (value === undefined && !optional) throw new Fault(`the argument '${name}' is missing`);
+      bound.push(value === undefined || tolerant ? value : defined(value));
+    }
+  }
+  if (next < args.length) throw new Fault(`too many arguments: it takes ${next} at most`);
+  for (const name of unused?.keys() ?? []) throw new Fault(`there is no argument '${name}'`);
+  // An optional parameter is left undefined so that the implementation's default applies.
+  return bound as Val[];
+}
+
+/** Turns a `**more` dict back into keywords, to pass it on. */
+export function keywordsOf(dict: Dict): Keywords {
+  return new Map(
+    dict.pairs().map(([key, value]) => {
+      if (typeof key !== "string") throw new Fault("the names of keyword arguments must be text");
+      return [key, value];
+    }),
+  );
+}

@@ -1,0 +1,5 @@
+/** A template's fault, thrown by code that does not know the place. The render adds the file and line. */
+export class Fault extends Error {}
+
+/** A fault that is complete as it is: the name of the filter it passed through would add nothing. */
+export class PlainFault extends Fault {}

@@ -1,0 +1,44 @@
+import type { Table } from "../builtin.ts";
+import { PlainFault } from "../fault.ts";
+import type { Maybe } from "../maybe.ts";
+import type { Keywords, Val } from "../values.ts";
+import { COMBINING_FILTERS } from "./combine.ts";
+import { DATA_FILTERS } from "./data.ts";
+import { DIGEST_FILTERS } from "./digest.ts";
+import { MARKUP_FILTERS } from "./markup.ts";
+import { NETWORK_FILTERS } from "./network.ts";
+import { NUMBER_FILTERS } from "./number.ts";
+import { SEQUENCE_FILTERS } from "./sequence.ts";
+import { SERIALIZING_FILTERS } from "./serialize.ts";
+import { TEXT_FILTERS } from "./text.ts";
+import { TIME_FILTERS } from "./time.ts";
+
+export const FILTERS: Table = new Map([
+  ...COMBINING_FILTERS,
+  ...DATA_FILTERS,
+  ...DIGEST_FILTERS,
+  ...MARKUP_FILTERS,
+  ...NETWORK_FILTERS,
+  ...NUMBER_FILTERS,
+  ...SEQUENCE_FILTERS,
+  ...SERIALIZING_FILTERS,
+  ...TEXT_FILTERS,
+  ...TIME_FILTERS,
+]);
+
+const REACHING_OUT =
+  /^(dns_check|file_hashsum|get_uid|http_query|is_(bin_file|empty|text_file)|list_files|which)$/;
+const LEFT_OUT = /^(json_(de|en)code_(dict|list)|json_query|mysql_to_dict|xml)$/;
+
+export function applyFilter(name: string, value: Val, args: readonly Val[], keywords: Keywords): Maybe<Val> {
+  const filter = FILTERS.get(name);
+  if (!filter) throw new PlainFault(unknownFilter(name));
+  return filter(value, args, keywords);
+}
+
+export function unknownFilter(name: string): string {
+  if (REACHING_OUT.test(name)) {
+    return `the filter '${name}' is not supported: a template reaches files and the network only through salt[...]`;
+  }
+  return LEFT_OUT.test(name) ? `the filter '${name}' is not supported` : `there is no filter named '${name}'`;
+}

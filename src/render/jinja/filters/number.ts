@@ -1,0 +1,100 @@
+import { nearNumberValue } from "../../../data/near-number.ts";
+import { calculate, exactInteger, negate } from "../arithmetic.ts";
+import { table } from "../builtin.ts";
+import { Fault } from "../fault.ts";
+import { fixed, parseDecimal, parseInteger, scaled, truncate } from "../numbers.ts";
+import { str } from "../print.ts";
+import {
+  asInteger,
+  asNumber,
+  asText,
+  float,
+  isCollection,
+  isFloat,
+  itemsOf,
+  numeric,
+  truthy,
+  wrongType,
+} from "../values.ts";
+import type { Val } from "../values.ts";
+
+function numberIn(value: Val): number | bigint | undefined {
+  return typeof value === "string" ? (parseDecimal(value) ?? nearNumberValue(value)) : numeric(value);
+}
+
+function toInteger(value: Val, fallback: Val = 0, base: Val = 10): Val {
+  const number =
+    (typeof value === "string" ? parseInteger(value, asInteger(base)) : undefined) ?? numberIn(value);
+  return number === undefined || Number.isNaN(number) ? fallback : truncate(number);
+}
+
+function toFloat(value: Val): Val {
+  const number = numberIn(value);
+  if (number === undefined) throw wrongType("a number", value);
+  return float(Number(number));
+}
+
+function round(value: Val, precision: Val = 0, method: Val = "common"): Val {
+  const [number, decimals] = [asNumber(value), asInteger(precision)];
+  if (method === "ceil" || method === "floor") {
+    const scale = 10 ** decimals;
+    return float((Math[method](Number(number) * scale) + 0) / scale);
+  }
+  if (method !== "common") throw new Fault("the method must be 'common', 'ceil' or 'floor'");
+  if (isFloat(value)) {
+    if (!Number.isFinite(number)) return value;
+    return float(Number(`${number < 0 ? "-" : ""}${scaled(number, decimals)}e${-decimals}`));
+  }
+  if (decimals >= 0) return number;
+  return exactInteger(scaled(number, decimals) * 10n ** BigInt(-decimals) * (number < 0 ? -1n : 1n));
+}
+
+function average(value: Val): Val {
+  if (!isCollection(value)) return toFloat(value);
+  const items = itemsOf(value);
+  return calculate(
+    "/",
+    items.reduce((sum, item) => calculate("+", sum, item), 0),
+    items.length,
+  );
+}
+
+function fileSize(value: Val, binary: Val = false): string {
+  const [bytes, base] = [Number(asNumber(toFloat(value))), truthy(binary) ? 1024 : 1000];
+  if (bytes < base) return bytes === 1 ? "1 Byte" : `${Math.trunc(bytes)} Bytes`;
+  let power = 1;
+  while (power < 8 && bytes >= base ** (power + 1)) power++;
+  const letter = "kMGTPEZY".charAt(power - 1);
+  return `${fixed(bytes / base ** power, 1)} ${base === 1024 ? `${letter.toUpperCase()}i` : letter}B`;
+}
+
+function humanToBytes(value: Val, usualUnit: Val = "B", metric: Val = false): Val {
+  const [, digits = "", written] = /^([\d.]*)\s*(.*)$/.exec(str(value).trim()) ?? [];
+  const unit = (written || asText(usualUnit)).toLowerCase();
+  const amount = parseInteger(digits) ?? parseDecimal(digits);
+  if (amount === undefined || !/^(b|[kmgtpezy](i?b)?)$/.test(unit))
+    throw new Fault("expected a size, such as 10M");
+  const scale = calculate(
+    "**",
+    truthy(metric) && unit.length === 2 ? 1000 : 1024,
+    "bkmgtpezy".indexOf(unit.charAt(0)),
+  );
+  return truncate(asNumber(calculate("*", amount, scale)));
+}
+
+export const NUMBER_FILTERS = table("filter", {
+  "int(default?, base?)": toInteger,
+  "float(default?)": (value, fallback = float(0)) =>
+    numberIn(value) === undefined ? fallback : toFloat(value),
+  abs: (value) => (asNumber(value) < 0 ? negate(value) : calculate("+", value, 0)),
+  "round(precision?, method?)": round,
+  avg: average,
+  "to_num|str_to_num": (value) => {
+    if (typeof value !== "string") return truncate(asNumber(value));
+    const decimal = parseDecimal(value);
+    return parseInteger(value) ?? (decimal === undefined ? value : float(decimal));
+  },
+  is_hex: (value) => typeof value === "string" && /^[-+]?(0x_?)?[\da-f]+(_[\da-f]+)*$/i.test(value.trim()),
+  "filesizeformat(binary?)": fileSize,
+  "human_to_bytes(default_unit?, handle_metric?)": humanToBytes,
+});

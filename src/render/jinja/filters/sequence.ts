@@ -1,0 +1,182 @@
+import { randomInt } from "node:crypto";
+import { pathReader } from "../access.ts";
+import { calculate } from "../arithmetic.ts";
+import { keywordsOf, table } from "../builtin.ts";
+import { equals, order, sortBy } from "../compare.ts";
+import { Fault } from "../fault.ts";
+import { checkCount } from "../limits.ts";
+import { after, mapInTurn } from "../maybe.ts";
+import type { Maybe } from "../maybe.ts";
+import { pairsOf } from "../methods/dict.ts";
+import { distinct } from "../methods/set.ts";
+import { str } from "../print.ts";
+import { mirror } from "../strings.ts";
+import { applyTest } from "../tests.ts";
+import {
+  asDict,
+  asInteger,
+  asText,
+  isCollection,
+  itemsOf,
+  joinText,
+  lengthOf,
+  truthy,
+  Tuple,
+  Undefined,
+} from "../values.ts";
+import type { Val } from "../values.ts";
+import { applyFilter } from "./index.ts";
+
+const NO_ITEM = "the sequence is empty, so it has no such item";
+
+function keyReader(attribute: Val, caseSensitive: Val, fallback: Val = null): (item: Val) => Val {
+  const read = pathReader(attribute, fallback);
+  if (truthy(caseSensitive)) return read;
+  return (item) => {
+    const key = read(item);
+    return typeof key === "string" ? key.toLowerCase() : key;
+  };
+}
+
+/** As in Jinja, a false value such as None has no items. */
+function itemsIfAny(value: Val): readonly Val[] {
+  return truthy(value) ? itemsOf(value) : [];
+}
+
+function selector(keep: boolean, byAttribute: boolean): (value: Val, args: Val, named: Val) => Maybe<Val> {
+  return (value, args, named) => {
+    const [attribute, name, ...rest] = byAttribute ? itemsOf(args) : [null, ...itemsOf(args)];
+    if (attribute === undefined) throw new Fault("the name of an attribute is missing");
+    const [items, read, keywords] = [itemsIfAny(value), pathReader(attribute), keywordsOf(asDict(named))];
+    const verdicts = mapInTurn(items, (item) =>
+      name === undefined ? read(item) : applyTest(asText(name), read(item), rest, keywords),
+    );
+    return after(verdicts, (passed) => items.filter((_, at) => truthy(passed[at] ?? null) === keep));
+  };
+}
+
+function map(value: Val, args: Val, named: Val): Maybe<Val> {
+  const [name, ...rest] = itemsOf(args);
+  const keywords = keywordsOf(asDict(named));
+  if (name !== undefined)
+    return mapInTurn(itemsIfAny(value), (item) => applyFilter(asText(name), item, rest, keywords));
+  const attribute = keywords.get("attribute");
+  if (attribute === undefined) throw new Fault("it needs the name of a filter, or attribute=");
+  for (const key of keywords.keys()) {
+    if (key !== "attribute" && key !== "default") throw new Fault(`there is no argument '${key}'`);
+  }
+  return itemsIfAny(value).map(pathReader(attribute, keywords.get("default")));
+}
+
+/** Salt's own `min`, `max` and `unique` heed case. Jinja's arguments are accepted too. */
+function extreme(sign: number): (value: Val, caseSensitive: Val, attribute: Val) => Val {
+  return (value, caseSensitive = true, attribute = null) => {
+    const [items, key] = [itemsOf(value), keyReader(attribute, caseSensitive)];
+    if (!items.length) throw new Fault("the sequence is empty");
+    return items.reduce((best, item) => (order(key(item), key(best)) * sign > 0 ? item : best));
+  };
+}
+
+function groupBy(value: Val, attribute: Val, fallback: Val = null, caseSensitive: Val = false): Val[] {
+  const key = keyReader(attribute, caseSensitive, fallback);
+  const groups: Val[][] = [];
+  for (const item of sortBy(itemsOf(value), key)) {
+    const last = groups.at(-1);
+    if (last && equals(key(last[0] ?? null), key(item))) last.push(item);
+    else groups.push([item]);
+  }
+  const read = pathReader(attribute, fallback);
+  return groups.map((list) => {
+    const grouper = read(list[0] ?? null);
+    return new Tuple([grouper, list], "tuple", new Map(Object.entries({ grouper, list })));
+  });
+}
+
+function positive(value: Val): number {
+  const count = asInteger(value);
+  if (count < 1) throw new Fault("the count must be at least 1");
+  checkCount(count);
+  return count;
+}
+
+function batch(value: Val, linecount: Val, fill: Val = null): Val[] {
+  const [items, size] = [itemsOf(value), positive(linecount)];
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, row) => {
+    const part = items.slice(row * size, (row + 1) * size);
+    while (fill !== null && part.length < size) part.push(fill);
+    return part;
+  });
+}
+
+function columns(value: Val, slices: Val, fill: Val = null): Val[] {
+  const [items, count] = [itemsOf(value), positive(slices)];
+  const [size, longer] = [Math.floor(items.length / count), items.length % count];
+  const start = (column: number): number => column * size + Math.min(column, longer);
+  return Array.from({ length: count }, (_, column) => {
+    const part = items.slice(start(column), start(column + 1));
+    return fill !== null && column >= longer ? [...part, fill] : part;
+  });
+}
+
+function sample(value: Val, size: Val, seed: Val = null): Val[] {
+  if (seed !== null) throw new Fault("the argument 'seed' is not supported");
+  const [pool, count] = [[...itemsOf(value)], asInteger(size)];
+  if (count < 0 || count > pool.length) throw new Fault("the sample is larger than the sequence");
+  for (let at = 0; at < count; at++) {
+    const other = randomInt(at, pool.length);
+    [pool[at], pool[other]] = [pool[other] ?? null, pool[at] ?? null];
+  }
+  return pool.slice(0, count);
+}
+
+function pick(value: Val, index: number): Val {
+  const item = itemsOf(value).at(index);
+  return item === undefined ? new Undefined(NO_ITEM) : item;
+}
+
+export const SEQUENCE_FILTERS = table("filter", {
+  "length|count": lengthOf,
+  list: (value) => [...itemsOf(value)],
+  sequence: (value) =>
+    isCollection(value) && !(value instanceof Tuple && value.kind !== "tuple") ? value : [value],
+  first: (value) => pick(value, 0),
+  last: (value) => pick(value, -1),
+  random: (value) => pick(value, randomInt(lengthOf(value) || 1)),
+  "random_sample(size, seed?)": sample,
+  "random_shuffle(seed?)": (value, seed) => sample(value, lengthOf(value), seed),
+  reverse: (value) => (typeof value === "string" ? mirror(value) : itemsOf(value).toReversed()),
+  "~items": (value) => (value instanceof Undefined ? [] : pairsOf(asDict(value))),
+  "join(d?, attribute?)": (value, separator = "", attribute = null) =>
+    joinText(itemsOf(value).map(pathReader(attribute)).map(str), str(separator)),
+  "map(*args, **named)": map,
+  "select(*args, **named)": selector(true, false),
+  "reject(*args, **named)": selector(false, false),
+  "selectattr(*args, **named)": selector(true, true),
+  "rejectattr(*args, **named)": selector(false, true),
+  "sort(reverse?, case_sensitive?, attribute?)": (
+    value,
+    reverse = false,
+    caseSensitive = false,
+    attribute = null,
+  ) => {
+    const paths = typeof attribute === "string" ? attribute.split(",") : [attribute];
+    const readers = paths.map((path) => keyReader(path, caseSensitive));
+    return sortBy(itemsOf(value), (item) => readers.map((read) => read(item)), truthy(reverse));
+  },
+  sorted_ignorecase: (value) => sortBy(itemsOf(value), (item) => asText(item).toLowerCase()),
+  "dictsort(case_sensitive?, by?, reverse?)": (value, caseSensitive = false, by = "key", reverse = false) => {
+    if (by !== "key" && by !== "value") throw new Fault("it sorts by 'key' or by 'value'");
+    return sortBy(pairsOf(asDict(value)), keyReader(by === "key" ? 0 : 1, caseSensitive), truthy(reverse));
+  },
+  "groupby(attribute, default?, case_sensitive?)": groupBy,
+  "unique(case_sensitive?, attribute?)": (value, caseSensitive = true, attribute = null) =>
+    distinct(itemsOf(value), keyReader(attribute, caseSensitive)),
+  "min(case_sensitive?, attribute?)": extreme(-1),
+  "max(case_sensitive?, attribute?)": extreme(1),
+  "sum(attribute?, start?)": (value, attribute = null, start = 0) =>
+    itemsOf(value)
+      .map(pathReader(attribute))
+      .reduce((sum, item) => calculate("+", sum, item), start),
+  "batch(linecount, fill_with?)": batch,
+  "slice(slices, fill_with?)": columns,
+});

@@ -1,0 +1,123 @@
+import { SourceError } from "../../../data/errors.ts";
+import { dumpJson, loadJson } from "../../../data/json.ts";
+import { dumpYaml } from "../../yaml/dump.ts";
+import { loadYaml } from "../../yaml/load.ts";
+import type { Format } from "../ast.ts";
+import { table } from "../builtin.ts";
+import { Dict, fromValue } from "../dict.ts";
+import { toPlain } from "../export.ts";
+import { Fault } from "../fault.ts";
+import { hexEscape, substitute } from "../format.ts";
+import { work } from "../limits.ts";
+import type { Output } from "../output.ts";
+import { str } from "../print.ts";
+import { asDict, asInteger, asText, Entity, isCollection, itemsOf, truthy, wrongType } from "../values.ts";
+import type { Val } from "../values.ts";
+import { prettyPrint } from "./pretty.ts";
+
+const MAX_INDENT = 64;
+const YAML_ESCAPES: ReadonlyMap<string, string> = new Map(
+  Array.from('\0\x07\b\t\n\v\f\r\x1b"\\\x85\xa0\u2028\u2029', (char, at) => [
+    char,
+    `\\${'0abtnvfre"\\N_LP'[at]}`,
+  ]),
+);
+
+/** Parses what a template wrote. A fault names the line of the template that wrote the faulty text. */
+export function loadOutput(format: Format, output: Output): Val {
+  try {
+    return load(format, output.text);
+  } catch (error) {
+    if (!(error instanceof SourceError)) throw error;
+    const place = output.origin(error.line ?? 1);
+    throw place ? new SourceError(error.reason, place.file, place.line) : new Fault(error.reason);
+  }
+}
+
+function load(format: Format, text: string): Val {
+  work(text.length);
+  return format === "text" ? text : fromValue(format === "yaml" ? loadYaml(text, "") : loadJson(text, ""));
+}
+
+function loader(format: Format): (value: Val) => Val {
+  return (value) => {
+    try {
+      return load(format, value instanceof Entity ? str(value) : asText(value));
+    } catch (error) {
+      if (!(error instanceof SourceError)) throw error;
+      throw new Fault(`${error.reason}${error.line ? ` (line ${error.line} of its text)` : ""}`);
+    }
+  };
+}
+
+function toYaml(value: Val, flow: Val = true): string {
+  const text = dumpYaml(toPlain(value, true), { flow: flow === null ? null : truthy(flow) });
+  return text.trim().replace(/\n\.\.\.$/, "");
+}
+
+function toJson(value: Val, indent: Val, sortKeys: Val, ascii: Val, separators: Val = null): string {
+  const spaces = indent === null ? null : Math.max(0, asInteger(indent));
+  if (spaces !== null && spaces > MAX_INDENT)
+    throw new Fault(`the indent is over the limit of ${MAX_INDENT}`);
+  const text = dumpJson(toPlain(value, true), {
+    indent: spaces,
+    sortKeys: truthy(sortKeys),
+    ascii: truthy(ascii),
+  });
+  if (separators === null) return text;
+  const [comma, colon] = itemsOf(separators).map(asText);
+  if (comma === undefined || colon === undefined) throw new Fault("'separators' must be a pair");
+  return substitute(text, /"[^"\\]*(?:\\.[^"\\]*)*"|, ?|: /g, ([token]) =>
+    token.startsWith('"') ? token : token === ": " ? colon : comma,
+  );
+}
+
+function doubleQuote(value: Val): string {
+  const escaped = substitute(str(value), /[^ -~]|["\\]/gu, ([char]) => {
+    return YAML_ESCAPES.get(char) ?? hexEscape(char).replace(/(?<=..).+/, (digits) => digits.toUpperCase());
+  });
+  return `"${escaped}"`;
+}
+
+/** Inside single quotes a lone line break folds to a space, so each run of them gets one more. */
+function singleQuote(value: Val): string {
+  return `'${str(value).replaceAll("'", "''").replace(/\n+/g, "$&\n")}'`;
+}
+
+function encodeScalar(value: Val): string {
+  if (isCollection(value) || value instanceof Uint8Array)
+    throw wrongType("text, a number, a boolean or None", value);
+  return typeof value === "string" ? doubleQuote(value) : toYaml(value);
+}
+
+export const SERIALIZING_FILTERS = table("filter", {
+  load_yaml: loader("yaml"),
+  load_json: loader("json"),
+  load_text: (value) => (value instanceof Entity ? str(value) : value),
+  "yaml(flow_style?)": toYaml,
+  "dict_to_sls_yaml_params(flow_style?)": (value, flow = false) =>
+    toYaml(
+      asDict(value)
+        .pairs()
+        .map((pair) => Dict.of([pair])),
+      flow,
+    ),
+  yaml_dquote: doubleQuote,
+  yaml_squote: singleQuote,
+  yaml_encode: encodeScalar,
+  "json(sort_keys?, indent?)": (value, sortKeys = true, indent = null) =>
+    toJson(value, indent, sortKeys, false),
+  "tojson(indent?, sort_keys?, ensure_ascii?, separators?)": (
+    value,
+    indent = null,
+    sortKeys = false,
+    ascii = true,
+    separators,
+  ) =>
+    substitute(
+      toJson(value, indent, sortKeys, ascii, separators),
+      /[<>&']/g,
+      ([char]) => `\\u00${char.charCodeAt(0).toString(16)}`,
+    ),
+  "pprint|python": (value) => prettyPrint(value),
+});

@@ -1,0 +1,42 @@
+/** Most of a render never waits, so a step returns a promise only when it really had to. */
+export type Maybe<T> = T | Promise<T>;
+
+export function after<T, R>(value: Maybe<T>, next: (value: T) => Maybe<R>): Maybe<R> {
+  return value instanceof Promise ? value.then(next) : next(value);
+}
+
+/** Maps in order, one item finished before the next begins. */
+export function mapInTurn<T, R>(items: readonly T[], step: (item: T) => Maybe<R>): Maybe<R[]> {
+  const results: R[] = [];
+  for (const item of items) {
+    const result = step(item);
+    if (result instanceof Promise) return finishMap(items, step, results, result);
+    results.push(result);
+  }
+  return results;
+}
+
+async function finishMap<T, R>(
+  items: readonly T[],
+  step: (item: T) => Maybe<R>,
+  results: R[],
+  pending: Promise<R>,
+): Promise<R[]> {
+  results.push(await pending);
+  for (const item of items.slice(results.length)) results.push(await step(item));
+  return results;
+}
+
+/** Repeats a step while it returns true. */
+export function repeat(step: () => Maybe<boolean>): Maybe<void> {
+  for (;;) {
+    const again = step();
+    if (again === false) return;
+    if (again !== true) return finishRepeat(step, again);
+  }
+}
+
+async function finishRepeat(step: () => Maybe<boolean>, pending: Promise<boolean>): Promise<void> {
+  let again: Maybe<boolean> = pending;
+  while (again instanceof Promise ? await again : again) again = step();
+}

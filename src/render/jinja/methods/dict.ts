@@ -1,0 +1,64 @@
+import { table } from "../builtin.ts";
+import { Dict } from "../dict.ts";
+import { Fault } from "../fault.ts";
+import { asDict, itemsOf, Tuple } from "../values.ts";
+import type { Val } from "../values.ts";
+
+/** Python's `dict.update(*sources, **named)`. */
+export function updateDict(dict: Dict, sources: Val, named: Val = new Dict()): Dict {
+  if (itemsOf(sources).length > 1) throw new Fault("too many arguments: it takes 1 at most");
+  for (const source of [...itemsOf(sources), asDict(named)]) {
+    const pairs = source instanceof Dict ? source.pairs() : itemsOf(source).map(itemsOf);
+    for (const [key, value, extra] of pairs) {
+      if (key === undefined || value === undefined || extra !== undefined) {
+        throw new Fault("expected a dict, or a list of pairs");
+      }
+      dict.set(key, value);
+    }
+  }
+  return dict;
+}
+
+export function pairsOf(dict: Dict): Tuple[] {
+  return dict.pairs().map((pair) => new Tuple(pair));
+}
+
+export const DICT_METHODS = table<Dict>("method", {
+  "get(key, ~default?)": (dict, key, fallback = null) => {
+    const found = dict.get(key);
+    return found === undefined ? fallback : found;
+  },
+  keys: (dict) => new Tuple(dict.keys(), "dict_keys"),
+  values: (dict) =>
+    new Tuple(
+      dict.pairs().map(([, value]) => value),
+      "dict_values",
+    ),
+  items: (dict) => new Tuple(pairsOf(dict), "dict_items"),
+  copy: (dict) => Dict.of(dict.pairs()),
+  "fromkeys(keys, value?)": (_, keys, value = null) => Dict.of(itemsOf(keys).map((key) => [key, value])),
+  "update(*other, **~named)": (dict, other, named) => {
+    updateDict(dict, other, named);
+    return null;
+  },
+  "setdefault(key, ~default?)": (dict, key, fallback = null) => {
+    if (!dict.has(key)) dict.set(key, fallback);
+    return dict.get(key) ?? null;
+  },
+  "pop(key, ~default?)": (dict, key, fallback?: Val) => {
+    const found = dict.has(key) ? dict.get(key) : fallback;
+    if (found === undefined) throw new Fault("the dict has no such key");
+    dict.delete(key);
+    return found;
+  },
+  popitem: (dict) => {
+    const last = dict.pairs().at(-1);
+    if (!last) throw new Fault("the dict is empty");
+    dict.delete(last[0]);
+    return new Tuple(last);
+  },
+  clear: (dict) => {
+    dict.clear();
+    return null;
+  },
+});

@@ -1,0 +1,35 @@
+import { bitLength } from "../arithmetic.ts";
+import { table } from "../builtin.ts";
+import type { Table } from "../builtin.ts";
+import { Dict } from "../dict.ts";
+import { asBytes, asNumber, Callable, isFloat, isInteger, Tuple, ValueSet } from "../values.ts";
+import type { Val } from "../values.ts";
+import { DICT_METHODS } from "./dict.ts";
+import { decode } from "./encoding.ts";
+import { LIST_METHODS, TUPLE_METHODS } from "./list.ts";
+import { SET_METHODS } from "./set.ts";
+import { TEXT_METHODS } from "./text.ts";
+
+const BYTES_METHODS = table<Uint8Array>("method", {
+  "decode(encoding?)": (bytes, encoding = "utf-8") => decode(bytes, encoding),
+  hex: (bytes) => asBytes(bytes).toString("hex"),
+});
+const INTEGER_METHODS = table("method", { bit_length: (value) => bitLength(BigInt(asNumber(value))) });
+const FLOAT_METHODS = table("method", { is_integer: (value) => Number.isInteger(asNumber(value)) });
+
+/** A Python method, bound to its value. */
+export function methodOf(target: Val, name: string): Callable | undefined {
+  if (target instanceof Dict) return bound(DICT_METHODS, target, name);
+  if (typeof target === "string") return bound(TEXT_METHODS, target, name);
+  if (Array.isArray(target)) return bound(LIST_METHODS, target, name);
+  if (target instanceof Tuple) return bound(TUPLE_METHODS, target, name);
+  if (target instanceof ValueSet) return bound(SET_METHODS, target, name);
+  if (target instanceof Uint8Array) return bound(BYTES_METHODS, target, name);
+  if (isInteger(target)) return bound(INTEGER_METHODS, target, name);
+  return isFloat(target) ? bound(FLOAT_METHODS, target, name) : undefined;
+}
+
+function bound<Self>(methods: Table<Self>, self: Self, name: string): Callable | undefined {
+  const method = methods.get(name);
+  return method && new Callable((args, keywords) => method(self, args, keywords));
+}

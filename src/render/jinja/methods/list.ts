@@ -1,0 +1,66 @@
+import { table } from "../builtin.ts";
+import { equals, sortBy } from "../compare.ts";
+import { Fault } from "../fault.ts";
+import { checkCount } from "../limits.ts";
+import { after, mapInTurn } from "../maybe.ts";
+import { asInteger, Entity, itemsOf, NO_KEYWORDS, truthy, wrongType } from "../values.ts";
+import type { Tuple, Val } from "../values.ts";
+
+export function extendList(list: Val[], items: readonly Val[]): null {
+  checkCount(list.length + items.length);
+  for (const item of items === list ? [...items] : items) list.push(item);
+  return null;
+}
+
+function indexOf(sequence: Val, wanted: Val, start: Val = 0, stop?: Val): number {
+  const items = itemsOf(sequence);
+  const from = items.length - items.slice(asInteger(start)).length;
+  const searched = items.slice(from, stop === undefined ? undefined : asInteger(stop));
+  const at = searched.findIndex((item) => equals(item, wanted));
+  if (at < 0) throw new Fault("the value is not in the list");
+  return from + at;
+}
+
+const SEARCHES = {
+  "index(value, start?, stop?)": indexOf,
+  "count(value)": (sequence: Val, wanted: Val) =>
+    itemsOf(sequence).filter((item) => equals(item, wanted)).length,
+};
+
+export const TUPLE_METHODS = table<Tuple>("method", SEARCHES);
+
+export const LIST_METHODS = table<Val[]>("method", {
+  ...SEARCHES,
+  copy: (list) => [...list],
+  "append(~item)": (list, item) => extendList(list, [item]),
+  "extend(items)": (list, items) => extendList(list, itemsOf(items)),
+  "insert(index, ~item)": (list, index, item) => {
+    checkCount(list.length + 1);
+    list.splice(asInteger(index), 0, item);
+    return null;
+  },
+  "pop(index?)": (list, index = -1) => {
+    if (list.at(asInteger(index)) === undefined) throw new Fault("the list has no item at that index");
+    return list.splice(asInteger(index), 1)[0] ?? null;
+  },
+  "remove(value)": (list, value) => {
+    list.splice(indexOf(list, value), 1);
+    return null;
+  },
+  reverse: (list) => {
+    list.reverse();
+    return null;
+  },
+  clear: (list) => {
+    list.length = 0;
+    return null;
+  },
+  "sort(key?, reverse?)": (list, key = null, reverse = false) => {
+    if (key !== null && !(key instanceof Entity && key.invoke)) throw wrongType("a function as the key", key);
+    const keys = mapInTurn([...list], (item) => (key?.invoke ? key.invoke([item], NO_KEYWORDS) : item));
+    return after(keys, (known) => {
+      sortBy(list, (_, at) => known[at] ?? null, truthy(reverse)).forEach((item, at) => (list[at] = item));
+      return null;
+    });
+  },
+});

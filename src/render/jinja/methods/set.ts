@@ -1,0 +1,73 @@
+import { table } from "../builtin.ts";
+import { isSubset, Seen } from "../compare.ts";
+import { Fault } from "../fault.ts";
+import { itemsOf, ValueSet } from "../values.ts";
+import type { Val } from "../values.ts";
+
+export type SetOperation = (first: readonly Val[], second: readonly Val[]) => Val[];
+
+export const union: SetOperation = (first, second) => distinct(first.concat(second));
+export const intersection: SetOperation = (first, second) => keep(first, second, true);
+export const difference: SetOperation = (first, second) => keep(first, second, false);
+export const symmetricDifference: SetOperation = (first, second) =>
+  difference(first, second).concat(difference(second, first));
+
+export function distinct(items: readonly Val[], key = (item: Val): Val => item): Val[] {
+  const seen = new Seen();
+  return items.filter((item) => seen.add(key(item)));
+}
+
+function keep(items: readonly Val[], others: readonly Val[], shared: boolean): Val[] {
+  const known = new Seen(others);
+  return distinct(items.filter((item) => known.has(item) === shared));
+}
+
+function combined(operation: SetOperation): (set: ValueSet, others: Val) => ValueSet {
+  return (set, others) => new ValueSet(itemsOf(others).map(itemsOf).reduce(operation, itemsOf(set)));
+}
+
+function inPlace(operation: SetOperation): (set: ValueSet, others: Val) => null {
+  return (set, others) => {
+    const result = combined(operation)(set, others);
+    set.members.clear();
+    for (const item of itemsOf(result)) set.members.set(item, null);
+    return null;
+  };
+}
+
+function remove(set: ValueSet, item: Val | undefined): Val {
+  if (item === undefined || !set.members.delete(item)) throw new Fault("the set has no such item");
+  return item;
+}
+
+export const SET_METHODS = table<ValueSet>("method", {
+  "union(*others)": combined(union),
+  "intersection(*others)": combined(intersection),
+  "difference(*others)": combined(difference),
+  "symmetric_difference(*others)": combined(symmetricDifference),
+  "update(*others)": inPlace(union),
+  "intersection_update(*others)": inPlace(intersection),
+  "difference_update(*others)": inPlace(difference),
+  "symmetric_difference_update(*others)": inPlace(symmetricDifference),
+  "issubset(other)": isSubset,
+  "issuperset(other)": (set, other) => isSubset(other, set),
+  "isdisjoint(other)": (set, other) => intersection(itemsOf(set), itemsOf(other)).length === 0,
+  copy: (set) => new ValueSet(itemsOf(set)),
+  pop: (set) => remove(set, itemsOf(set)[0]),
+  "add(item)": (set, item) => {
+    set.members.set(item, null);
+    return null;
+  },
+  "remove(item)": (set, item) => {
+    remove(set, item);
+    return null;
+  },
+  "discard(item)": (set, item) => {
+    set.members.delete(item);
+    return null;
+  },
+  clear: (set) => {
+    set.members.clear();
+    return null;
+  },
+});

@@ -1,0 +1,137 @@
+import type { Node, Syntax } from "./ast.ts";
+import type { Dict } from "./dict.ts";
+import { PlainFault } from "./fault.ts";
+import { GLOBALS } from "./globals.ts";
+import type { TemplateFile, TemplateHost } from "./host.ts";
+import { MAX_CALL_DEPTH } from "./limits.ts";
+import type { Budget } from "./limits.ts";
+import { after } from "./maybe.ts";
+import type { Maybe } from "./maybe.ts";
+import { Output } from "./output.ts";
+import type { Entity, Val } from "./values.ts";
+
+/** The state of one call of `renderJinja`. Its steps run strictly one after another. */
+export class Render {
+  output = new Output();
+  /** Where a fault thrown now would be. */
+  file: TemplateFile;
+  line = 1;
+  /** The functions that need the host or this render, such as `salt`. */
+  readonly ownGlobals = new Map<string, Val>();
+  readonly files = new Map<string, TemplateFile | undefined>();
+  /** Templates imported without context. Each runs once. */
+  readonly modules = new Map<string, Entity>();
+  private depth = 0;
+
+  constructor(
+    root: TemplateFile,
+    readonly variables: Dict,
+    readonly host: TemplateHost,
+    readonly syntax: Syntax,
+    readonly budget: Budget,
+  ) {
+    this.file = root;
+  }
+
+  /** Runs a macro, a block or another template. */
+  deeper<T>(run: () => Maybe<T>): Maybe<T> {
+    if (++this.depth > MAX_CALL_DEPTH) {
+      throw new PlainFault(
+        `macros, includes or imports nest past the limit of ${MAX_CALL_DEPTH}; look for endless recursion`,
+      );
+    }
+    return after(run(), (result) => {
+      this.depth--;
+      return result;
+    });
+  }
+
+  /** What `run` writes, as text instead of output. */
+  capture(run: () => Maybe<unknown>): Maybe<string> {
+    return after(this.record(run), (output) => output.text);
+  }
+
+  record(run: () => Maybe<unknown>): Maybe<Output> {
+    const outer = this.output;
+    const inner = (this.output = new Output());
+    return after(this.deeper(run), () => {
+      this.output = outer;
+      return inner;
+    });
+  }
+
+  /** Waits for the host with the clock stopped. */
+  async ask<T>(question: (host: TemplateHost) => Promise<T>): Promise<T> {
+    this.budget.hostCall();
+    this.budget.pause();
+    const answer = await question(this.host);
+    this.budget.resume();
+    return answer;
+  }
+}
+
+/** One run of a template, together with those it extends. */
+export interface Page {
+  /** Each block's versions, the child's first. */
+  blocks: Map<string, { block: Node<"block">; file: TemplateFile }[]>;
+  /** The top-level names that an importer may take. */
+  exported: Set<string>;
+  output: Output;
+  /** Set by `extends`. From then on the template's own top-level output is dropped. */
+  parent: TemplateFile | undefined;
+  top?: Scope;
+}
+
+export function newPage({ output }: Render): Page {
+  return { blocks: new Map(), exported: new Set(), output, parent: undefined };
+}
+
+export class Scope {
+  readonly variables = new Map<string, Val>();
+
+  constructor(
+    readonly render: Render,
+    readonly page: Page,
+    readonly file: TemplateFile,
+    readonly outer: Scope | undefined,
+  ) {}
+
+  /** A context that adds nothing to the globals. */
+  static empty(render: Render, file: TemplateFile): Scope {
+    return new Scope(render, newPage(render), file, undefined);
+  }
+
+  inner(file = this.file): Scope {
+    return new Scope(this.render, this.page, file, this);
+  }
+
+  /** Marks the place of the operation about to run. */
+  at({ line }: { line: number }): void {
+    this.render.file = this.file;
+    this.render.line = line;
+    this.render.budget.resume();
+  }
+
+  lookup(name: string): Val | undefined {
+    const local = this.variables.get(name);
+    if (local !== undefined) return local;
+    if (this.outer) return this.outer.lookup(name);
+    if (name === "salt") return this.render.ownGlobals.get(name);
+    const given = this.render.variables.get(name);
+    return given !== undefined ? given : (this.render.ownGlobals.get(name) ?? GLOBALS.get(name));
+  }
+
+  set(name: string, value: Val, exported = true): void {
+    this.variables.set(name, value);
+    if (this !== this.page.top) return;
+    if (exported && !name.startsWith("_")) this.page.exported.add(name);
+    else this.page.exported.delete(name);
+  }
+
+  /** The template's variables as they are now. Later assignments do not show in it. */
+  snapshot(): Scope {
+    const copy = this.outer?.snapshot() ?? Scope.empty(this.render, this.file);
+    for (const [name, value] of this.variables) copy.variables.set(name, value);
+    return copy;
+  }
+}
