@@ -5,6 +5,7 @@ import {
   asBytes,
   asText,
   defined,
+  DictView,
   isCollection,
   isTuple,
   itemsOf,
@@ -75,6 +76,7 @@ export function order(a: Val, b: Val): number {
 
 export function contains(container: Val, item: Val): boolean {
   if (container instanceof Dict) return container.has(item);
+  if (container instanceof DictView && container.kind === "dict_keys") return container.dict.has(item);
   if (container instanceof ValueSet) return container.members.has(item);
   if (container instanceof Uint8Array) return asBytes(container).includes(asBytes(item));
   if (typeof container === "string") {

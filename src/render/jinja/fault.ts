@@ -3,3 +3,8 @@ export class Fault extends Error {}
 
 /** A fault that is complete as it is: the name of the filter it passed through would add nothing. */
 export class PlainFault extends Fault {}
+
+/** Quotes text that was given as a name, unless it looks like data passed there by mistake. */
+export function quoteName(name: string): string {
+  return /^[\w.]{1,40}$/.test(name) ? `'${name}'` : "like that";
+}

@@ -1,7 +1,7 @@
 import { getHeapStatistics } from "node:v8";
 import { PlainFault } from "./fault.ts";
 
-export const MAX_TEXT = 32 * 1024 * 1024;
+export const MAX_TEXT = 16 * 1024 * 1024;
 export const MAX_ITEMS = 1_000_000;
 export const MAX_INTEGER_BITS = 16_384;
 export const MAX_CALL_DEPTH = 200;

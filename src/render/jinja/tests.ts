@@ -2,7 +2,7 @@ import { calculate } from "./arithmetic.ts";
 import { table } from "./builtin.ts";
 import { compare, equals } from "./compare.ts";
 import { Dict } from "./dict.ts";
-import { PlainFault } from "./fault.ts";
+import { PlainFault, quoteName } from "./fault.ts";
 import { FILTERS } from "./filters/index.ts";
 import type { Maybe } from "./maybe.ts";
 import { str } from "./print.ts";
@@ -73,5 +73,5 @@ export function applyTest(name: string, value: Val, args: readonly Val[], keywor
 }
 
 export function unknownTest(name: string): string {
-  return `there is no test named '${name}'`;
+  return `there is no test named ${quoteName(name)}`;
 }

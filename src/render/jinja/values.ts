@@ -30,11 +30,30 @@ export const NO_KEYWORDS: Keywords = new Map();
 /** A sequence that cannot change: a tuple, a range, or a view of a dict. */
 export class Tuple {
   constructor(
-    readonly items: readonly Val[],
+    private readonly stored: readonly Val[],
     readonly kind: "tuple" | "range" | "dict_keys" | "dict_values" | "dict_items" = "tuple",
     /** Attributes, such as a group's `grouper` or a range's `start`. */
     readonly fields?: Keywords,
   ) {}
+
+  get items(): readonly Val[] {
+    return this.stored;
+  }
+}
+
+/** Copies nothing until it is walked, so `key in dict.keys()` takes constant time. */
+export class DictView extends Tuple {
+  constructor(
+    readonly dict: Dict,
+    kind: "dict_keys" | "dict_values" | "dict_items",
+  ) {
+    super([], kind);
+  }
+
+  override get items(): readonly Val[] {
+    const part = this.kind === "dict_keys" ? 0 : 1;
+    return this.dict.pairs().map((pair) => (this.kind === "dict_items" ? new Tuple(pair) : pair[part]));
+  }
 }
 
 export class ValueSet {
@@ -174,6 +193,7 @@ export function lengthOf(value: Val): number {
   if (value instanceof Dict) return value.size;
   if (value instanceof ValueSet) return value.members.size;
   if (Array.isArray(value) || value instanceof Uint8Array) return value.length;
+  if (value instanceof DictView) return value.dict.size;
   if (value instanceof Tuple) return value.items.length;
   throw wrongType("text or a collection", value);
 }
@@ -211,7 +231,10 @@ export function sized<T extends Val>(value: T): T {
   if (typeof value === "string" || value instanceof Uint8Array) {
     checkLength(value.length);
     work(value.length >> 6);
-  } else if (Array.isArray(value) || value instanceof Tuple) checkCount(itemsOf(value).length);
+  } else if (Array.isArray(value) || value instanceof Tuple) {
+    checkCount(lengthOf(value));
+    if (!(value instanceof DictView)) work(lengthOf(value) >> 2);
+  }
   return value;
 }
 

@@ -32,6 +32,11 @@ function decodeBase64(value: Val): Val {
   return isUtf8(bytes) ? bytes.toString() : bytes;
 }
 
+function asSize(value: Val): number {
+  if (asInteger(value) < 0) throw new Fault("the size cannot be negative");
+  return asInteger(value);
+}
+
 export const DIGEST_FILTERS = table("filter", {
   md5: digest("md5"),
   sha1: digest("sha1"),
@@ -44,12 +49,12 @@ export const DIGEST_FILTERS = table("filter", {
   "hmac(shared_secret, challenge_hmac)": (message, secret, challenge) =>
     signature(message, secret).toString("base64") === asBytes(challenge).toString(),
   random_str: (size) => {
-    checkLength(asInteger(size));
-    return randomBytes(asInteger(size)).toString("base64").slice(0, asInteger(size));
+    checkLength(asSize(size));
+    return randomBytes(asSize(size)).toString("base64").slice(0, asSize(size));
   },
   "random_hash|rand_str(hash_type?)": (largest, type = null) => {
     const algorithm = asText(type ?? "md5");
     if (!getHashes().includes(algorithm)) throw new Fault("the hash type is not known");
-    return digest(algorithm)(String(randomInt(Math.min(asInteger(largest) + 1, 2 ** 48 - 1))));
+    return digest(algorithm)(String(randomInt(Math.min(asSize(largest) + 1, 2 ** 48 - 1))));
   },
 });

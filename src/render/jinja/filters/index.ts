@@ -1,5 +1,5 @@
 import type { Table } from "../builtin.ts";
-import { PlainFault } from "../fault.ts";
+import { PlainFault, quoteName } from "../fault.ts";
 import type { Maybe } from "../maybe.ts";
 import type { Keywords, Val } from "../values.ts";
 import { COMBINING_FILTERS } from "./combine.ts";
@@ -40,5 +40,7 @@ export function unknownFilter(name: string): string {
   if (REACHING_OUT.test(name)) {
     return `the filter '${name}' is not supported: a template reaches files and the network only through salt[...]`;
   }
-  return LEFT_OUT.test(name) ? `the filter '${name}' is not supported` : `there is no filter named '${name}'`;
+  return LEFT_OUT.test(name)
+    ? `the filter '${name}' is not supported`
+    : `there is no filter named ${quoteName(name)}`;
 }

@@ -1,3 +1,4 @@
+import { withRegexLimit } from "../../../data/regex.ts";
 import { table } from "../builtin.ts";
 import { Dict } from "../dict.ts";
 import { Fault } from "../fault.ts";
@@ -36,7 +37,7 @@ function escape(value: Val): string {
 }
 
 function stripTags(value: Val): string {
-  const bare = str(value).replace(/<!--[^]{0,10000}?-->|<[^<>]*>/g, "");
+  const bare = withRegexLimit(() => str(value).replace(/<!--.*?-->|<[^<>]*>/gs, ""));
   return split(bare, null, -1)
     .join(" ")
     .replace(/&(#\d{1,6}|#x[\da-f]{1,5}|\w+);/gi, (whole, name: string) =>

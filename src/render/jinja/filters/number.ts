@@ -69,7 +69,7 @@ function fileSize(value: Val, binary: Val = false): string {
 }
 
 function humanToBytes(value: Val, usualUnit: Val = "B", metric: Val = false): Val {
-  const [, digits = "", written] = /^([\d.]*)\s*(.*)$/.exec(str(value).trim()) ?? [];
+  const [, digits = "", written] = /^([\d.]*)\s*(.*)$/s.exec(str(value).trim()) ?? [];
   const unit = (written || asText(usualUnit)).toLowerCase();
   const amount = parseInteger(digits) ?? parseDecimal(digits);
   if (amount === undefined || !/^(b|[kmgtpezy](i?b)?)$/.test(unit))

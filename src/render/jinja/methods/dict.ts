@@ -1,7 +1,7 @@
 import { table } from "../builtin.ts";
 import { Dict } from "../dict.ts";
 import { Fault } from "../fault.ts";
-import { asDict, itemsOf, Tuple } from "../values.ts";
+import { asDict, DictView, itemsOf, Tuple } from "../values.ts";
 import type { Val } from "../values.ts";
 
 /** Python's `dict.update(*sources, **named)`. */
@@ -28,13 +28,9 @@ export const DICT_METHODS = table<Dict>("method", {
     const found = dict.get(key);
     return found === undefined ? fallback : found;
   },
-  keys: (dict) => new Tuple(dict.keys(), "dict_keys"),
-  values: (dict) =>
-    new Tuple(
-      dict.pairs().map(([, value]) => value),
-      "dict_values",
-    ),
-  items: (dict) => new Tuple(pairsOf(dict), "dict_items"),
+  keys: (dict) => new DictView(dict, "dict_keys"),
+  values: (dict) => new DictView(dict, "dict_values"),
+  items: (dict) => new DictView(dict, "dict_items"),
   copy: (dict) => Dict.of(dict.pairs()),
   "fromkeys(keys, value?)": (_, keys, value = null) => Dict.of(itemsOf(keys).map((key) => [key, value])),
   "update(*other, **~named)": (dict, other, named) => {
