@@ -1,0 +1,113 @@
+// Reading the master's file roots. Nothing here writes to a device.
+import { createHash, randomUUID } from "node:crypto";
+import { mkdir, rename, writeFile } from "node:fs/promises";
+import { dirname, join, resolve, sep } from "node:path";
+import { __opts__, CommandError, decodeText, fileServer, fn, kw, parseSaltUrl } from "brine";
+
+const file = { path: "text", saltenv: "text?" } as const;
+const listing = { saltenv: "text?", prefix: { type: "text", default: "" } } as const;
+
+function envOf(saltenv: string | undefined): string {
+  return saltenv ?? String(__opts__.saltenv ?? "base");
+}
+
+async function read(
+  url: string,
+  saltenv: string | undefined,
+): Promise<{ env: string; path: string; bytes: Uint8Array }> {
+  const { env, path } = parseSaltUrl(url, envOf(saltenv));
+  const bytes = await fileServer().read(env, path);
+  if (!bytes) throw new CommandError(`${url} was not found in the environment '${env}'`);
+  return { env, path, bytes };
+}
+
+async function paths(saltenv: string | undefined, prefix = ""): Promise<string[]> {
+  return (await fileServer().list(envOf(saltenv), [prefix])).map(({ path }) => path);
+}
+
+export const get_file_str = fn(
+  {
+    doc: "The text of a file on the master.",
+    example: "brine r1 cp.get_file_str salt://motd.txt",
+    params: file,
+  },
+  async ({ path, saltenv }) => decodeText((await read(path, saltenv)).bytes, path),
+);
+
+export const hash_file = fn(
+  { doc: "The SHA-256 of a file on the master.", params: file },
+  async ({ path, saltenv }) => ({
+    hash_type: "sha256",
+    hsum: createHash("sha256")
+      .update((await read(path, saltenv)).bytes)
+      .digest("hex"),
+  }),
+);
+
+export const cache_file = fn(
+  {
+    doc: "Copies a file from the master, byte for byte, into this minion's cache, and returns its path there.",
+    params: file,
+  },
+  async ({ path: url, saltenv }) => {
+    if (!__opts__.cachedir)
+      throw new CommandError("there is no minion's cache on the master; use cp.get_file_str");
+    const { env, path, bytes } = await read(url, saltenv);
+    const folder = join(__opts__.cachedir, "files");
+    const copy = resolve(folder, env, path);
+    if (!copy.startsWith(folder + sep)) throw new CommandError(`${url} would land outside the cache`);
+    const draft = `${copy}.${randomUUID()}`;
+    await mkdir(dirname(copy), { recursive: true, mode: 0o700 });
+    await writeFile(draft, bytes, { mode: 0o600 });
+    await rename(draft, copy);
+    return copy;
+  },
+);
+
+export const cache_files = fn(
+  { doc: "As cache_file, for several files.", params: { paths: "names", saltenv: "text?" } },
+  async ({ paths: urls, saltenv }) => {
+    const copies: string[] = [];
+    for (const url of urls) copies.push(await cache_file(url, kw({ saltenv })));
+    return copies;
+  },
+);
+
+export const cache_dir = fn(
+  { doc: "As cache_file, for all the files under a folder.", params: file },
+  async (args) => {
+    const { env, path } = parseSaltUrl(args.path, envOf(args.saltenv));
+    const found = await paths(env, path && path.replace(/\/?$/, "/"));
+    if (found.length === 0) throw new CommandError(`${args.path} holds no files in the environment '${env}'`);
+    return cache_files(
+      found.map((each) => `salt://${each}`),
+      env,
+    );
+  },
+);
+
+export const list_master = fn({ doc: "The files on the master.", params: listing }, ({ saltenv, prefix }) =>
+  paths(saltenv, prefix),
+);
+
+export const list_master_dirs = fn(
+  { doc: "The folders on the master that hold files.", params: listing },
+  async ({ saltenv, prefix }) => {
+    const folders = (await paths(saltenv, prefix)).flatMap((path) =>
+      [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index)),
+    );
+    return [...new Set(folders)].filter((folder) => folder.startsWith(prefix.replace(/\/$/, ""))).sort();
+  },
+);
+
+export const list_states = fn(
+  { doc: "The SLS names on the master.", params: { saltenv: "text?" } },
+  async ({ saltenv }) => {
+    const files = (await paths(saltenv)).filter((path) => path.endsWith(".sls"));
+    return [...new Set(files.map((path) => path.replace(/(\/init)?\.sls$/, "").replaceAll("/", ".")))].sort();
+  },
+);
+
+export const envs = fn({ doc: "The environments of the master's file roots." }, () =>
+  fileServer().environments(),
+);

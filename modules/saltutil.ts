@@ -1,0 +1,130 @@
+import { currentMinion, fn, globMatch } from "brine";
+import type { CodeKind, Declared, SyncReport } from "brine";
+
+/** Salt's name for each kind in a sync's result. Scripts read those without a kind too, so they stay, empty. */
+const SYNC_KEYS: Record<string, CodeKind | undefined> = {
+  beacons: "beacons",
+  clouds: undefined,
+  engines: undefined,
+  executors: "executors",
+  grains: "grains",
+  log_handlers: undefined,
+  matchers: undefined,
+  modules: "modules",
+  output: undefined,
+  proxymodules: "proxy",
+  renderers: undefined,
+  returners: undefined,
+  sdb: undefined,
+  serializers: undefined,
+  states: "states",
+  thorium: undefined,
+  utils: "utils",
+};
+
+const syncParams = { saltenv: "names?", refresh: { type: "boolean", default: true } } as const;
+
+/** `_utils/net/vlan.ts` as Salt would name it: `utils.net.vlan`. */
+function dotted(path: string): string {
+  return path
+    .slice(1)
+    .replace(/\.m?[jt]s$/, "")
+    .replaceAll("/", ".");
+}
+
+function skippedNotes({ skipped }: SyncReport): string[] {
+  return skipped.map((path) => `${path} was skipped: only .ts and .js ES modules run here`);
+}
+
+export const refresh_pillar = fn(
+  {
+    doc:
+      "Fetches pillar and puts it into effect, on the connection that the minion has. It returns once that is done, " +
+      "whatever `wait` and `timeout` say. If the new pillar is broken, the last good one stays.",
+    example: "brine r1 saltutil.refresh_pillar",
+    params: { wait: "boolean?", timeout: "number?", clean_cache: "boolean?" },
+  },
+  async () => (await currentMinion().refreshPillar(), true),
+);
+
+export const refresh_grains = fn(
+  {
+    doc: "Asks the device for its grains again, runs the functions in _grains/, and refreshes pillar.",
+    example: "brine r1 saltutil.refresh_grains",
+    params: { refresh_pillar: { type: "boolean", default: true }, clean_pillar_cache: "boolean?" },
+  },
+  async (args) => (await currentMinion().refreshGrains({ refreshPillar: args.refresh_pillar }), true),
+);
+
+export const refresh_modules = fn(
+  { doc: "Loads the code that was last synced afresh, asks each __virtual__ again and empties __context__." },
+  async () => (await currentMinion().reloadCode(), true),
+);
+
+export const sync_all = fn(
+  {
+    doc:
+      "Fetches the code that changed on the master and puts it into effect, then refreshes pillar unless " +
+      "refresh=False. If any of it is broken, nothing changes.",
+    example: "brine r1 saltutil.sync_all",
+    params: syncParams,
+  },
+  async ({ saltenv, refresh }) => {
+    const report = await currentMinion().syncCode({ saltenvs: saltenv, refresh });
+    const changed = Object.entries(SYNC_KEYS).map(([key, kind]): [string, string[]] => [
+      key,
+      report.changed.filter((path) => path.startsWith(`_${kind}/`)).map(dotted),
+    ]);
+    return {
+      ...Object.fromEntries(changed),
+      ...(report.removed.length > 0 && { removed: report.removed.map(dotted) }),
+      ...(report.skipped.length > 0 && { skipped: skippedNotes(report) }),
+    };
+  },
+);
+
+function syncOf(kind: CodeKind): Declared<string[]> {
+  return fn(
+    { doc: `As sync_all, for _${kind}/ alone. Returns what changed.`, params: syncParams },
+    async ({ saltenv, refresh }) => {
+      const report = await currentMinion().syncCode({
+        kinds: [kind],
+        saltenvs: saltenv,
+        refresh: refresh && kind === "grains",
+      });
+      return [
+        ...report.changed.map(dotted),
+        ...report.removed.map((path) => `${dotted(path)} was removed`),
+        ...skippedNotes(report),
+      ];
+    },
+  );
+}
+
+export const sync_beacons = syncOf("beacons");
+export const sync_executors = syncOf("executors");
+export const sync_grains = syncOf("grains");
+export const sync_modules = syncOf("modules");
+export const sync_proxymodules = syncOf("proxy");
+export const sync_states = syncOf("states");
+export const sync_utils = syncOf("utils");
+
+export const running = fn({ doc: "The jobs that this minion is running." }, () =>
+  currentMinion().runningJobs(),
+);
+
+export const is_running = fn(
+  { doc: "The running jobs whose function matches a glob.", params: { fun: "text" } },
+  ({ fun }) =>
+    currentMinion()
+      .runningJobs()
+      .filter((job) => [job.fun].flat().some((name) => globMatch(fun, String(name)))),
+);
+
+export const find_job = fn(
+  { doc: "That job, if this minion is still running it; otherwise {}.", params: { jid: "text" } },
+  ({ jid }) =>
+    currentMinion()
+      .runningJobs()
+      .find((job) => job.jid === jid) ?? {},
+);

@@ -1,0 +1,58 @@
+// Builds dist/: one entry for each command and child, with chunks that load only when used.
+import { chmod, mkdir, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { build } from "esbuild";
+
+const root = join(import.meta.dirname, "..");
+const { bin, dependencies } = JSON.parse(await readFile(join(root, "package.json"), "utf8"));
+const commands = Object.keys(bin);
+
+/** Small and on every command's start-up path. The others stay in node_modules. */
+const INLINED = ["commander", "eventemitter3", "fastest-levenshtein", "msgpackr", "netmask", "ws", "yaml"];
+/** A daemon that is running may still load a chunk of the build that it started from. */
+const KEEP_OLD_CHUNKS_MS = 3_600_000;
+
+const { outputFiles } = await build({
+  absWorkingDir: root,
+  entryPoints: {
+    ...Object.fromEntries(commands.map((name) => [name, `src/cli/${name}.ts`])),
+    index: "src/index.ts",
+    "transpile-child": "src/loader/transpile-child.ts",
+    "certificate-child": "src/link/tls/certificate-child.ts",
+  },
+  outdir: "dist",
+  chunkNames: "chunks/[name]-[hash]",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20.19",
+  // The build without the native add-on, which is no faster on small messages and costs memory.
+  alias: { msgpackr: "msgpackr/pack" },
+  external: [
+    ...Object.keys(dependencies).filter((name) => !INLINED.includes(name)),
+    "bufferutil",
+    "utf-8-validate",
+  ],
+  // The inlined CommonJS packages need it for Node's built-ins.
+  banner: {
+    js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+  },
+  write: false,
+  logLevel: "warning",
+});
+
+const chunks = join(root, "dist", "chunks");
+await mkdir(chunks, { recursive: true });
+// Chunks first, and each file in one step, so that a command that starts meanwhile finds a whole build.
+for (const { path, text } of outputFiles.sort((a, b) => b.path.includes(chunks) - a.path.includes(chunks))) {
+  const isCommand = commands.includes(basename(path, ".js"));
+  const draft = `${path}.${process.pid}`;
+  await writeFile(draft, isCommand ? `#!/usr/bin/env node\n${text}` : text);
+  if (isCommand) await chmod(draft, 0o755);
+  await rename(draft, path);
+}
+for (const name of await readdir(chunks)) {
+  const { mtimeMs } = await stat(join(chunks, name)).catch(() => ({}));
+  if (Date.now() - mtimeMs > KEEP_OLD_CHUNKS_MS) await rm(join(chunks, name), { force: true });
+}

@@ -1,0 +1,92 @@
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { loadProxyConfig, proxySocketFolder } from "../config/proxy.ts";
+import type { ProxyConfig } from "../config/proxy.ts";
+import { CommandError } from "../data/errors.ts";
+import { checkMinionId } from "../link/id.ts";
+import type { Call, JobResult } from "../link/link.ts";
+import { proxySocket } from "../minion/addresses.ts";
+import type { Peer } from "../rpc/peer.ts";
+import { connectLocally } from "../rpc/socket.ts";
+import { ifPresent } from "../support/files.ts";
+import { callOf, withCallFlags } from "./calls.ts";
+import type { CallFlags } from "./calls.ts";
+import { command, currentUser, runCommand, UsageError } from "./command.ts";
+import type { LocalFlags } from "./local.ts";
+import { Printer, withOutputFlags } from "./printer.ts";
+import type { OutputFlags } from "./printer.ts";
+
+interface Flags extends OutputFlags, CallFlags, LocalFlags {
+  local?: boolean;
+  doc?: boolean;
+  grains?: boolean;
+  retcodePassthrough?: boolean;
+}
+
+const program = command(
+  "brine-call",
+  "Runs a function on one minion of this machine, through its running proxy.",
+  [
+    "brine-call --proxyid r1 net.cli 'show version'",
+    "brine-call --local --pillar-root ./pillar --proxyid r1 pillar.items",
+  ],
+)
+  .argument("[function]")
+  .argument("[arguments...]")
+  .option("--id, --proxyid <id>", "the minion; not needed if only one runs here")
+  .option("--local", "use no master and no running proxy: read pillar and files from this machine")
+  .option("--file-root <dir>", "with --local, the base file root")
+  .option("--pillar-root <dir>", "with --local, the base pillar root")
+  .option("--skip-grains", "with --local, log in only if the function needs the device")
+  .option("-d, --doc", "print the documentation of the function, or of all")
+  .option("-g, --grains", "print the grains")
+  .option("--retcode-passthrough", "exit with the function's own return code");
+
+await runCommand<Flags>(withOutputFlags(withCallFlags(program)), async (flags, args) => {
+  const [fun, ...words] = flags.grains ? ["grains.items", ...args] : flags.doc ? ["sys.doc", ...args] : args;
+  if (fun === undefined) throw new UsageError("give a function");
+  if (!flags.local && (flags.fileRoot ?? flags.pillarRoot ?? flags.skipGrains)) {
+    throw new UsageError("--file-root, --pillar-root and --skip-grains need --local");
+  }
+  if (flags.proxyid !== undefined) checkMinionId(flags.proxyid);
+  const printer = new Printer(flags);
+  const call = callOf(fun, words, flags);
+  const result = flags.local
+    ? await (await import("./local.ts")).callLocally(call, currentUser(), flags)
+    : await callProxy(call, loadProxyConfig(flags.configDir, flags.proxyid), flags.proxyid);
+  if (result.success) printer.show({ local: result.return }, result.out, result.retcode !== 0);
+  else process.stderr.write(`${String(result.return)}\n`);
+  // A module may have left a timer behind.
+  if (flags.local) process.stdout.write("", () => setImmediate(() => process.exit()));
+  if (result.retcode === 0) return 0;
+  return (flags.retcodePassthrough && result.retcode & 0xff) || 1;
+});
+
+async function callProxy(call: Call, config: ProxyConfig, named: string | undefined): Promise<JobResult> {
+  const wanted = named ?? config.id;
+  const folder = proxySocketFolder(config);
+  const sockets = ((await ifPresent(readdir(folder))) ?? []).map((name) => join(folder, name));
+  const served: { id: string; proxy: Peer }[] = [];
+  try {
+    // A packed minion has no socket of its own, so each process is asked in turn.
+    for (const socket of new Set([
+      ...(wanted === undefined ? [] : [proxySocket(config, wanted)]),
+      ...sockets,
+    ])) {
+      const proxy = await connectLocally(
+        socket,
+        "The proxy stopped before the function returned; its outcome is unknown.",
+      );
+      if (proxy) for (const id of await proxy.call<string[]>("ids", {})) served.push({ id, proxy });
+      if (served.some(({ id }) => id === wanted)) break;
+    }
+    const [found, ...others] = served.filter(({ id }) => wanted === undefined || id === wanted);
+    if (others.length > 0) throw new UsageError(`${served.length} minions run here; name one with --proxyid`);
+    if (found) return await found.proxy.call<JobResult>("call", { id: found.id, call, user: currentUser() });
+    throw new CommandError(
+      `No proxy${wanted ? ` for ${wanted}` : ""} is running on ${config.root_dir}; start brine-proxy, or use --local.`,
+    );
+  } finally {
+    for (const { proxy } of served) proxy.close("the command is done");
+  }
+}

@@ -1,0 +1,178 @@
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { Option } from "commander";
+import { loadMasterConfig } from "../config/master.ts";
+import type { MasterConfig } from "../config/master.ts";
+import { globMatch } from "../data/glob.ts";
+import { mapping } from "../data/value.ts";
+import type { Mapping } from "../data/value.ts";
+import { fingerprint, loadPrivateKey, publicPem } from "../link/keys.ts";
+import type { KeyChange, KeyEntry, KeyState } from "../master/keys.ts";
+import { command, runCommand, UsageError } from "./command.ts";
+import { withKeys } from "./key-desk.ts";
+import type { KeyDesk } from "./key-desk.ts";
+import { Printer, withOutputFlags } from "./printer.ts";
+import type { OutputFlags } from "./printer.ts";
+
+type Verb = KeyChange["action"] | "print" | "finger";
+
+type Flags = OutputFlags &
+  Partial<Record<Verb | "list", string>> &
+  Partial<
+    Record<
+      `${Verb | "list"}All` | `include${"All" | "Accepted" | "Rejected" | "Denied"}` | "yes" | "quiet",
+      boolean
+    >
+  >;
+
+const SECTIONS: Record<KeyState, string> = {
+  accepted: "minions",
+  pending: "minions_pre",
+  rejected: "minions_rejected",
+  denied: "minions_denied",
+};
+const STATES = Object.keys(SECTIONS) as KeyState[];
+const STATE_NAMES: Record<string, KeyState> = {
+  acc: "accepted",
+  pre: "pending",
+  un: "pending",
+  rej: "rejected",
+  den: "denied",
+};
+const VERBS: Record<Verb, string> = { accept: "a", reject: "r", delete: "d", print: "p", finger: "f" };
+const DONE = { accept: "accepted", reject: "rejected", delete: "deleted" };
+
+const program = command("brine-key", "Lists, accepts, rejects and deletes minions' keys.", [
+  "brine-key -L",
+  "brine-key -f r1",
+  "brine-key -y -a 'r*'",
+]);
+// As in salt-key, -l lists.
+Object.assign(program.options.find(({ long }) => long === "--log-level") ?? {}, {
+  short: undefined,
+  hidden: true,
+});
+program
+  .addOption(
+    new Option("-l, --list <state>", "list the keys in one state").choices(
+      "accepted unaccepted pending rejected denied all acc un pre rej den".split(" "),
+    ),
+  )
+  .option("-L, --list-all", "list all keys (the default)");
+for (const [verb, letter] of Object.entries(VERBS)) {
+  const does = verb === "finger" ? "print the fingerprints of" : verb;
+  program.option(`-${letter}, --${verb} <glob>`, `${does} the keys that match`);
+  program.option(
+    `-${letter.toUpperCase()}, --${verb}-all`,
+    `${does} all${verb === "accept" || verb === "reject" ? " pending" : ""} keys`,
+  );
+}
+program
+  .option("--include-all", "accept rejected keys, or reject accepted ones, too")
+  .option("--include-accepted", "reject accepted keys too")
+  .option("--include-rejected", "accept rejected keys too")
+  .option("--include-denied", "accept or reject denied keys too")
+  .option("-y, --yes", "do not ask first")
+  .option("-q, --quiet", "print nothing");
+
+await runCommand<Flags>(withOutputFlags(program), async (flags) => {
+  const asked = [...Object.keys(VERBS), "list"]
+    .flatMap((verb) => [verb, `${verb}All`])
+    .filter((flag) => flag in flags);
+  if (asked.length > 1) throw new UsageError("give one action at a time");
+  const verb = (asked[0]?.replace("All", "") ?? "list") as Verb | "list";
+  const glob = flags[verb] ?? "*";
+  const config = loadMasterConfig(flags.configDir);
+  const printer = new Printer(flags.quiet ? { ...flags, out: "quiet" } : flags);
+  return withKeys(config, async (desk) => {
+    const keys = await desk.list();
+    if (verb === "list") return list(keys, glob, printer);
+    const matching = keys.filter(({ id }) => glob.split(",").some((each) => globMatch(each, id)));
+    if (verb !== "print" && verb !== "finger")
+      return change(desk, { action: verb, keys: matching }, glob, flags, printer);
+    const shown = verb === "finger" ? fingerprint : (pem: string): string => pem;
+    const local: Mapping =
+      globMatch(glob, "master.pub") || glob === "master"
+        ? { local: { "master.pub": shown(await masterKey(config)) } }
+        : {};
+    const found = { ...local, ...bySection(matching, shown) };
+    if (Object.keys(found).length > 0) return (printer.show(found, "key"), 0);
+    process.stderr.write(`The key glob '${glob}' does not match any keys.\n`);
+    return 1;
+  });
+});
+
+function list(keys: KeyEntry[], name: string, printer: Printer): number {
+  const only =
+    name === "pending" ? name : Object.entries(STATE_NAMES).find(([prefix]) => name.startsWith(prefix))?.[1];
+  const empty = Object.fromEntries((only ? [only] : STATES).map((state) => [SECTIONS[state], []]));
+  printer.show({ ...empty, ...bySection(keys.filter(({ state }) => !only || state === only)) }, "key");
+  return 0;
+}
+
+/** The ids in each state that has any; with `shown`, each with what it gives for the key. */
+function bySection(keys: KeyEntry[], shown?: (pem: string) => string): Mapping {
+  const sections: Mapping = {};
+  for (const state of STATES) {
+    const group = keys.filter((key) => key.state === state);
+    if (group.length === 0) continue;
+    sections[SECTIONS[state]] = shown
+      ? mapping(group.map(({ id, publicKey }) => [id, shown(publicKey)]))
+      : group.map(({ id }) => id);
+  }
+  return sections;
+}
+
+async function masterKey({ root_dir }: MasterConfig): Promise<string> {
+  return publicPem(await loadPrivateKey(join(root_dir, "pki", "master", "master.pem")));
+}
+
+async function change(
+  desk: KeyDesk,
+  { action, keys: matching }: KeyChange,
+  glob: string,
+  flags: Flags,
+  printer: Printer,
+): Promise<number> {
+  const included: Record<KeyState, boolean | undefined> = {
+    pending: true,
+    accepted: action === "reject" && (flags.includeAccepted ?? flags.includeAll),
+    rejected: action === "accept" && (flags.includeRejected ?? flags.includeAll),
+    denied: flags.includeDenied,
+  };
+  const states = STATES.filter((state) => action === "delete" || included[state]);
+  const keys = matching.filter(({ state }) => states.includes(state));
+  const say = (text: string): void =>
+    void (flags.quiet || flags.out
+      ? process.stderr.write(flags.quiet ? "" : `${text}\n`)
+      : printer.say(text));
+  if (keys.length === 0) {
+    say(
+      `The key glob '${glob}' does not match any ${states.join(" or ").replace("pending", "unaccepted")} keys.`,
+    );
+    return 0;
+  }
+  say(`The following keys are going to be ${DONE[action]}:`);
+  printer.show(bySection(keys), "key");
+  if (!flags.yes && !(await confirmed(action === "accept"))) return 1;
+  const changed = await desk.change({ action, keys });
+  for (const { id } of changed) say(`Key for minion ${id} ${DONE[action]}.`);
+  if (changed.length === keys.length) return 0;
+  process.stderr.write(
+    `${keys.length - changed.length} key(s) changed meanwhile and were left alone; list them again.\n`,
+  );
+  return 1;
+}
+
+async function confirmed(byDefault: boolean): Promise<boolean> {
+  process.stderr.write(`Proceed? ${byDefault ? "[n/Y]" : "[N/y]"} `);
+  const lines = createInterface({ input: process.stdin });
+  const first = (await lines[Symbol.asyncIterator]().next()) as IteratorResult<string, undefined>;
+  lines.close();
+  const yes = !first.done && (first.value.trim() === "" ? byDefault : /^\s*y/i.test(first.value));
+  if (!yes)
+    process.stderr.write(
+      `${first.done ? "\nThere was no answer (-y skips the question). " : ""}Nothing was changed.\n`,
+    );
+  return yes;
+}

@@ -1,0 +1,101 @@
+import { loadMasterConfig } from "../config/master.ts";
+import type { Progress } from "../master/jobs.ts";
+import { LinkDownError } from "../rpc/peer.ts";
+import type { Peer } from "../rpc/peer.ts";
+import { compoundCalls, withCallFlags } from "./calls.ts";
+import type { CallFlags } from "./calls.ts";
+import { command, currentUser, runCommand, seconds, UsageError } from "./command.ts";
+import { JobReport } from "./job-report.ts";
+import type { ReportFlags } from "./job-report.ts";
+import { withMaster } from "./master-socket.ts";
+import { Printer, withOutputFlags } from "./printer.ts";
+import type { OutputFlags } from "./printer.ts";
+import { targetOf, withTargetFlags } from "./target-flags.ts";
+
+interface Flags extends OutputFlags, ReportFlags, CallFlags {
+  timeout?: number;
+  async?: boolean;
+  previewTarget?: boolean;
+  argsSeparator: string;
+  delimiter?: string;
+}
+
+const [FAILED, NO_MATCH, INTERRUPTED] = [1, 2, 130];
+
+const program = command("brine", "Runs a function on the minions that match a target.", [
+  "brine '*' test.ping",
+  "brine -G os:ios net.cli 'show version'",
+  "brine -C 'I@role:spine and not r9' saltutil.refresh_pillar",
+])
+  .argument("[target]")
+  .argument("[function]")
+  .argument("[arguments...]")
+  .option(
+    "-t, --timeout <seconds>",
+    "silence after which minions are asked whether they are still at work",
+    seconds,
+  )
+  .option("-v, --verbose", "print the job id first")
+  .option("--show-jid", "print the job id first, on one line")
+  .option("--async", "print the job id, and do not wait")
+  .option("-s, --static", "print one document, once all have returned")
+  .option("--summary", "count the returns at the end")
+  .option("--hide-timeout", "do not list the minions that did not return")
+  .option("--preview-target", "list the minions that match, and run nothing")
+  .option("--args-separator <text>", "what stands between the argument lists of a compound command", ",");
+
+await runCommand<Flags>(
+  withOutputFlags(withCallFlags(withTargetFlags(program))),
+  async (flags, [tgt, funs, ...words]) => {
+    if (tgt === undefined || (funs === undefined && !flags.previewTarget))
+      throw new UsageError("give a target and a function");
+    const target = targetOf(tgt, flags);
+    const request = { ...target, calls: compoundCalls(funs ?? "", words, flags), user: currentUser() };
+    const config = loadMasterConfig(flags.configDir);
+    const printer = new Printer(flags);
+    return withMaster(config, async (master) => {
+      if (flags.previewTarget) return (printer.show(await master.call<string[]>("match", target)), 0);
+      if (flags.async) return send(master, request, printer);
+      return sendAndWait(master, { ...request, timeout: flags.timeout ?? config.timeout }, printer, flags);
+    });
+  },
+);
+
+async function send(master: Peer, request: object, printer: Printer): Promise<number> {
+  const job = await master.call<{ jid: string; away: string[] } | null>("publish", request);
+  if (!job) return noMatch(printer);
+  printer.say(`Executed command with job ID: ${job.jid}`);
+  if (job.away.length > 0)
+    process.stderr.write(`Not connected, so the job was not sent to: ${job.away.join(", ")}\n`);
+  return 0;
+}
+
+async function sendAndWait(master: Peer, request: object, printer: Printer, flags: Flags): Promise<number> {
+  const report = new JobReport(printer, flags);
+  let interrupted = false;
+  process.once("SIGINT", () => {
+    interrupted = true;
+    master.close("Interrupted.");
+  });
+  try {
+    if (!(await master.call("publish", request, (item) => report.take(item as Progress))))
+      return noMatch(printer);
+  } catch (error) {
+    if (!(error instanceof LinkDownError) || !report.jid) throw error;
+    report.finish();
+    process.stderr.write(
+      `${error.message} The job goes on, and ${report.silent.length} minion(s) have yet to return; see: brine-run jobs.lookup_jid ${report.jid}\n`,
+    );
+    return interrupted ? INTERRUPTED : FAILED;
+  }
+  if (report.finish()) return 0;
+  process.stderr.write("ERROR: Minions returned with non-zero exit code\n");
+  return FAILED;
+}
+
+function noMatch(printer: Printer): number {
+  printer.say("No minions matched the target. No command was sent, no jid was assigned.");
+  printer.show({});
+  process.stderr.write("ERROR: No return received\n");
+  return NO_MATCH;
+}

@@ -1,0 +1,100 @@
+// What every command has in common: its config folder, its usage errors and its way of ending.
+import { userInfo } from "node:os";
+import { resolve } from "node:path";
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { codeOf, CommandError, messageOf } from "../data/errors.ts";
+import { packageVersion } from "../package.ts";
+import { LOG_LEVELS } from "../support/log.ts";
+import type { LogLevel } from "../support/log.ts";
+
+/** As Salt's commands exit when they are called wrongly. */
+const USAGE_EXIT = 64;
+
+export class UsageError extends CommandError {}
+
+export interface CommonFlags {
+  configDir: string;
+  logLevel?: LogLevel;
+}
+
+export function command(name: string, description: string, examples: string[]): Command {
+  const program = new Command(name)
+    .description(description)
+    .addOption(
+      new Option("-c, --config-dir <dir>", "the folder with the files master and proxy")
+        .env("BRINE_CONFIG_DIR")
+        .default("/etc/brine")
+        .argParser((dir) => resolve(dir)),
+    )
+    .addOption(new Option("-l, --log-level <level>", "how much to log").choices(LOG_LEVELS))
+    .option("--version", "print the version")
+    .option("-V, --versions-report", "print the versions of Brine, its libraries and the system")
+    .addHelpText("after", `\nExamples:\n${examples.map((example) => `  ${example}`).join("\n")}`)
+    .exitOverride();
+  const finishWith = (text: string): never => {
+    process.stdout.write(text);
+    throw new CommanderError(0, "done", "");
+  };
+  program.on("option:version", () => finishWith(`${name} ${packageVersion()}\n`));
+  return program;
+}
+
+export function seconds(text: string): number {
+  if (!/^\d+(\.\d+)?$/.test(text)) throw new InvalidArgumentError("It must be a number of seconds.");
+  return Number(text);
+}
+
+export function wholeNumber(text: string): number {
+  if (!/^-?\d{1,9}$/.test(text)) throw new InvalidArgumentError("It must be a whole number.");
+  return Number(text);
+}
+
+/** Who is asking, as a job's record names them. */
+export function currentUser(): string {
+  if (process.env.SUDO_USER) return `sudo_${process.env.SUDO_USER}`;
+  try {
+    return userInfo().username;
+  } catch {
+    return `uid ${process.getuid?.()}`;
+  }
+}
+
+/** Parses the command line and runs `main`, whose result is the exit code. A failure is one plain message. */
+export async function runCommand<Flags>(
+  program: Command,
+  main: (flags: Flags & CommonFlags, args: string[]) => Promise<number>,
+): Promise<void> {
+  // A reader that has seen enough, such as `head`, is no fault.
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on("error", (error) => {
+      if (codeOf(error) !== "EPIPE") throw error;
+    });
+  }
+  try {
+    const flags = program.parse().opts<Flags & CommonFlags & { versionsReport?: boolean }>();
+    if (flags.versionsReport) process.stdout.write((await import("./versions.ts")).versionsReport());
+    else process.exitCode = await main(flags, program.args);
+  } catch (error) {
+    process.exitCode = report(program.name(), error);
+  }
+}
+
+function report(name: string, error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode && USAGE_EXIT;
+  if (error instanceof UsageError) {
+    process.stderr.write(`error: ${error.message} (see ${name} --help)\n`);
+    return USAGE_EXIT;
+  }
+  process.stderr.write(`${plainly(error)}\n`);
+  return 1;
+}
+
+function plainly(error: unknown): string {
+  if (!(error instanceof Error) || error instanceof CommandError) return messageOf(error);
+  const path = "path" in error ? String(error.path) : undefined;
+  if (path === undefined) return error.stack ?? error.message;
+  const isDenied = ["EACCES", "EPERM", "EROFS"].includes(codeOf(error) ?? "");
+  return isDenied
+    ? `This user may not write to ${path}; set root_dir to a folder that it owns.`
+    : `${path} cannot be used (${error.message.split(",")[0]}).`;
+}

@@ -1,0 +1,81 @@
+// How the master and the proxy live: in the foreground, until a signal, whatever a module throws.
+import { appendFileSync, mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { Option } from "commander";
+import type { Command } from "commander";
+import type { CommonConfig } from "../config/common.ts";
+import { codeOf, CommandError } from "../data/errors.ts";
+import { scopeIfAny } from "../loader/scope.ts";
+import { traceOf } from "../loader/trace.ts";
+import { log, logger, setLogLevel, setLogSink } from "../support/log.ts";
+import { UsageError } from "./command.ts";
+import type { CommonFlags } from "./command.ts";
+
+export interface DaemonFlags extends CommonFlags {
+  logFile?: string;
+}
+
+const STOP_SECONDS = 20;
+
+export function withDaemonFlags(program: Command): Command {
+  return program
+    .option("--log-file <file>", "log there, as well as to stderr")
+    .addOption(new Option("-d, --daemon").hideHelp())
+    .on("option:daemon", () => {
+      throw new UsageError(
+        "--daemon is not supported: Brine stays in the foreground, so run it under systemd or the like",
+      );
+    });
+}
+
+export function startLogging(config: CommonConfig, flags: DaemonFlags): void {
+  setLogLevel(flags.logLevel ?? config.log_level);
+  const file = flags.logFile ?? config.log_file;
+  if (file) logAlsoTo(file);
+  for (const warning of config.warnings) log.warning(warning);
+}
+
+/** A stray error in one module's timer or promise is that minion's, and must not end its neighbours' sessions. */
+export function surviveStrayErrors(): void {
+  const blame = logger(() => scopeIfAny()?.runtime.id);
+  process.on("uncaughtException", (error) =>
+    blame.error(`An error was thrown outside any job: ${traceOf(error)}`),
+  );
+  process.on("unhandledRejection", (error) =>
+    blame.error(`A promise failed that nothing awaited: ${traceOf(error)}`),
+  );
+}
+
+/** Runs what `start` starts until SIGTERM or SIGINT, stops it, and ends the process. */
+export async function serve(start: () => Promise<{ stop(): Promise<void> }>): Promise<never> {
+  const signal = new Promise<string>((resolve) => process.on("SIGTERM", resolve).on("SIGINT", resolve));
+  const service = await start();
+  surviveStrayErrors();
+  log.info(`Stopping on ${await signal}.`);
+  setTimeout(() => {
+    log.error(`The stop did not finish within ${STOP_SECONDS} s.`);
+    process.exit(1);
+  }, STOP_SECONDS * 1000);
+  await service.stop();
+  // Users' modules may have left timers behind.
+  process.exit(0);
+}
+
+function logAlsoTo(file: string): void {
+  // Opened for each line, so that logrotate needs no signal.
+  const append = (line: string): void => appendFileSync(file, line, { mode: 0o600 });
+  try {
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    append("");
+  } catch (error) {
+    throw new CommandError(`The log file ${file} cannot be written (${codeOf(error)}); correct log_file.`);
+  }
+  setLogSink((line) => {
+    process.stderr.write(line);
+    try {
+      append(line);
+    } catch {
+      // A full disk must not stop the daemon, and stderr has the line.
+    }
+  });
+}

@@ -1,0 +1,88 @@
+// `brine-call --local`: one minion for one call, with this machine's files in place of a master.
+import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { loadMasterConfig } from "../config/master.ts";
+import { loadProxyConfig } from "../config/proxy.ts";
+import type { ProxyConfig } from "../config/proxy.ts";
+import { configFiles, Settings } from "../config/read.ts";
+import { CommandError } from "../data/errors.ts";
+import type { Call, JobResult } from "../link/link.ts";
+import { Library } from "../loader/library.ts";
+import { LocalLink } from "../master/local-link.ts";
+import { Minion } from "../minion/minion.ts";
+import { log, setLogLevel } from "../support/log.ts";
+import type { CommonFlags } from "./command.ts";
+import { surviveStrayErrors } from "./daemon.ts";
+
+export interface LocalFlags {
+  proxyid?: string;
+  fileRoot?: string;
+  pillarRoot?: string;
+  skipGrains?: boolean;
+}
+
+/** The master's settings that decide what a pillar or a template gives. */
+const FROM_MASTER =
+  `file_roots pillar_roots nodegroups renderer jinja_env jinja_sls_env fileserver_followsymlinks
+  pillar_merge_lists pillar_includes_override_sls pillar_source_merging_strategy`.split(
+    /\s+/,
+  ) as (keyof ProxyConfig & string)[];
+
+export async function callLocally(
+  call: Call,
+  user: string,
+  flags: LocalFlags & CommonFlags,
+): Promise<JobResult> {
+  setLogLevel(flags.logLevel ?? "warning");
+  const config = localConfig(flags);
+  for (const warning of config.warnings) log.warning(warning);
+  surviveStrayErrors();
+  const library = new Library(join(config.root_dir, "cache", "code"));
+  const link = new LocalLink(config, library);
+  const minion = await Minion.create(flags.proxyid ?? config.id ?? "local", {
+    link,
+    library,
+    readConfig: () => config,
+    lazy: flags.skipGrains,
+  });
+  try {
+    await minion.settled();
+    return await minion.call(call, user);
+  } finally {
+    await minion.stop();
+  }
+}
+
+/** The proxy's config if there is one; what it leaves out comes from the master's, if there is one. */
+function localConfig({ configDir, proxyid, fileRoot, pillarRoot }: LocalFlags & CommonFlags): ProxyConfig {
+  const config = loadProxyConfig(configDir, proxyid, { optional: true });
+  const written = new Settings(configFiles(configDir, "proxy")).values;
+  const master: Partial<ProxyConfig> =
+    configFiles(configDir, "master").length > 0 ? loadMasterConfig(configDir) : {};
+  const changes = {
+    ...Object.fromEntries(
+      FROM_MASTER.filter((key) => key in master && !(key in written)).map((key) => [key, master[key]]),
+    ),
+    ...(fileRoot && { file_roots: { base: [folder(fileRoot)] } }),
+    ...(pillarRoot && { pillar_roots: { base: [folder(pillarRoot)] } }),
+    ...(!("root_dir" in written) &&
+      !isWritable(config.root_dir) && { root_dir: join(homedir(), ".cache", "brine") }),
+  };
+  return { ...config, ...changes, opts: { ...config.opts, ...changes, file_client: "local" } };
+}
+
+function folder(path: string): string {
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return resolve(path);
+  throw new CommandError(`${path} is not a folder.`);
+}
+
+function isWritable(path: string): boolean {
+  if (!existsSync(path)) return isWritable(dirname(path));
+  try {
+    accessSync(path, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}

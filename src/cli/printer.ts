@@ -1,0 +1,62 @@
+import { appendFileSync, writeFileSync } from "node:fs";
+import { Option } from "commander";
+import type { Command } from "commander";
+import { codeOf, CommandError } from "../data/errors.ts";
+import type { Value } from "../data/value.ts";
+import { wholeNumber } from "./command.ts";
+import { format, OUTPUTTERS } from "./output/index.ts";
+
+export interface OutputFlags {
+  out?: string;
+  outIndent?: number;
+  outFile?: string;
+  outFileAppend?: boolean;
+  color: boolean;
+  forceColor?: boolean;
+}
+
+export function withOutputFlags(program: Command): Command {
+  return program
+    .addOption(new Option("--output, --out <name>", "how to print results").choices(OUTPUTTERS))
+    .option(
+      "--output-indent, --out-indent <n>",
+      "indent for json and yaml; -1 puts json on one line",
+      wholeNumber,
+    )
+    .option("--output-file, --out-file <file>", "write results to a file")
+    .option("--output-file-append, --out-file-append", "add to that file, and keep what it has")
+    .option("--no-colour, --no-color", "never use colour")
+    .option("--force-colour, --force-color", "use colour even when not on a terminal");
+}
+
+/** Prints results as the output flags ask. */
+export class Printer {
+  private readonly color: boolean;
+
+  /** Opens the output file at once, so that a bad path is found before any job is sent. */
+  constructor(private readonly flags: OutputFlags) {
+    const { outFile, outFileAppend, color, forceColor } = flags;
+    const onTerminal =
+      process.stdout.isTTY && !outFile && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+    this.color = forceColor ?? (color && Boolean(onTerminal));
+    try {
+      if (outFile) writeFileSync(outFile, "", { flag: outFileAppend ? "a" : "w", mode: 0o600 });
+    } catch (error) {
+      throw new CommandError(`The output file ${outFile} cannot be written (${codeOf(error)}).`);
+    }
+  }
+
+  /** `suggested` is the outputter that suits the data. `--out` overrules it. */
+  show(data: Value, suggested?: string, failed = false): void {
+    const { out, outIndent, outFile } = this.flags;
+    const name = out ?? (suggested !== undefined && OUTPUTTERS.includes(suggested) ? suggested : "nested");
+    const text = format(name, data, { color: this.color, indent: outIndent, failed });
+    if (outFile) appendFileSync(outFile, text);
+    else process.stdout.write(text);
+  }
+
+  /** A line for a person, outside the results. */
+  say(text: string): void {
+    process.stdout.write(`${text}\n`);
+  }
+}

@@ -1,0 +1,41 @@
+import { existsSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { machine, release, type } from "node:os";
+import { join } from "node:path";
+import { packagePath, packageVersion } from "../package.ts";
+
+export function versionsReport(): string {
+  const manifest = packagePath("package.json");
+  const libraries = Object.keys(readManifest(manifest).dependencies).filter(
+    (name) => !name.startsWith("@types/"),
+  );
+  const versionOf = (name: string): string => {
+    const folders = createRequire(manifest).resolve.paths(name) ?? [];
+    const file = folders.map((folder) => join(folder, name, "package.json")).find(existsSync);
+    return file ? readManifest(file).version : "Not Installed";
+  };
+  const sections: Record<string, [string, string][]> = {
+    "Brine Version": [["Brine", packageVersion()]],
+    "Node Version": [
+      ["Node", process.versions.node],
+      ["OpenSSL", process.versions.openssl],
+    ],
+    "Dependency Versions": libraries.map((name) => [name, versionOf(name)]),
+    "System Versions": [
+      ["machine", machine()],
+      ["release", release()],
+      ["system", type()],
+    ],
+  };
+  const width = Math.max(...libraries.map((name) => name.length)) + 2;
+  return Object.entries(sections)
+    .map(
+      ([title, rows]) =>
+        `${title}:\n${rows.map(([name, version]) => `${name.padStart(width)}: ${version}\n`).join("")}`,
+    )
+    .join("\n");
+}
+
+function readManifest(file: string): { version: string; dependencies: Record<string, string> } {
+  return JSON.parse(readFileSync(file, "utf8")) as ReturnType<typeof readManifest>;
+}

@@ -1,0 +1,47 @@
+import { join } from "node:path";
+import type { ParameterValues } from "../loader/parameters.ts";
+import { checkKeys, COMMON_SETTINGS, commonConfig, optsOf } from "./common.ts";
+import type { CommonConfig } from "./common.ts";
+import { configFiles, noConfig, Settings, stampOf, unreadDropIns } from "./read.ts";
+
+const MASTER_SETTINGS = {
+  interface: { type: "text", default: "127.0.0.1" },
+  ret_port: { type: "integer", default: 4506, min: 0, max: 65535 },
+  auto_accept: { type: "boolean", default: false },
+  keep_jobs_seconds: { type: "number", default: 86400, min: 0 },
+  timeout: { type: "number", default: 5, min: 0 },
+  gather_job_timeout: { type: "number", default: 10, min: 0 },
+} as const;
+
+export type MasterConfig = CommonConfig & ParameterValues<typeof MASTER_SETTINGS>;
+
+const REFUSED =
+  `ext_pillar gitfs_remotes external_auth publisher_acl publisher_acl_blacklist peer peer_run reactor
+  decrypt_pillar master_tops autosign_file autoreject_file autosign_grains_dir open_mode order_masters syndic_master
+  rest_cherrypy rest_tornado cluster engines schedule file_ignore_regex file_ignore_glob master_job_cache
+  ext_job_cache event_return`.split(/\s+/);
+
+export function loadMasterConfig(dir: string): MasterConfig {
+  const files = configFiles(dir, "master");
+  if (files.length === 0) throw noConfig(dir, "master");
+  const settings = new Settings(files);
+  settings.warnings.push(...unreadDropIns(dir, "master"));
+  const known = Object.keys({ ...COMMON_SETTINGS, ...MASTER_SETTINGS });
+  checkKeys(settings, { known, refused: REFUSED, inert: ["keep_jobs"], ownKeys: false });
+  const typed = { ...commonConfig(settings, dir), ...settings.typed(MASTER_SETTINGS) };
+  return { ...typed, opts: optsOf(settings, typed) };
+}
+
+/** Gives the config as its files now stand, parsing them again only when they have changed. */
+export function watchMasterConfig(dir: string): () => MasterConfig {
+  let last: { stamp: string; config: MasterConfig } | undefined;
+  return () => {
+    const stamp = stampOf(configFiles(dir, "master"));
+    if (last?.stamp !== stamp) last = { stamp, config: loadMasterConfig(dir) };
+    return last.config;
+  };
+}
+
+export function masterSocket({ root_dir }: { root_dir: string }): string {
+  return join(root_dir, "run", "master.sock");
+}

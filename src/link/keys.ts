@@ -1,0 +1,37 @@
+import { createHash, createPrivateKey, createPublicKey, generateKeyPairSync } from "node:crypto";
+import type { KeyObject } from "node:crypto";
+import { readFile } from "node:fs/promises";
+import { CommandError } from "../data/errors.ts";
+import { ifPresent, writeAtomically } from "../support/files.ts";
+
+/** Reads a private key, making it first if there is none. */
+export async function loadPrivateKey(path: string): Promise<KeyObject> {
+  let pem = await ifPresent(readFile(path));
+  if (!pem) {
+    const { privateKey } = generateKeyPairSync("ec", {
+      namedCurve: "P-256",
+      privateKeyEncoding: { type: "pkcs8", format: "pem" },
+      publicKeyEncoding: { type: "spki", format: "pem" },
+    });
+    await writeAtomically(path, privateKey, { keepExisting: true });
+    pem = await readFile(path);
+  }
+  try {
+    return createPrivateKey(pem);
+  } catch {
+    throw new CommandError(`${path} is not a private key; restore it, or remove it to have a new one made.`);
+  }
+}
+
+export function publicPem(key: KeyObject): string {
+  return String((key.type === "public" ? key : createPublicKey(key)).export({ type: "spki", format: "pem" }));
+}
+
+/** As Salt prints one: SHA-256 of the lines between a PEM's first and last. */
+export function fingerprint(pem: string): string {
+  const body = pem.trim().split(/\r?\n/).slice(1, -1).join("\n");
+  return createHash("sha256")
+    .update(`${body}\n`)
+    .digest("hex")
+    .replace(/(..)(?!$)/g, "$1:");
+}

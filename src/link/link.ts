@@ -1,0 +1,82 @@
+import type { Mapping, Value } from "../data/value.ts";
+import type { FileSource } from "../render/source.ts";
+
+/** One function to run. From the command line, `typed` holds the words as they were typed and the minion reads them. */
+export interface Call {
+  fun: string;
+  typed?: string[];
+  /** Keywords among `typed` that are to stay text. */
+  noParse?: string[];
+  arg?: Value[];
+  kwarg?: Mapping;
+}
+
+export interface Job {
+  jid: string;
+  /** With more than one, the return maps each function's name to its result. */
+  calls: Call[];
+  tgt: string | string[];
+  tgt_type: string;
+  user: string;
+  metadata?: Mapping;
+}
+
+export interface JobResult {
+  return: Value;
+  retcode: number;
+  /** False when the function could not be called, or threw. */
+  success: boolean;
+  /** The outputter that suits the result. */
+  out?: string;
+}
+
+export interface JobReturn extends JobResult {
+  jid: string;
+}
+
+export interface CompiledPillar {
+  pillar: Mapping;
+  /** Names this pillar in `report`. */
+  revision: string;
+}
+
+/** One minion's line to its master. While it is not signed in, every request fails with `LinkDownError`. */
+export interface MasterSession {
+  /** Why requests would fail at present, or nothing. */
+  readonly obstacle: string | undefined;
+  readonly files: FileSource;
+  /** `preview` is for one job's use: the minion will not put it into effect. */
+  pillar(request: { grains: Mapping; pillarenv?: string; preview?: boolean }): Promise<CompiledPillar>;
+  /** Tells the master which grains and pillar are in effect, so that targeting agrees with them. */
+  report(facts: { grains: Mapping; revision?: string; pillarenv?: string }): Promise<void>;
+  /** Resolves once the master has stored it. */
+  returnJob(result: JobReturn): Promise<void>;
+  fireEvent(tag: string, data: Value): Promise<void>;
+  leave(): void;
+}
+
+export interface SessionListener {
+  /** Called at the first sign-in and after every absence. */
+  signedIn(): void;
+  /** Only jobs that target this minion, each at most once. */
+  job(job: Job): void;
+}
+
+/** A process's connection to its master, shared by all its minions. It keeps reconnecting until closed. */
+export interface Link {
+  join(id: string, listener: SessionListener): MasterSession;
+  close(): Promise<void>;
+}
+
+/** How a job's record shows a call's arguments. */
+export function argumentsOf(call: Call): Value[] {
+  const kwarg = call.kwarg && Object.keys(call.kwarg).length > 0 ? [{ ...call.kwarg, __kwarg__: true }] : [];
+  return [...(call.typed ?? []), ...(call.arg ?? []), ...kwarg];
+}
+
+/** A job's `fun` and `arg` as Salt shows them: parallel lists for a compound command. */
+export function describeCalls(calls: readonly Call[]): { fun: Value; arg: Value } {
+  const [only] = calls;
+  if (only && calls.length === 1) return { fun: only.fun, arg: argumentsOf(only) };
+  return { fun: calls.map((call) => call.fun), arg: calls.map(argumentsOf) };
+}

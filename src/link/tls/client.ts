@@ -1,0 +1,143 @@
+import { sign } from "node:crypto";
+import { join } from "node:path";
+import type { TLSSocket } from "node:tls";
+import { codeOf, messageOf } from "../../data/errors.ts";
+import type { Value } from "../../data/value.ts";
+import type { Peer } from "../../rpc/peer.ts";
+import { log, logger } from "../../support/log.ts";
+import { after, backoff } from "../../support/time.ts";
+import { loadPrivateKey, publicPem } from "../keys.ts";
+import type { Job, Link, MasterSession, SessionListener } from "../link.ts";
+import { dial, UntrustedMasterError } from "./dial.ts";
+import type { MasterAddress } from "./dial.ts";
+import type { Identity } from "./identity.ts";
+import { challenge } from "./protocol.ts";
+import type { SignInState } from "./protocol.ts";
+import { TlsSession } from "./session.ts";
+
+const RETRY_FIRST_SECONDS = 0.25;
+const RETRY_MAX_SECONDS = 4;
+const SIGN_IN_AGAIN_SECONDS = 10;
+
+const OBSTACLES: Record<Exclude<SignInState, "accepted">, (id: string) => string> = {
+  pending: (id) => `the master has not accepted this key yet; there, run: brine-key -a ${id}`,
+  rejected: (id) =>
+    `the master has rejected this key; to undo that, run: brine-key --include-rejected -a ${id}`,
+  denied: (id) => `the master has another key for this id; if this one is right, run: brine-key -d ${id}`,
+  deleted: () => "the master has deleted this key; it will be offered again",
+  superseded: () =>
+    "another process has signed in with this id and key, and gets its jobs; stop one of the two",
+};
+
+/** The link to a Brine master: one WebSocket over mutual TLS, on which each id proves its own key. */
+export class TlsLink implements Link {
+  private readonly sessions = new Map<string, TlsSession>();
+  private line?: { peer: Peer; socket: TLSSocket };
+  private trouble: string;
+  private failures = 0;
+  private retry?: NodeJS.Timeout;
+  private closed = false;
+
+  constructor(
+    private readonly address: MasterAddress,
+    private readonly identity: Identity,
+  ) {
+    this.trouble = `${this.name} has not been reached yet`;
+    void this.connect();
+  }
+
+  join(id: string, listener: SessionListener): MasterSession {
+    const session = new TlsSession(id, listener, this.trouble, () => {
+      if (this.sessions.get(id) === session) this.sessions.delete(id);
+      this.line?.peer.notify("leave", { id });
+    });
+    this.sessions.set(id, session);
+    void this.signIn(session);
+    return session;
+  }
+
+  close(): Promise<void> {
+    this.closed = true;
+    clearTimeout(this.retry);
+    this.line?.peer.close("the proxy is stopping");
+    return Promise.resolve();
+  }
+
+  private get name(): string {
+    return `the master at ${this.address.host}:${this.address.port}`;
+  }
+
+  private async connect(): Promise<void> {
+    try {
+      const line = await dial(this.address, this.identity, (notice, body) => this.notice(notice, body));
+      if (this.closed) return line.peer.close("the proxy is stopping");
+      this.line = line;
+      this.failures = 0;
+      log.info(`Connected to ${this.name}.`);
+      line.peer.gone.addEventListener("abort", () =>
+        this.lost(`${this.name} was lost (${messageOf(line.peer.gone.reason)})`),
+      );
+      for (const session of this.sessions.values()) void this.signIn(session);
+    } catch (error) {
+      const why =
+        codeOf(error) === "ECONNREFUSED"
+          ? "nothing listens there; is brine-master running?"
+          : messageOf(error);
+      const untrusted = error instanceof UntrustedMasterError;
+      this.lost(`${this.name} ${untrusted ? "is not trusted" : "cannot be reached"} (${why})`, untrusted);
+    }
+  }
+
+  private lost(trouble: string, grave = false): void {
+    this.line = undefined;
+    for (const session of this.sessions.values()) session.suspend(trouble);
+    if (this.closed) return;
+    if (trouble !== this.trouble)
+      log[grave ? "error" : "warning"](`T${trouble.slice(1)}, so the proxy keeps trying.`);
+    this.trouble = trouble;
+    this.retry = after(
+      backoff(++this.failures, RETRY_FIRST_SECONDS, RETRY_MAX_SECONDS),
+      () => void this.connect(),
+    );
+  }
+
+  private async signIn(session: TlsSession): Promise<void> {
+    const { id } = session;
+    const { line } = this;
+    if (!line) return;
+    try {
+      const key = await loadPrivateKey(join(this.address.pkiFolder, id, "minion.pem"));
+      if (this.line !== line || this.sessions.get(id) !== session) return;
+      // The answer is a notice, as every later change is, so that it cannot be overtaken by the first job.
+      await line.peer.call("sign-in", {
+        id,
+        publicKey: publicPem(key),
+        proof: sign("sha256", challenge(line.socket, id), key),
+      });
+    } catch (error) {
+      if (this.line === line) this.hinder(session, `signing in failed: ${messageOf(error)}`, "error", true);
+    }
+  }
+
+  private notice(notice: string, body: Value): void {
+    if (notice === "job") {
+      const { ids, job } = body as unknown as { ids: string[]; job: Job };
+      for (const id of ids) this.sessions.get(id)?.listener.job(job);
+    } else if (notice === "key") {
+      const { id, state } = body as { id: string; state: SignInState };
+      const session = this.sessions.get(id);
+      if (!session || !this.line) return;
+      if (state === "accepted") session.resume(this.line.peer);
+      else {
+        const again = state === "deleted" || state === "denied";
+        this.hinder(session, OBSTACLES[state](id), state === "pending" ? "warning" : "error", again);
+      }
+    }
+  }
+
+  private hinder(session: TlsSession, obstacle: string, level: "warning" | "error", tryAgain: boolean): void {
+    if (session.obstacle !== obstacle) logger(() => session.id)[level](obstacle);
+    session.suspend(obstacle);
+    if (tryAgain) session.retry = after(SIGN_IN_AGAIN_SECONDS, () => void this.signIn(session));
+  }
+}

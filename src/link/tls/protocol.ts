@@ -1,0 +1,57 @@
+import type { TLSSocket } from "node:tls";
+import type { WebSocket } from "ws";
+import { MAX_MESSAGE_BYTES, Peer } from "../../rpc/peer.ts";
+import type { Handler } from "../../rpc/peer.ts";
+
+/** The WebSocket subprotocol. Its number is the link protocol's version. */
+export const PROTOCOL = "brine.1";
+
+export const FILE_CHUNK_BYTES = 2 ** 20;
+export const SOCKET_OPTIONS = { maxPayload: MAX_MESSAGE_BYTES, perMessageDeflate: false };
+
+/** `deleted` and `superseded` (the id signed in on another link) come only as notices. */
+export type SignInState = "accepted" | "pending" | "rejected" | "denied" | "deleted" | "superseded";
+
+export interface FileChunk {
+  data: Uint8Array;
+  size: number;
+  /** Differs between two chunks if the file changed in between. */
+  version: string;
+}
+
+const HEARTBEAT_SECONDS = 15;
+const MISSED_BEATS = 3;
+
+/** What an id signs to prove its key. It is bound to this TLS session, so it is useless on any other. */
+export function challenge(socket: TLSSocket, id: string): Buffer {
+  return Buffer.concat([
+    socket.exportKeyingMaterial(32, "EXPORTER-brine-sign-in", Buffer.alloc(0)),
+    Buffer.from(id),
+  ]);
+}
+
+/** Speaks the protocol on an open WebSocket, and closes it when the other side falls silent or stops reading. */
+export function peerOn(webSocket: WebSocket, socket: TLSSocket, handler: Handler): Peer {
+  const peer = new Peer(
+    {
+      send(frame) {
+        if (webSocket.bufferedAmount > 4 * MAX_MESSAGE_BYTES)
+          peer.close("the other side has stopped reading");
+        else webSocket.send(frame);
+      },
+      close: () => webSocket.terminate(),
+    },
+    handler,
+  );
+  let [heard, missed] = [socket.bytesRead, 0];
+  const heartbeat = setInterval(() => {
+    [heard, missed] = [socket.bytesRead, socket.bytesRead === heard ? missed + 1 : 0];
+    if (missed >= MISSED_BEATS) peer.close(`the link was silent for ${MISSED_BEATS * HEARTBEAT_SECONDS} s`);
+    else webSocket.ping();
+  }, HEARTBEAT_SECONDS * 1000);
+  peer.gone.addEventListener("abort", () => clearInterval(heartbeat));
+  webSocket.on("message", (frame: Buffer) => peer.receive(frame));
+  webSocket.on("error", (error) => peer.close(`the link failed (${error.message})`));
+  webSocket.on("close", () => peer.close("the link closed"));
+  return peer;
+}

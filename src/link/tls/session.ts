@@ -1,0 +1,87 @@
+import { CommandError } from "../../data/errors.ts";
+import type { Value } from "../../data/value.ts";
+import { saltUrl } from "../../render/source.ts";
+import type { FileEntry, FileSource } from "../../render/source.ts";
+import { LinkDownError } from "../../rpc/peer.ts";
+import type { Peer } from "../../rpc/peer.ts";
+import type { CompiledPillar, JobReturn, MasterSession, SessionListener } from "../link.ts";
+import type { FileChunk } from "./protocol.ts";
+
+/** One id's requests on the TLS link. */
+export class TlsSession implements MasterSession, FileSource {
+  readonly files: FileSource = this;
+  retry?: NodeJS.Timeout;
+  private peer?: Peer;
+
+  constructor(
+    readonly id: string,
+    readonly listener: SessionListener,
+    public obstacle: string | undefined,
+    private readonly onLeave: () => void,
+  ) {}
+
+  resume(peer: Peer): void {
+    clearTimeout(this.retry);
+    if (this.peer === peer) return;
+    [this.peer, this.obstacle] = [peer, undefined];
+    this.listener.signedIn();
+  }
+
+  suspend(obstacle: string): void {
+    clearTimeout(this.retry);
+    [this.peer, this.obstacle] = [undefined, obstacle];
+  }
+
+  leave(): void {
+    this.suspend("this minion has stopped");
+    this.onLeave();
+  }
+
+  pillar(request: object): Promise<CompiledPillar> {
+    return this.request("pillar", request);
+  }
+
+  report(facts: object): Promise<void> {
+    return this.request("report", facts);
+  }
+
+  returnJob(result: JobReturn): Promise<void> {
+    return this.request("return", result);
+  }
+
+  fireEvent(tag: string, data: Value): Promise<void> {
+    return this.request("event", { tag, data });
+  }
+
+  environments(): Promise<string[]> {
+    return this.request("environments", {});
+  }
+
+  list(env: string, prefixes: readonly string[], options?: { hashes?: boolean }): Promise<FileEntry[]> {
+    return this.request("list", { env, prefixes, hashes: options?.hashes });
+  }
+
+  async read(env: string, path: string): Promise<Uint8Array | undefined> {
+    const first = await this.request<FileChunk | null>("read", { env, path, offset: 0 });
+    if (!first) return undefined;
+    const parts = [first.data];
+    for (let offset = first.data.length; offset < first.size;) {
+      const next = await this.request<FileChunk | null>("read", { env, path, offset });
+      if (next?.version !== first.version || next.data.length === 0) {
+        throw new CommandError(`${saltUrl(env, path)} changed while it was being read; try again`);
+      }
+      parts.push(next.data);
+      offset += next.data.length;
+    }
+    return Buffer.concat(parts);
+  }
+
+  describe(env: string, path: string): string {
+    return saltUrl(env, path);
+  }
+
+  private request<T>(operation: string, body: object): Promise<T> {
+    if (!this.peer) return Promise.reject(new LinkDownError(this.obstacle));
+    return this.peer.call<T>(operation, { ...body, id: this.id });
+  }
+}

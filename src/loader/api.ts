@@ -1,0 +1,60 @@
+// What module code can ask of its surroundings, beyond the dunders.
+import { CommandError } from "../data/errors.ts";
+import type { FileSource } from "../render/source.ts";
+import { logger } from "../support/log.ts";
+import type { Logger } from "../support/log.ts";
+import type { CodeKind } from "./kinds.ts";
+import type { MinionControl } from "./runtime.ts";
+import { currentScope, scopeIfAny, viewOf } from "./scope.ts";
+import type { Signature } from "./signature.ts";
+
+/** Lines are marked with the current minion's id. */
+export const log: Logger = logger(() => scopeIfAny()?.runtime.id);
+
+export function currentMinion(): MinionControl {
+  const { minion } = currentScope("currentMinion()").runtime;
+  if (!minion) throw new CommandError("this needs a running minion, and pillar is rendered on the master");
+  return minion;
+}
+
+/** The `salt://` tree. */
+export function fileServer(): FileSource {
+  return currentScope("fileServer()").runtime.files;
+}
+
+/** Holds the device's queue for all of `work`: no other job's call comes between the calls it makes. */
+export function exclusive<T>(work: () => T | Promise<T>): Promise<T> {
+  return viewOf(currentScope("exclusive()")).device.use(() => work());
+}
+
+/** Sets the current job's return code, for a function that fails and still has a result to show. */
+export function setRetcode(retcode: number): void {
+  const { job } = currentScope("setRetcode()");
+  if (job) job.retcode = retcode;
+}
+
+/** The functions that this minion can call, in order, each with its declaration if it has one. */
+export function listFunctions(kind: CodeKind): Map<string, Signature | undefined> {
+  const { functions } = viewOf(currentScope("listFunctions()"));
+  return new Map(functions.names(kind).map((name) => [name, functions.find(kind, name)?.signature]));
+}
+
+/** Why a function cannot be called, or nothing if it can. */
+export function whyUnavailable(kind: CodeKind, name: string): string | undefined {
+  const { functions } = viewOf(currentScope("whyUnavailable()"));
+  return functions.find(kind, name) ? undefined : functions.whyNot(kind, name);
+}
+
+/** The full name of a function of this minion's proxy module, if it has one of that name. */
+export function proxyFunction(name: string): string | undefined {
+  const module = viewOf(currentScope("proxyFunction()")).functions.proxyModule;
+  return module?.functions.has(name) ? `${module.name}.${name}` : undefined;
+}
+
+/** Call it inside `init()`. Call what it returns when that session ends by itself, and Brine logs in again. */
+export function watchSession(): (reason: string) => void {
+  const { sessionLost } = currentScope("watchSession()");
+  if (!sessionLost)
+    throw new CommandError("watchSession() can only be called inside a proxy module's init()");
+  return sessionLost;
+}

@@ -1,0 +1,98 @@
+import { SourceError } from "../data/errors.ts";
+import { CODE_KINDS } from "./kinds.ts";
+import type { CodeKind } from "./kinds.ts";
+import type { ModuleFunction } from "./signature.ts";
+
+export type Exports = Readonly<Record<string, unknown>>;
+
+/** Users' files by path, each with the hash of its content. */
+export type Manifest = Readonly<Record<string, string>>;
+
+export interface LoadedModule {
+  readonly kind: CodeKind;
+  /** As messages name it. */
+  readonly file: string;
+  readonly fileName: string;
+  /** `__virtualname__`, or else the file's name. */
+  readonly name: string;
+  readonly aliases: readonly string[];
+  readonly exports: Exports;
+  readonly functions: ReadonlyMap<string, ModuleFunction>;
+  readonly proxytypes?: readonly string[];
+  readonly virtual?: () => unknown;
+  /** Why it did not load. */
+  readonly problem?: string;
+}
+
+export function describeModule(
+  kind: CodeKind,
+  file: string,
+  fileName: string,
+  exports: Exports,
+): LoadedModule {
+  const { __virtualname__: name = fileName, __virtual__: virtual } = exports;
+  if (typeof name !== "string" || !name) throw new SourceError("__virtualname__ must be text", file);
+  if (virtual !== undefined && typeof virtual !== "function") {
+    throw new SourceError("__virtual__ must be a function", file);
+  }
+  const names = (key: string): string[] | undefined => {
+    const list = exports[key];
+    if (list === undefined) return undefined;
+    if (Array.isArray(list) && list.every((item) => typeof item === "string")) return list;
+    throw new SourceError(`${key} must be a list of names`, file);
+  };
+  const functions = new Map<string, ModuleFunction>();
+  for (const [key, value] of Object.entries(exports)) {
+    if (typeof value === "function" && !key.startsWith("_")) functions.set(key, value as ModuleFunction);
+  }
+  return {
+    kind,
+    file,
+    fileName,
+    name,
+    aliases: names("__aliases__") ?? [],
+    exports,
+    functions,
+    proxytypes: names("__proxyenabled__"),
+    virtual: virtual as (() => unknown) | undefined,
+  };
+}
+
+/** Every module, built in or synced, as loaded at one moment. It never changes, and minions may share it. */
+export class Generation {
+  readonly modules: readonly LoadedModule[];
+  /** The modules that each minion must ask, proxy modules and helpers first. */
+  readonly conditional: readonly LoadedModule[];
+  private readonly index = new Map<string, LoadedModule[]>();
+
+  constructor(
+    builtIn: readonly LoadedModule[],
+    users: readonly LoadedModule[] = [],
+    readonly manifest: Manifest = {},
+    /** Errors in users' files. A missing package is not one: it only disables its importers. */
+    readonly faults: readonly SourceError[] = [],
+    /** Kept alive with the generation, so that its stack traces can be mapped. */
+    readonly retained?: object,
+  ) {
+    const replaced = new Set(users.map((module) => `${module.kind}/${module.fileName}`));
+    this.modules = [
+      ...users,
+      ...builtIn.filter((module) => !replaced.has(`${module.kind}/${module.fileName}`)),
+    ];
+    for (const module of this.modules) {
+      for (const name of [module.name, ...module.aliases]) {
+        this.index.set(`${module.kind}/${name}`, [...this.named(module.kind, name), module]);
+      }
+    }
+    const rank = ({ kind }: LoadedModule): number =>
+      kind === "proxy" ? -2 : kind === "utils" ? -1 : CODE_KINDS.indexOf(kind);
+    this.conditional = this.modules
+      .filter((module) => module.virtual ?? module.proxytypes)
+      .sort((a, b) => rank(a) - rank(b));
+  }
+
+  /** Users' modules come before the built-in ones. */
+  named(kind: CodeKind, name: string): readonly LoadedModule[] {
+    return this.index.get(`${kind}/${name}`) ?? [];
+  }
+}

@@ -1,0 +1,79 @@
+import type { Mapping, Value } from "../data/value.ts";
+import type { FileSource } from "../render/source.ts";
+import type { Functions } from "./functions.ts";
+import type { CodeKind } from "./kinds.ts";
+
+/** Frozen throughout, and swapped whole by a refresh. */
+export interface Context {
+  readonly pillar: Readonly<Mapping>;
+  readonly opts: Readonly<Mapping>;
+  readonly grains: Readonly<Mapping>;
+}
+
+export interface DeviceStatus {
+  state: "connecting" | "up" | "down" | "auth_failed" | "misconfigured";
+  reason: string | null;
+  /** When the state began, as ISO 8601. */
+  since: string;
+  /** Successful logins since the minion started. */
+  connects: number;
+  next_retry: string | null;
+}
+
+export interface Device {
+  /** Waits for its turn in the device's queue, then runs `work` with what `init()` returned. */
+  use<T>(work: (session: unknown) => T | Promise<T>): Promise<T>;
+}
+
+/** The three lifetimes as they stood at one moment. A job keeps the view it began with. */
+export interface View {
+  readonly context: Context;
+  readonly functions: Functions;
+  readonly device: Device;
+}
+
+export interface JobScope {
+  /** Gone once the job has ended. */
+  view: View | undefined;
+  readonly jid?: string;
+  retcode?: number;
+}
+
+/** Whoever runs modules: a minion, or the master while it renders a minion's pillar. */
+export interface Runtime {
+  readonly id: string;
+  readonly view: View;
+  readonly files: FileSource;
+  /** Absent on the master. */
+  readonly minion?: MinionControl;
+}
+
+export interface SyncReport {
+  /** Paths under the file root, such as `_modules/acme.ts`. */
+  changed: string[];
+  removed: string[];
+  /** Files that cannot run here, such as Python. */
+  skipped: string[];
+}
+
+/** What a module can ask of the minion that runs it. */
+export interface MinionControl {
+  status(): DeviceStatus;
+  /** Closes the session once the calls before it are done, logs in again, and returns the outcome. */
+  reconnect(): Promise<DeviceStatus>;
+  /** Pillar as the master compiles it now. The minion's own stays as it is. */
+  compilePillar(pillarenv?: string): Promise<Mapping>;
+  refreshPillar(): Promise<void>;
+  /** Asks the device again. */
+  refreshGrains(options?: { refreshPillar?: boolean }): Promise<void>;
+  syncCode(options?: {
+    kinds?: readonly CodeKind[];
+    saltenvs?: string[];
+    refresh?: boolean;
+  }): Promise<SyncReport>;
+  /** Loads the code that was last synced afresh. */
+  reloadCode(): Promise<void>;
+  runningJobs(): Mapping[];
+  /** Resolves to whether the master has it. If not, it is sent when the master is back. */
+  fireEvent(tag: string, data: Value): Promise<boolean>;
+}

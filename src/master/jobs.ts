@@ -1,0 +1,190 @@
+import type { MasterConfig } from "../config/master.ts";
+import { CommandError } from "../data/errors.ts";
+import { isMapping } from "../data/value.ts";
+import { describeCalls } from "../link/link.ts";
+import type { Call, Job, JobResult, JobReturn } from "../link/link.ts";
+import { newJid } from "../support/jid.ts";
+import { log } from "../support/log.ts";
+import { after } from "../support/time.ts";
+import { compileTarget } from "../target/index.ts";
+import type { TargetType } from "../target/index.ts";
+import type { Bus } from "./bus.ts";
+import type { JobRecord, JobStore } from "./job-store.ts";
+import type { Keys } from "./keys.ts";
+import type { Minions } from "./minions.ts";
+
+export interface TargetRequest {
+  tgt: string | string[];
+  tgt_type: TargetType;
+  delimiter?: string;
+}
+
+export interface JobRequest extends TargetRequest, Omit<Job, "jid" | "tgt_type"> {}
+
+export type Silence = "no key" | "away" | "unknown";
+
+/** What someone who waits for a job is told: first that it began, then one outcome for each minion. */
+export type Progress =
+  { jid: string; minions: string[] } | { id: string; result: JobResult } | { id: string; silence: Silence };
+
+export interface Waiter {
+  /** Seconds of silence after which minions are asked whether they are still at work. */
+  timeout: number;
+  onProgress(progress: Progress): void;
+  gone?: AbortSignal;
+}
+
+/** A job that somebody is waiting for. */
+interface Watch {
+  /** Absent for the master's own questions, which are neither stored nor announced. */
+  record?: JobRecord;
+  expected: Set<string>;
+  onReturn(id: string, result: JobResult): void;
+}
+
+/** The one path of a job on the master: match, store, send, take the returns, wait. */
+export class Jobs {
+  private readonly watches = new Map<string, Watch>();
+
+  constructor(
+    readonly store: JobStore,
+    private readonly parts: { config(): MasterConfig; keys: Keys; minions: Minions; bus: Bus },
+  ) {}
+
+  /** The accepted minions that match, and the listed ids that have no accepted key. */
+  match(
+    { tgt, tgt_type, delimiter }: TargetRequest,
+    exactPillar = false,
+  ): { matched: string[]; unknown: string[] } {
+    const { config, keys, minions } = this.parts;
+    const target = compileTarget(tgt, tgt_type, { nodegroups: config().nodegroups, delimiter, exactPillar });
+    const matched = target.filter(keys.accepted().map((id) => minions.candidate(id))).map(({ id }) => id);
+    return {
+      matched: matched.sort(),
+      unknown: [...new Set(target.listed)].filter((id) => !keys.isAccepted(id)),
+    };
+  }
+
+  /** Resolves once the job is sent or, with a waiter, once each minion has an outcome. Nothing if none matched. */
+  async publish(request: JobRequest, waiter?: Waiter): Promise<JobRecord | undefined> {
+    const { matched, unknown } = this.match(request);
+    if (matched.length === 0) return undefined;
+    const { delimiter, ...fields } = request;
+    const record = await this.store.add({ ...fields, minions: [...matched, ...unknown], away: unknown });
+    const { minions, away: _, ...job } = record;
+    const { jid, tgt, tgt_type, user } = job;
+    const away = this.parts.minions.send(matched, job);
+    record.away = [...away, ...unknown];
+    this.parts.bus.publish(`salt/job/${jid}/new`, {
+      jid,
+      tgt,
+      tgt_type,
+      user,
+      ...describeCalls(job.calls),
+      minions,
+      missing: record.away,
+    });
+    waiter?.onProgress({ jid, minions });
+    await Promise.all([away.length > 0 && this.store.update(record), waiter && this.wait(record, waiter)]);
+    for (const id of away) waiter?.onProgress({ id, silence: "away" });
+    for (const id of unknown) waiter?.onProgress({ id, silence: "no key" });
+    return record;
+  }
+
+  /** Puts a question of the master's own to minions, and gives the answers that come within `seconds`. */
+  async ask(ids: readonly string[], call: Call, seconds: number): Promise<Map<string, JobResult>> {
+    const jid = newJid();
+    const answers = new Map<string, JobResult>();
+    const expected = new Set(ids);
+    const job: Job = { jid, calls: [call], tgt: "", tgt_type: "list", user: "master" };
+    for (const id of this.parts.minions.send(ids, job)) expected.delete(id);
+    const { emptied, watch } = watching(expected, (id, result) => answers.set(id, result));
+    this.watches.set(jid, watch);
+    await raceTimer(emptied, seconds);
+    this.watches.delete(jid);
+    return answers;
+  }
+
+  /** Takes the return of a minion whose link has proved `id`. Resolves once it is stored. */
+  async accept(id: string, { jid, ...result }: JobReturn): Promise<void> {
+    const watch = this.watches.get(jid);
+    if (watch && !watch.record) return watch.onReturn(id, result);
+    const record = watch?.record ?? (await this.store.get(jid));
+    if (!record) return log.debug(`${id} returned for the job ${jid}, which is unknown or has expired.`);
+    if (!watch?.expected.has(id) && (!record.minions.includes(id) || record.away.includes(id))) {
+      return log.warning(
+        `${id} returned for the job ${jid}, which was not sent to it. The return was dropped.`,
+      );
+    }
+    if (!(await this.store.addReturn(jid, id, result))) return;
+    const { fun, arg } = describeCalls(record.calls);
+    const metadata = record.metadata && { metadata: record.metadata };
+    this.parts.bus.publish(`salt/job/${jid}/ret/${id}`, {
+      ...result,
+      ...metadata,
+      id,
+      jid,
+      fun,
+      fun_args: arg,
+    });
+    this.watches.get(jid)?.onReturn(id, result);
+  }
+
+  expire(): Promise<void> {
+    const seconds = this.parts.config().keep_jobs_seconds;
+    return seconds > 0 ? this.store.expire(seconds, (jid) => this.watches.has(jid)) : Promise.resolve();
+  }
+
+  private async wait(record: JobRecord, { timeout, onProgress, gone }: Waiter): Promise<void> {
+    const { jid } = record;
+    const away = new Set(record.away);
+    const expected = new Set(record.minions.filter((id) => !away.has(id)));
+    const { emptied, watch } = watching(expected, (id, result) => onProgress({ id, result }));
+    this.watches.set(jid, { ...watch, record });
+    try {
+      for (let pause = timeout; expected.size > 0 && !gone?.aborted; pause = Math.max(timeout, 1)) {
+        await raceTimer(emptied, pause);
+        if (expected.size === 0) break;
+        const asking = this.ask(
+          [...expected],
+          { fun: "saltutil.find_job", arg: [jid] },
+          this.parts.config().gather_job_timeout,
+        );
+        const answers = await Promise.race([asking, emptied]);
+        for (const id of expected) {
+          const answer = answers?.get(id)?.return;
+          if (isMapping(answer) && answer.jid === jid) continue;
+          expected.delete(id);
+          onProgress({ id, silence: "unknown" });
+        }
+      }
+    } finally {
+      this.watches.delete(jid);
+    }
+  }
+}
+
+function watching(
+  expected: Set<string>,
+  onReturn: Watch["onReturn"],
+): { emptied: Promise<undefined>; watch: Watch } {
+  let settle = (_: undefined): void => {};
+  const emptied = new Promise<undefined>((resolve) => (settle = resolve));
+  if (expected.size === 0) settle(undefined);
+  const take: Watch["onReturn"] = (id, result) => {
+    try {
+      if (expected.delete(id)) onReturn(id, result);
+    } catch (error) {
+      if (!(error instanceof CommandError)) throw error;
+      onReturn(id, { return: `ERROR: ${error.message}`, retcode: 1, success: false });
+    }
+    if (expected.size === 0) settle(undefined);
+  };
+  return { emptied, watch: { expected, onReturn: take } };
+}
+
+async function raceTimer(work: Promise<unknown>, seconds: number): Promise<void> {
+  let timer: NodeJS.Timeout | undefined;
+  await Promise.race([work, new Promise<void>((resolve) => (timer = after(seconds, resolve).unref()))]);
+  clearTimeout(timer);
+}

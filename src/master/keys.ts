@@ -1,0 +1,129 @@
+import { CommandError } from "../data/errors.ts";
+import { Queue } from "../support/queue.ts";
+import type { Bus } from "./bus.ts";
+import type { Store, Table } from "./store/store.ts";
+
+export type KeyState = "accepted" | "pending" | "rejected" | "denied";
+
+export interface KeyEntry {
+  id: string;
+  state: KeyState;
+  publicKey: string;
+}
+
+export interface KeyChange {
+  action: "accept" | "reject" | "delete";
+  /** Each exactly as it was listed: a key that has been replaced since is left alone. */
+  keys: KeyEntry[];
+}
+
+interface KeyRecord {
+  state: Exclude<KeyState, "denied">;
+  publicKey: string;
+}
+
+/** Anyone who can reach the port can offer a key, so there is a limit on those that wait. */
+const MAX_PENDING = 50_000;
+
+/** Which key each id has, and whether an operator has accepted it. A second key for a known id is denied. */
+export class Keys {
+  private readonly known = new Map<string, KeyRecord>();
+  private readonly table: Table<KeyRecord>;
+  private readonly denied: Table<string>;
+  private readonly changes = new Queue();
+  private readonly offers = new Map<string, Promise<void>>();
+  private pending = 0;
+
+  private constructor(
+    store: Store,
+    private readonly bus: Bus,
+  ) {
+    this.table = store.table("keys");
+    this.denied = store.table("denied-keys");
+  }
+
+  static async open(store: Store, bus: Bus): Promise<Keys> {
+    const keys = new Keys(store, bus);
+    for await (const [id, record] of keys.table.scan()) keys.remember(id, record);
+    return keys;
+  }
+
+  /** Where this very key stands for this id. */
+  stateOf(id: string, publicKey: string): KeyState | undefined {
+    const record = this.known.get(id);
+    return record && (record.publicKey === publicKey ? record.state : "denied");
+  }
+
+  accepted(): string[] {
+    return [...this.known].filter(([, { state }]) => state === "accepted").map(([id]) => id);
+  }
+
+  isAccepted(id: string): boolean {
+    return this.known.get(id)?.state === "accepted";
+  }
+
+  async list(): Promise<KeyEntry[]> {
+    const all: KeyEntry[] = [...this.known].map(([id, record]) => ({ id, ...record }));
+    for await (const [id, publicKey] of this.denied.scan()) all.push({ id, state: "denied", publicKey });
+    return all.sort((a, b) => (a.id < b.id ? -1 : Number(a.id > b.id)));
+  }
+
+  /** Records a key whose holder has just proved it. */
+  async offer(id: string, publicKey: string, autoAccept: boolean): Promise<void> {
+    // Offers for different ids share a commit; a second one for the same id waits for the first.
+    while (this.offers.has(id)) await this.offers.get(id)?.catch(() => {});
+    const recording = this.record(id, publicKey, autoAccept).finally(() => this.offers.delete(id));
+    this.offers.set(id, recording);
+    await recording;
+    const state = this.stateOf(id, publicKey) ?? "pending";
+    const act = { accepted: "accept", pending: "pend", rejected: "reject", denied: "denied" }[state];
+    this.bus.publish("salt/auth", { id, act, result: act === "accept" || act === "pend", pub: publicKey });
+  }
+
+  /** Returns the keys that were changed. */
+  change({ action, keys }: KeyChange): Promise<KeyEntry[]> {
+    return this.changes.run(async () => {
+      const changed: KeyEntry[] = [];
+      const denied = keys.filter((key) => key.state === "denied");
+      // A denied key takes its id over, so it must come after the id's present key.
+      for (const group of [keys.filter((key) => !denied.includes(key)), denied]) {
+        await Promise.all(group.map(async (key) => (await this.apply(action, key)) && changed.push(key)));
+      }
+      return keys.filter(Set.prototype.has, new Set(changed));
+    });
+  }
+
+  private async record(id: string, publicKey: string, autoAccept: boolean): Promise<void> {
+    const state = this.stateOf(id, publicKey);
+    if (state === "denied") return this.denied.put(id, publicKey);
+    if (state === undefined && !autoAccept && this.pending >= MAX_PENDING) {
+      throw new CommandError(`${MAX_PENDING} keys are waiting on the master already; accept or delete some`);
+    }
+    if (state === undefined || (state === "pending" && autoAccept)) {
+      await this.save(id, { state: autoAccept ? "accepted" : "pending", publicKey });
+    }
+  }
+
+  private async apply(action: KeyChange["action"], { id, state, publicKey }: KeyEntry): Promise<boolean> {
+    if (state === "denied") {
+      if ((await this.denied.get(id)) !== publicKey) return false;
+      await this.denied.remove(id);
+    } else if (this.stateOf(id, publicKey) !== state) return false;
+    if (action === "accept") await this.save(id, { state: "accepted", publicKey });
+    else if (state !== "denied")
+      await this.save(id, action === "reject" ? { state: "rejected", publicKey } : undefined);
+    this.bus.publish("salt/key", { id, act: action, result: true });
+    return true;
+  }
+
+  private async save(id: string, record: KeyRecord | undefined): Promise<void> {
+    await (record ? this.table.put(id, record) : this.table.remove(id));
+    this.remember(id, record);
+  }
+
+  private remember(id: string, record: KeyRecord | undefined): void {
+    this.pending += Number(record?.state === "pending") - Number(this.known.get(id)?.state === "pending");
+    if (record) this.known.set(id, record);
+    else this.known.delete(id);
+  }
+}

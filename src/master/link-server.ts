@@ -1,0 +1,183 @@
+import { createPublicKey, verify } from "node:crypto";
+import { createServer } from "node:https";
+import type { AddressInfo, Socket } from "node:net";
+import type { TLSSocket } from "node:tls";
+import { WebSocketServer } from "ws";
+import type { WebSocket } from "ws";
+import { z } from "zod";
+import { codeOf, CommandError, messageOf } from "../data/errors.ts";
+import { isMapping } from "../data/value.ts";
+import type { Value } from "../data/value.ts";
+import { checkMinionId } from "../link/id.ts";
+import { publicPem } from "../link/keys.ts";
+import type { Job } from "../link/link.ts";
+import type { Identity } from "../link/tls/identity.ts";
+import { challenge, peerOn, PROTOCOL, SOCKET_OPTIONS } from "../link/tls/protocol.ts";
+import type { SignInState } from "../link/tls/protocol.ts";
+import type { Peer } from "../rpc/peer.ts";
+import { log } from "../support/log.ts";
+import type { Master } from "./master.ts";
+import { minionRequests } from "./minion-requests.ts";
+import type { MinionRequests } from "./minion-requests.ts";
+import type { Line } from "./minions.ts";
+import { operation, pick } from "./requests.ts";
+
+/** What a link with no accepted id may send: enough to offer the keys of a large packed proxy. */
+const UNTRUSTED_BYTES = 16 * 2 ** 20;
+
+export interface LinkServer {
+  readonly port: number;
+  close(): Promise<void>;
+}
+
+/** The master's end of the TLS link. */
+export async function serveLinks(master: Master, identity: Identity): Promise<LinkServer> {
+  const { interface: host, ret_port: port } = master.config();
+  const requests = minionRequests(master);
+  const lines = new Set<ProxyLine>();
+  const sockets = new Set<Socket>();
+  // Certificates are self-signed: a proxy is trusted id by id, when it signs in.
+  const server = createServer({
+    ...identity,
+    minVersion: "TLSv1.3",
+    requestCert: true,
+    rejectUnauthorized: false,
+    noDelay: true,
+  });
+  const webSockets = new WebSocketServer({
+    ...SOCKET_OPTIONS,
+    noServer: true,
+    clientTracking: false,
+    handleProtocols: () => PROTOCOL,
+  });
+  server.on("connection", (socket: Socket) => sockets.add(socket.on("close", () => sockets.delete(socket))));
+  server.on("request", (_, response) => response.writeHead(426).end());
+  server.on("upgrade", (request, socket: TLSSocket, head) => {
+    socket.on("error", () => {});
+    const offered = request.headers["sec-websocket-protocol"]?.split(/, */) ?? [];
+    if (!socket.getPeerX509Certificate() || !offered.includes(PROTOCOL)) {
+      return void socket.end(
+        `HTTP/1.1 426 A client certificate and the protocol ${PROTOCOL} are required\r\n\r\n`,
+      );
+    }
+    webSockets.handleUpgrade(request, socket, head, (webSocket) => {
+      const line = new ProxyLine(master, requests, webSocket, socket);
+      lines.add(line);
+      webSocket.on("close", () => lines.delete(line));
+    });
+  });
+  await new Promise<void>((resolve, reject) => {
+    server
+      .once("error", (error) => reject(cannotListen(host, port, error)))
+      .listen({ host, port, backlog: 4096 }, resolve);
+  });
+  server.on("error", (error) => log.error(`The link server failed to take a connection: ${error.message}`));
+  const unsubscribe = master.bus.subscribe(({ tag, data }) => {
+    if (tag === "salt/key") for (const line of lines) line.review(String(data.id));
+  });
+  return {
+    port: (server.address() as AddressInfo).port,
+    async close() {
+      unsubscribe();
+      for (const socket of sockets) socket.destroy();
+      await new Promise((resolve) => server.close(resolve));
+    },
+  };
+}
+
+function cannotListen(host: string, port: number, error: unknown): CommandError {
+  const advice: Record<string, string> = {
+    EADDRINUSE: "the port is already in use; stop what holds it, or set another ret_port",
+    EADDRNOTAVAIL: "this machine has no such address; correct 'interface'",
+    EACCES: "this user may not use that port; set ret_port to 1024 or more",
+  };
+  return new CommandError(
+    `Cannot listen on ${host}:${port}: ${advice[codeOf(error) ?? ""] ?? messageOf(error)}.`,
+  );
+}
+
+/** One proxy process's connection, and the ids whose keys it has proved. */
+class ProxyLine implements Line {
+  private readonly peer: Peer;
+  private readonly claims = new Map<string, { publicKey: string; state?: SignInState }>();
+  private trusted = false;
+
+  private readonly signIn = operation(
+    { id: z.string(), publicKey: z.string().max(2048), proof: z.instanceof(Uint8Array) },
+    async ({ id, publicKey: offered, proof }) => {
+      const publicKey = provedKey(offered, challenge(this.socket, checkMinionId(id)), proof);
+      await this.master.keys.offer(id, publicKey, this.master.config().auto_accept);
+      if (this.peer.gone.aborted) return;
+      this.claims.set(id, { publicKey });
+      this.review(id);
+    },
+  );
+
+  constructor(
+    private readonly master: Master,
+    private readonly requests: MinionRequests,
+    webSocket: WebSocket,
+    private readonly socket: TLSSocket,
+  ) {
+    this.peer = peerOn(webSocket, socket, (name, body) => this.handle(name, body));
+    this.peer.gone.addEventListener("abort", () => [...this.claims.keys()].forEach((id) => this.leave(id)));
+    let untrustedBytes = 0;
+    socket.on("data", (chunk: Buffer) => {
+      if (!this.trusted && (untrustedBytes += chunk.length) > UNTRUSTED_BYTES)
+        this.peer.close("too much before signing in");
+    });
+  }
+
+  sendJob(ids: string[], job: Job): void {
+    this.peer.notify("job", { ids, job });
+  }
+
+  supersede(id: string): void {
+    this.claims.delete(id);
+    this.peer.notify("key", { id, state: "superseded" satisfies SignInState });
+  }
+
+  /** Brings one id's standing on this line into agreement with its key, and tells the proxy. */
+  review(id: string): void {
+    const claim = this.claims.get(id);
+    if (!claim) return;
+    const state = this.master.keys.stateOf(id, claim.publicKey) ?? "deleted";
+    if (state === claim.state) return;
+    claim.state = state;
+    this.peer.notify("key", { id, state });
+    if (state === "accepted") {
+      this.trusted = true;
+      this.master.minions.attach(id, this);
+    } else this.master.minions.detach(id, this);
+    if (state === "pending") log.info(`The key of ${id} is waiting to be accepted.`);
+    if (state === "denied")
+      log.warning(`${id} signed in with a key other than the one on record, and was denied.`);
+  }
+
+  private leave(id: string): void {
+    this.claims.delete(id);
+    this.master.minions.detach(id, this);
+  }
+
+  private handle(name: string, body: Value): unknown {
+    if (name === "sign-in") return this.signIn(body);
+    // The id in a message only chooses among those that this line has proved.
+    const id = isMapping(body) && typeof body.id === "string" ? body.id : "";
+    if (name === "leave") return this.leave(id);
+    if (this.claims.get(id)?.state !== "accepted")
+      throw new CommandError("this link has no accepted key for that id");
+    return pick(this.requests, name)(body, id);
+  }
+}
+
+/** The key in its one canonical form, if `proof` is its signature. */
+function provedKey(offered: string, signed: Buffer, proof: Uint8Array): string {
+  try {
+    const key = createPublicKey(offered);
+    if (key.asymmetricKeyDetails?.namedCurve === "prime256v1" && verify("sha256", signed, key, proof))
+      return publicPem(key);
+  } catch {
+    // Not a key at all: refused as a wrong proof is.
+  }
+  throw new CommandError("the proof does not match a P-256 key");
+}

@@ -1,0 +1,38 @@
+import type { CommonConfig } from "../config/common.ts";
+import type { Link, MasterSession, SessionListener } from "../link/link.ts";
+import type { Library } from "../loader/library.ts";
+import { log } from "../support/log.ts";
+import { fileRootsOf } from "./files.ts";
+import { compilePillar } from "./pillar/compile.ts";
+
+/** Stands in for a master, in the minion's own process: it has pillar and files, and sends no jobs. */
+export class LocalLink implements Link {
+  constructor(
+    private readonly config: CommonConfig,
+    private readonly library: Library,
+  ) {}
+
+  join(id: string, listener: SessionListener): MasterSession {
+    setImmediate(() => listener.signedIn());
+    const nobodyListens = (): Promise<void> => Promise.resolve();
+    const warned = new Set<string>();
+    const onWarning = (warning: string): void =>
+      void (warned.has(warning) || (warned.add(warning), log.warning(warning)));
+    return {
+      obstacle: undefined,
+      files: fileRootsOf(this.config),
+      pillar: async ({ grains, pillarenv }) => ({
+        pillar: await compilePillar(this.config, this.library, { id, grains, pillarenv, onWarning }),
+        revision: "local",
+      }),
+      report: nobodyListens,
+      returnJob: nobodyListens,
+      fireEvent: nobodyListens,
+      leave() {},
+    };
+  }
+
+  close(): Promise<void> {
+    return Promise.resolve();
+  }
+}

@@ -1,0 +1,113 @@
+import { join, sep } from "node:path";
+import { masterSocket } from "../config/master.ts";
+import type { MasterConfig } from "../config/master.ts";
+import { CommandError, messageOf } from "../data/errors.ts";
+import { loadIdentity } from "../link/tls/identity.ts";
+import { Library } from "../loader/library.ts";
+import { serveLocally } from "../rpc/socket.ts";
+import { log } from "../support/log.ts";
+import { localBus } from "./bus.ts";
+import type { Bus } from "./bus.ts";
+import { JobStore } from "./job-store.ts";
+import { Jobs } from "./jobs.ts";
+import { Keys } from "./keys.ts";
+import { serveLinks } from "./link-server.ts";
+import { Minions } from "./minions.ts";
+import { operatorRequests } from "./operator-requests.ts";
+import { Pillars } from "./pillar/service.ts";
+import { pick } from "./requests.ts";
+import { openLmdbStore, storeFolder } from "./store/lmdb.ts";
+
+export interface Master {
+  /** As its files now stand, or the last good one. The address and `root_dir` count only at start. */
+  config(): MasterConfig;
+  readonly bus: Bus;
+  readonly keys: Keys;
+  readonly minions: Minions;
+  readonly pillars: Pillars;
+  readonly jobs: Jobs;
+}
+
+export interface RunningMaster extends Master {
+  readonly port: number;
+  stop(): Promise<void>;
+}
+
+export async function startMaster(readConfig: () => MasterConfig): Promise<RunningMaster> {
+  const first = readConfig();
+  const cleanups: (() => unknown)[] = [];
+  const stop = async (): Promise<void> => {
+    for (const cleanup of cleanups.splice(0).reverse()) await cleanup();
+  };
+  try {
+    let open = (_: ReturnType<typeof operatorRequests>): void => {};
+    const requests = new Promise<ReturnType<typeof operatorRequests>>((resolve) => (open = resolve));
+    // The socket is taken first: it is also the lock that keeps a second master off this root_dir.
+    const socket = await serveLocally(masterSocket(first), async (name, body, caller) =>
+      pick(await requests, name)(body, caller),
+    );
+    if (!socket) throw new CommandError(`A master is already running on ${first.root_dir}; stop it first.`);
+    cleanups.push(() => socket.close());
+    const store = await openLmdbStore(storeFolder(first));
+    cleanups.push(() => store.close());
+
+    const config = lastGood(readConfig, first);
+    const bus = localBus();
+    const [keys, minions] = [await Keys.open(store, bus), await Minions.open(store)];
+    const library = new Library(join(first.root_dir, "cache", "code"));
+    const pillars = new Pillars(config, library, minions);
+    const jobs = new Jobs(new JobStore(store), { config, keys, minions, bus });
+    const master: Master = { config, bus, keys, minions, pillars, jobs };
+    bus.subscribe(({ tag, data }) => {
+      if (tag === "salt/key" && !keys.isAccepted(String(data.id)))
+        background(minions.forget(String(data.id)));
+    });
+
+    const links = await serveLinks(
+      master,
+      await loadIdentity(join(first.root_dir, "pki", "master", "master")),
+    );
+    cleanups.push(() => links.close());
+    await Promise.all([jobs.expire(), library.prune()]);
+    const expiry = setInterval(
+      () => background(jobs.expire()),
+      1000 * Math.min(60, (first.keep_jobs_seconds || 120) / 2),
+    );
+    cleanups.push(() => clearInterval(expiry));
+    warnOfServedPillar(first);
+    open(operatorRequests(master));
+    return { ...master, port: links.port, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+function background(work: Promise<void>): void {
+  work.catch((error: unknown) => log.error(`The store could not be tidied: ${messageOf(error)}`));
+}
+
+/** Looks at the files once for each burst of requests. */
+function lastGood(read: () => MasterConfig, first: MasterConfig): () => MasterConfig {
+  let [config, fresh, complaint] = [first, false, ""];
+  return () => {
+    if (fresh) return config;
+    fresh = true;
+    setImmediate(() => (fresh = false));
+    try {
+      [config, complaint] = [read(), ""];
+    } catch (error) {
+      if (complaint !== messageOf(error))
+        log.error(`The last good config stays in use: ${(complaint = messageOf(error))}`);
+    }
+    return config;
+  };
+}
+
+function warnOfServedPillar({ file_roots, pillar_roots }: MasterConfig): void {
+  const served = Object.values(file_roots).flat();
+  for (const folder of Object.values(pillar_roots).flat()) {
+    if (!served.some((root) => join(folder, sep).startsWith(join(root, sep)))) continue;
+    log.warning(`${folder} lies in file_roots, so every minion can read all the pillar in it; move it out.`);
+  }
+}

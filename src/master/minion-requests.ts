@@ -1,0 +1,50 @@
+import { z } from "zod";
+import { CommandError } from "../data/errors.ts";
+import { fileRootsOf } from "./files.ts";
+import type { Master } from "./master.ts";
+import { aMapping, aValue, operation } from "./requests.ts";
+
+export type MinionRequests = Record<string, (body: unknown, id: string) => unknown>;
+
+const name = z.string().max(4096);
+
+/** All that a minion may ask. `id` is always one that its link has proved. */
+export function minionRequests(master: Master): MinionRequests {
+  const files = (): ReturnType<typeof fileRootsOf> => fileRootsOf(master.config());
+  return {
+    pillar: operation(
+      { grains: aMapping, pillarenv: name.optional(), preview: z.boolean().optional() },
+      (request, id: string) => master.pillars.serve(id, request),
+    ),
+    report: operation(
+      { grains: aMapping, revision: name.optional(), pillarenv: name.optional() },
+      (report, id: string) => master.pillars.adopt(id, report),
+    ),
+    return: operation(
+      { jid: name, return: aValue, retcode: z.number().int(), success: z.boolean(), out: name.optional() },
+      (result, id: string) => master.jobs.accept(id, result),
+    ),
+    event: operation({ tag: z.string().min(1).max(1024), data: aValue }, ({ tag, data }, id: string) => {
+      checkTag(tag, id);
+      master.bus.publish(tag, { id, tag, data });
+    }),
+    environments: operation({}, () => files().environments()),
+    list: operation(
+      { env: name, prefixes: z.array(name).max(100), hashes: z.boolean().optional() },
+      ({ env, prefixes, hashes }) => files().list(env, prefixes, { hashes }),
+    ),
+    read: operation({ env: name, path: name, offset: z.number().int().min(0) }, ({ env, path, offset }) =>
+      files().readChunk(env, path, offset),
+    ),
+  };
+}
+
+/** Under `salt/`, a minion may use only the tags that carry its own id. */
+function checkTag(tag: string, id: string): void {
+  const own = [`salt/minion/${id}/`, `salt/beacon/${id}/`];
+  if (/\p{C}/u.test(tag)) throw new CommandError("an event's tag cannot hold control characters");
+  if (!tag.startsWith("salt/") || own.some((prefix) => tag.startsWith(prefix))) return;
+  throw new CommandError(
+    `the tag '${tag}' is reserved; under salt/, ${id} may use ${own.join("... and ")}...`,
+  );
+}

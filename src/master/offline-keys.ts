@@ -1,0 +1,21 @@
+import { masterSocket } from "../config/master.ts";
+import type { MasterConfig } from "../config/master.ts";
+import { CommandError } from "../data/errors.ts";
+import { serveLocally } from "../rpc/socket.ts";
+import { localBus } from "./bus.ts";
+import { Keys } from "./keys.ts";
+import { openLmdbStore, storeFolder } from "./store/lmdb.ts";
+
+/** Opens the keys of a master that is not running. It holds the master's socket, so that none starts meanwhile. */
+export async function withStoredKeys<T>(config: MasterConfig, work: (keys: Keys) => Promise<T>): Promise<T> {
+  const lock = await serveLocally(masterSocket(config), () => {
+    throw new CommandError("No master is running, and another brine-key has its keys open; try again.");
+  });
+  if (!lock) throw new CommandError("The master has just started; try again.");
+  try {
+    const store = await openLmdbStore(storeFolder(config));
+    return await work(await Keys.open(store, localBus())).finally(() => store.close());
+  } finally {
+    await lock.close();
+  }
+}

@@ -1,0 +1,71 @@
+import type { CommonConfig } from "../../config/common.ts";
+import { messageOf } from "../../data/errors.ts";
+import { merge } from "../../data/merge.ts";
+import type { Mapping } from "../../data/value.ts";
+import { encode } from "../../data/wire.ts";
+import type { CompiledPillar } from "../../link/link.ts";
+import type { Library } from "../../loader/library.ts";
+import { sha256 } from "../../support/files.ts";
+import { log } from "../../support/log.ts";
+import type { Minions } from "../minions.ts";
+import { compilePillar } from "./compile.ts";
+import type { PillarRequest } from "./compile.ts";
+
+/** Hands out pillar, and keeps for targeting the one that each minion has put into effect. */
+export class Pillars {
+  /** The last pillar sent to each minion, until the minion says that it took it. */
+  private readonly offered = new Map<string, CompiledPillar>();
+  private readonly warned = new Set<string>();
+
+  constructor(
+    private readonly config: () => CommonConfig,
+    private readonly library: Library,
+    private readonly minions: Minions,
+  ) {}
+
+  compile(request: PillarRequest): Promise<Mapping> {
+    return compilePillar(this.config(), this.library, {
+      onWarning: (warning) => this.warnOnce(warning),
+      ...request,
+    });
+  }
+
+  async serve(
+    id: string,
+    request: { grains: Mapping; pillarenv?: string; preview?: boolean },
+  ): Promise<CompiledPillar> {
+    try {
+      const pillar = await this.compile({ id, grains: request.grains, pillarenv: request.pillarenv });
+      const compiled = { pillar, revision: sha256(encode(pillar)) };
+      if (!request.preview) this.offered.set(id, compiled);
+      return compiled;
+    } catch (error) {
+      log.error(`The pillar of ${id} does not compile: ${messageOf(error)}`);
+      throw error;
+    }
+  }
+
+  /** A minion names its pillar and never sends it, so it cannot make itself a target by pillar it was not given. */
+  async adopt(id: string, report: { grains: Mapping; revision?: string; pillarenv?: string }): Promise<void> {
+    const { revision, pillarenv } = report;
+    const grains = merge(report.grains, { id });
+    let known = [this.offered.get(id), this.minions.factsOf(id)].find(
+      (each) => each && each.revision === revision,
+    );
+    if (!known && revision !== undefined)
+      known = await this.serve(id, { grains, pillarenv, preview: true }).catch(() => undefined);
+    if (known === this.offered.get(id)) this.offered.delete(id);
+    // Targeting needs only the copy in memory, and a minion reports again at every sign-in.
+    this.minions
+      .update(id, { grains, pillar: known?.pillar ?? {}, revision: known?.revision, pillarenv })
+      .catch((error: unknown) =>
+        log.error(`The grains and pillar of ${id} could not be stored: ${messageOf(error)}`),
+      );
+  }
+
+  private warnOnce(warning: string): void {
+    if (this.warned.has(warning) || this.warned.size > 1000) return;
+    this.warned.add(warning);
+    log.warning(warning);
+  }
+}

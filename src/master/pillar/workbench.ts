@@ -1,0 +1,84 @@
+import type { CommonConfig } from "../../config/common.ts";
+import { freeze } from "../../data/value.ts";
+import type { Mapping, Value } from "../../data/value.ts";
+import { Functions, refusingDevice } from "../../loader/functions.ts";
+import { CODE_KINDS } from "../../loader/kinds.ts";
+import { BUILT_IN_CODE } from "../../loader/library.ts";
+import type { Library } from "../../loader/library.ts";
+import type { Context, JobScope, Runtime, View } from "../../loader/runtime.ts";
+import { runAsJob } from "../../loader/scope.ts";
+import type { TemplateFile } from "../../render/jinja/index.ts";
+import { renderInScope } from "../../render/scoped.ts";
+import type { ScopedRender } from "../../render/scoped.ts";
+import type { FileSource } from "../../render/source.ts";
+import { fileRootsOf } from "../files.ts";
+
+const NO_DEVICE = refusingDevice(
+  "this needs the device, and pillar is rendered on the master, which has no connection to it",
+);
+
+/** Of the master's own settings, what a template may read in `opts`. */
+const SHOWN_SETTINGS = [
+  "nodegroups",
+  "renderer",
+  "jinja_env",
+  "jinja_sls_env",
+  "pillar_merge_lists",
+  "file_roots",
+  "pillar_roots",
+];
+
+/** A stand-in for one minion on the master: its id and grains and the same execution modules, but no device. */
+export class Workbench implements Runtime {
+  readonly files: FileSource;
+  view: View;
+  private loading?: Promise<Functions>;
+
+  constructor(
+    readonly id: string,
+    private readonly grains: Mapping,
+    private readonly opts: Mapping,
+    private readonly config: CommonConfig,
+    private readonly library: Library,
+  ) {
+    this.files = fileRootsOf(config);
+    this.view = {
+      context: this.context({}),
+      functions: new Functions(BUILT_IN_CODE, undefined, {}),
+      device: NO_DEVICE,
+    };
+  }
+
+  /** Renders with `pillar` as the template's `pillar`. */
+  render(file: TemplateFile, pillar: Mapping, request: ScopedRender): Promise<Value> {
+    this.view = { ...this.view, context: this.context(pillar) };
+    const job: JobScope = { view: this.view };
+    const beforeCall = async (): Promise<void> => {
+      const functions = await (this.loading ??= this.loadModules());
+      job.view = this.view = { ...this.view, functions };
+    };
+    return runAsJob(this, job, () => renderInScope(file, { ...request, beforeCall }));
+  }
+
+  private context(pillar: Mapping): Context {
+    const settings = Object.fromEntries(SHOWN_SETTINGS.map((key) => [key, this.config.opts[key] ?? null]));
+    const opts = {
+      ...settings,
+      ...this.opts,
+      __role: "master",
+      id: this.id,
+      test: false,
+      proxy: pillar.proxy ?? {},
+      pillar,
+      grains: this.grains,
+    };
+    return { pillar: freeze(pillar), grains: freeze(this.grains), opts: freeze(opts) };
+  }
+
+  /** Users' modules are read from the file roots as they are now; the master needs no sync. */
+  private async loadModules(): Promise<Functions> {
+    const envs = "base" in this.config.file_roots ? ["base"] : [];
+    const { manifest } = await this.library.fetch(this.files, envs, CODE_KINDS, {});
+    return Functions.resolve(this, await this.library.generation(manifest), this.view.context, {});
+  }
+}

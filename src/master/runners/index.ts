@@ -1,0 +1,54 @@
+import { didYouMean } from "../../data/suggest.ts";
+import type { Call, JobResult } from "../../link/link.ts";
+import { argumentList, outcomeOf } from "../../loader/outcome.ts";
+import { describeCall, fn } from "../../loader/signature.ts";
+import type { ModuleFunction } from "../../loader/signature.ts";
+import type { Master } from "../master.ts";
+import { jobs } from "./jobs.ts";
+import { manage } from "./manage.ts";
+import { pillar } from "./pillar.ts";
+import type { Run, Runner } from "./runner.ts";
+import { state } from "./state.ts";
+
+const doc: Runner = (run) => ({
+  runner: fn(
+    { doc: "The runner functions, with what each does.", params: { prefix: "text?" } },
+    ({ prefix = "" }) =>
+      Object.fromEntries(
+        [...functionsOf(run)].flatMap(([name, { signature }]) =>
+          signature && name.startsWith(prefix)
+            ? [[name, `${describeCall(name, signature)}\n\n${signature.doc}`]]
+            : [],
+        ),
+      ),
+  ),
+});
+
+const RUNNERS: Record<string, Runner> = { doc, jobs, manage, pillar, state };
+
+function functionsOf(run: Run): Map<string, ModuleFunction> {
+  return new Map(
+    Object.entries(RUNNERS).flatMap(([module, runner]) =>
+      Object.entries(runner(run)).map(([name, target]) => [`${module}.${name}`, target] as const),
+    ),
+  );
+}
+
+export async function runRunner(
+  master: Master,
+  call: Call,
+  caller: Omit<Run, "master" | "retcode">,
+): Promise<JobResult> {
+  const run: Run = { ...caller, master, retcode: 0 };
+  const functions = functionsOf(run);
+  const target = functions.get(call.fun);
+  if (!target) {
+    return {
+      return: `'${call.fun}' is not available.${didYouMean(call.fun, functions.keys())}`,
+      retcode: 1,
+      success: false,
+    };
+  }
+  const result = await outcomeOf(call.fun, target, () => target(...argumentList(call)));
+  return { ...result, retcode: result.retcode || run.retcode, out: run.outputter ?? result.out };
+}

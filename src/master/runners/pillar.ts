@@ -1,0 +1,67 @@
+import { CommandError, messageOf } from "../../data/errors.ts";
+import { merge } from "../../data/merge.ts";
+import { mapping } from "../../data/value.ts";
+import type { Mapping, Value } from "../../data/value.ts";
+import { fn } from "../../loader/signature.ts";
+import type { NearNumber } from "../../render/pipeline.ts";
+import { TARGET_TYPES } from "../../target/index.ts";
+import type { PillarRequest } from "../pillar/compile.ts";
+import type { Runner } from "./runner.ts";
+
+const SECRET_KEY = /pass|secret|token|key|psk|community|pin\b/i;
+
+export const pillar: Runner = ({ master }) => {
+  const compile = (id: string, request: Partial<PillarRequest>, grains: Mapping = {}): Promise<Mapping> => {
+    const facts = master.minions.factsOf(id);
+    return master.pillars.compile({
+      ...request,
+      id,
+      grains: merge(facts?.grains ?? {}, grains),
+      pillarenv: request.pillarenv ?? facts?.pillarenv,
+    });
+  };
+  return {
+    show_pillar: fn(
+      {
+        doc: "The pillar that a minion would get now, from its last reported grains. Other keywords are taken as grains.",
+        params: { minion: { type: "text", default: "*" }, pillarenv: "text?", grains: "**" },
+      },
+      ({ minion, pillarenv, grains }) => compile(minion, { pillarenv }, grains),
+    ),
+
+    check: fn(
+      {
+        doc:
+          "Compiles the pillar of each matching minion and changes nothing. It lists errors, warnings, and the values " +
+          "that stay text here where Salt would make a number of them. A plain id need not have a key yet.",
+        params: {
+          tgt: { type: "text", default: "*" },
+          tgt_type: { type: "text", default: "glob", choices: TARGET_TYPES },
+          pillarenv: "text?",
+        },
+      },
+      async ({ tgt, tgt_type, pillarenv }) => {
+        const { matched, unknown } = master.jobs.match({ tgt, tgt_type });
+        const ids = tgt_type === "glob" && !/[*?[]/.test(tgt) ? [tgt] : [...matched, ...unknown];
+        if (ids.length === 0)
+          throw new CommandError("no accepted minion matches; name an id to check the pillar it would get");
+        const errors: [string, Value][] = [];
+        const [warnings, nearNumbers] = [new Set<string>(), new Set<string>()];
+        const onNearNumber = ({ file, line, path, text }: NearNumber): void =>
+          void nearNumbers.add(`${file}, line ${line}: ${path}${SECRET_KEY.test(path) ? "" : ` = ${text}`}`);
+        for (const id of ids) {
+          await compile(id, { pillarenv, onNearNumber, onWarning: (warning) => warnings.add(warning) }).catch(
+            (error: unknown) => errors.push([id, messageOf(error)]),
+          );
+        }
+        return {
+          result: errors.length === 0,
+          checked: ids.length,
+          errors: mapping(errors),
+          warnings: [...warnings],
+          kept_as_text: [...nearNumbers],
+        };
+      },
+    ),
+  };
+};

@@ -1,0 +1,17 @@
+import type { Value } from "../../data/value.ts";
+import type { Caller } from "../../rpc/peer.ts";
+import type { Master } from "../master.ts";
+
+/** One run of a runner function. `emit` prints text at once, ahead of the result. */
+export interface Run extends Caller {
+  readonly master: Master;
+  readonly user: string;
+  /** Seconds to wait for minions. */
+  readonly timeout: number;
+  retcode: number;
+  outputter?: string;
+}
+
+export type Runner = (
+  run: Run,
+) => Record<string, (...args: unknown[]) => Promise<Value | object | undefined>>;

@@ -1,0 +1,9 @@
+// Where `brine-call` finds the process that serves a minion.
+import { join } from "node:path";
+import { proxySocketFolder } from "../config/proxy.ts";
+import { sha256 } from "../support/files.ts";
+
+/** Named by a hash, since an id may be longer than a socket's whole path can be. */
+export function proxySocket(config: { root_dir: string }, id: string): string {
+  return join(proxySocketFolder(config), `${sha256(id).slice(0, 16)}.sock`);
+}

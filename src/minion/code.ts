@@ -1,0 +1,82 @@
+import { join } from "node:path";
+import { CommandError, messageOf } from "../data/errors.ts";
+import { isMapping } from "../data/value.ts";
+import type { Generation, Manifest } from "../loader/generation.ts";
+import { CODE_KINDS } from "../loader/kinds.ts";
+import type { CodeKind } from "../loader/kinds.ts";
+import { BUILT_IN_CODE } from "../loader/library.ts";
+import type { Library } from "../loader/library.ts";
+import type { SyncReport } from "../loader/runtime.ts";
+import type { FileSource } from "../render/source.ts";
+import { LinkDownError } from "../rpc/peer.ts";
+import { readRecord, writeRecord } from "../support/files.ts";
+import type { Logger } from "../support/log.ts";
+
+/** Gets one minion its generations of code, and remembers the last good one over a restart. */
+export class CodeSupply {
+  private readonly file: string;
+
+  constructor(
+    private readonly library: Library,
+    cacheFolder: string,
+    private readonly files: () => FileSource,
+    private readonly log: Logger,
+  ) {
+    this.file = join(cacheFolder, "code");
+  }
+
+  /** The code to start with: the master's if it is sound, else the last good, else as much of it as loads. */
+  async first(saltenv: string): Promise<Generation> {
+    const lastGood = await readRecord<Manifest>(this.file, isMapping);
+    let partial = BUILT_IN_CODE;
+    try {
+      const { manifest, skipped } = await this.library.fetch(this.files(), [saltenv], CODE_KINDS, {});
+      if (skipped.length > 0)
+        this.log.warning(`Only TypeScript and JavaScript run here; skipped: ${skipped.join(", ")}`);
+      partial = await this.library.generation(manifest);
+      await this.remember(sound(partial), lastGood);
+      return partial;
+    } catch (error) {
+      if (error instanceof LinkDownError) throw error;
+      const former = lastGood && (await this.library.generation(lastGood).catch(() => undefined));
+      const usable = former?.faults.length === 0 ? former : undefined;
+      this.log.error(
+        `${messageOf(error)}\nStarting with ${usable ? "the last code that worked" : "the code that does load"}.`,
+      );
+      return usable ?? partial;
+    }
+  }
+
+  /** Loads the master's code aside, or fails with the file and line. */
+  async next(
+    current: Generation,
+    saltenvs: string[],
+    kinds: readonly CodeKind[],
+  ): Promise<{ code: Generation; report: SyncReport }> {
+    const known = current.manifest;
+    const { manifest, skipped } = await this.library.fetch(this.files(), saltenvs, kinds, known);
+    const changed = Object.keys(manifest).filter((path) => manifest[path] !== known[path]);
+    const removed = Object.keys(known).filter((path) => !(path in manifest));
+    const isSame = changed.length + removed.length === 0 && current.faults.length === 0;
+    return {
+      code: isSame ? current : sound(await this.library.generation(manifest)),
+      report: { changed, removed, skipped },
+    };
+  }
+
+  async reloaded(current: Generation): Promise<Generation> {
+    return sound(await this.library.generation(current.manifest, true));
+  }
+
+  async remember({ manifest }: Generation, stored: Manifest = {}): Promise<void> {
+    if (JSON.stringify(manifest) === JSON.stringify(stored)) return;
+    await writeRecord(this.file, manifest, { durable: false }).catch((error: unknown) =>
+      this.log.warning(`The list of synced files could not be saved: ${messageOf(error)}`),
+    );
+  }
+}
+
+function sound(code: Generation): Generation {
+  if (code.faults.length > 0) throw new CommandError(code.faults.map(messageOf).join("\n"));
+  return code;
+}

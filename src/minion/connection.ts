@@ -1,0 +1,273 @@
+import type { ProxyConfig } from "../config/proxy.ts";
+import { AuthError, CommandError, ConfigError } from "../data/errors.ts";
+import type { Device, DeviceStatus, Runtime } from "../loader/runtime.ts";
+import { runInScope } from "../loader/scope.ts";
+import { explain } from "../loader/trace.ts";
+import type { Logger } from "../support/log.ts";
+import { Queue } from "../support/queue.ts";
+import { after, backoff } from "../support/time.ts";
+import type { Endpoint } from "./endpoint.ts";
+import { Session } from "./session.ts";
+
+type State = DeviceStatus["state"];
+
+export interface ConnectionOwner extends Runtime {
+  readonly log: Logger;
+  readonly config: ProxyConfig;
+  /** Successful logins, over all the owner's connections. */
+  connects: number;
+  /** Runs with the new session in hand, before any waiting call gets it. */
+  afterLogin(): Promise<void>;
+  statusChanged(): void;
+}
+
+const RETRY_FIRST_SECONDS = 1;
+/** A session that ends sooner counts as a failed login, so that a device that hangs up at once is not hammered. */
+const STEADY_SECONDS = 30;
+/** The waits after the first and second refusal. After the third, only a change or an operator tries again. */
+const REFUSAL_WAITS_SECONDS = [300, 1800];
+const MAX_QUEUED_CALLS = 1000;
+
+const COMPLAINTS: Record<State, string> = {
+  connecting: "is not connected",
+  up: "is up",
+  down: "is down",
+  auth_failed: "refused the login",
+  misconfigured: "cannot be used as configured",
+};
+
+/** Keeps one endpoint connected: logs in, queues the calls, notices a loss, and retries with back-off. */
+export class Connection implements Device {
+  private state: State = "connecting";
+  private reason: string | null = null;
+  private since = Date.now();
+  private session?: Session;
+  private attempt?: Promise<void>;
+  private timer?: NodeJS.Timeout;
+  private nextRetry?: number;
+  private readonly queue = new Queue();
+  private failures = 0;
+  private refusals = 0;
+  /** The next call may log in at once: the last login worked, or there has been none. */
+  private onDemand = true;
+  private wokenMeanwhile = false;
+  private jobs = 0;
+  private retired?: string;
+
+  constructor(
+    private readonly owner: ConnectionOwner,
+    readonly endpoint: Endpoint,
+  ) {
+    if (endpoint.problem !== undefined)
+      [this.state, this.reason, this.onDemand] = ["misconfigured", endpoint.problem, false];
+  }
+
+  status(): DeviceStatus {
+    const { state, reason, nextRetry } = this;
+    const next_retry = nextRetry === undefined ? null : new Date(nextRetry).toISOString();
+    return {
+      state,
+      reason,
+      since: new Date(this.since).toISOString(),
+      connects: this.owner.connects,
+      next_retry,
+    };
+  }
+
+  /** Resolves when the first login has worked or failed. */
+  start(): Promise<void> {
+    return this.endpoint.problem === undefined ? this.connect() : Promise.resolve();
+  }
+
+  async use<T>(work: (session: unknown) => T | Promise<T>): Promise<T> {
+    const held = Session.heldTurn(this);
+    if (held) return held.queue.run(() => held.session.take(work));
+    if (this.session?.isOpeningHere)
+      throw new CommandError("init() cannot call __proxy__: there is no connection yet");
+    if (this.queue.length >= MAX_QUEUED_CALLS) {
+      throw new CommandError(
+        `${MAX_QUEUED_CALLS} calls are waiting for this device already; this one was not sent`,
+      );
+    }
+    if (!this.isUsable) throw this.unusable();
+    return this.queue.run(async () => {
+      const session = await this.ready();
+      try {
+        return await session.take(work);
+      } catch (error) {
+        await session.check();
+        throw error;
+      }
+    });
+  }
+
+  async reconnect(): Promise<void> {
+    if (Session.heldTurn(this))
+      throw new CommandError("a reconnect cannot be made in the middle of a call to the device");
+    if (this.endpoint.problem !== undefined) return;
+    await this.queue.run(async () => {
+      await this.attempt;
+      clearTimeout(this.timer);
+      this.enter("connecting", null);
+      await this.session?.close("it was closed to reconnect");
+      this.failures = 0;
+      await this.connect();
+    });
+  }
+
+  /** The context or code was swapped. `loginChanged` if that may have changed how the next login goes. */
+  swapped(loginChanged: boolean, keepaliveChanged: boolean): void {
+    if (this.state === "up" && keepaliveChanged) this.armKeepalive();
+    if (this.state === "up" || this.endpoint.problem !== undefined) return;
+    if (!loginChanged && this.state !== "misconfigured") return;
+    this.failures = this.refusals = 0;
+    if (this.attempt) this.wokenMeanwhile = true;
+    if (this.attempt || !this.onDemand) this.enter("connecting", null);
+    if (!this.attempt && this.state === "connecting" && !this.onDemand) void this.connect();
+  }
+
+  /** Keeps the connection open for a job, until the result is called. */
+  retain(): () => void {
+    this.jobs++;
+    return () => {
+      if (--this.jobs === 0 && this.retired !== undefined) void this.closeWhenIdle(this.retired);
+    };
+  }
+
+  /** Takes no new login, and closes once the jobs that began on it are done. */
+  retire(reason: string): void {
+    this.retired = reason;
+    clearTimeout(this.timer);
+    if (this.jobs === 0) void this.closeWhenIdle(reason);
+  }
+
+  async close(reason: string): Promise<void> {
+    this.retired ??= reason;
+    clearTimeout(this.timer);
+    await this.session?.close(reason);
+  }
+
+  private async closeWhenIdle(reason: string): Promise<void> {
+    await this.queue.drained();
+    await this.close(reason);
+  }
+
+  private get isUsable(): boolean {
+    return this.state === "up" || this.state === "connecting" || this.onDemand;
+  }
+
+  private unusable(): CommandError {
+    if (this.retired !== undefined)
+      return new CommandError(`this job's session is gone (${this.retired}); run it again`);
+    const wait =
+      this.nextRetry === undefined
+        ? ""
+        : `; next try in ${Math.max(0, Math.ceil((this.nextRetry - Date.now()) / 1000))} s`;
+    return new CommandError(`the device ${COMPLAINTS[this.state]} (${this.state}${wait}): ${this.reason}`);
+  }
+
+  private async ready(): Promise<Session> {
+    if (this.state !== "up" && this.onDemand) void this.connect();
+    while (this.state === "connecting" && this.attempt) await this.attempt;
+    if (this.state !== "up" || !this.session || this.session.ended !== undefined) throw this.unusable();
+    return this.session;
+  }
+
+  private connect(): Promise<void> {
+    if (this.retired !== undefined) return Promise.resolve();
+    this.attempt ??= runInScope({ runtime: this.owner }, async () => {
+      do {
+        this.wokenMeanwhile = false;
+        await this.login();
+      } while (this.wokenMeanwhile && this.state !== "up" && this.retired === undefined);
+      this.attempt = undefined;
+    });
+    return this.attempt;
+  }
+
+  private async login(): Promise<void> {
+    clearTimeout(this.timer);
+    this.nextRetry = undefined;
+    // A retry of a device that is down leaves it down, so that calls keep failing fast meanwhile.
+    if (this.onDemand) this.enter("connecting", this.reason);
+    this.onDemand = false;
+    const { owner } = this;
+    const module = owner.view.functions.proxyModule;
+    if (!module) return this.fail(new ConfigError("the proxy module is no longer available"));
+    const session: Session = new Session(this, owner, module, owner.log, (reason) =>
+      this.lost(session, reason),
+    );
+    this.session = session;
+    try {
+      await session.open();
+    } catch (error) {
+      return this.fail(error);
+    }
+    owner.connects++;
+    this.refusals = 0;
+    if (session.ended !== undefined) await session.shutDown();
+    else if (this.retired === undefined) {
+      this.enter("connecting", this.reason);
+      await session
+        .take(() => owner.afterLogin())
+        .catch((error: unknown) => owner.log.warning(explain(error)));
+    }
+    if (session.ended !== undefined)
+      return this.fail(new CommandError(`the session ended right after login: ${session.ended}`));
+    this.enter("up", null);
+    this.armKeepalive();
+  }
+
+  private fail(error: unknown): void {
+    const state =
+      error instanceof AuthError ? "auth_failed" : error instanceof ConfigError ? "misconfigured" : "down";
+    if (this.wokenMeanwhile) return;
+    if (state === "down") this.retryAfter(this.nextBackoff());
+    if (state === "auth_failed") this.retryAfter(REFUSAL_WAITS_SECONDS[this.refusals++]);
+    this.enter(state, explain(error));
+  }
+
+  private lost(session: Session, reason: string): void {
+    if (session !== this.session || this.state !== "up") return;
+    if (performance.now() - session.began > STEADY_SECONDS * 1000) this.failures = 0;
+    this.onDemand = true;
+    this.retryAfter(this.nextBackoff());
+    this.enter("down", reason);
+  }
+
+  private nextBackoff(): number {
+    return backoff(++this.failures, RETRY_FIRST_SECONDS, this.owner.config.proxy_retry_max_seconds);
+  }
+
+  private retryAfter(seconds: number | undefined): void {
+    clearTimeout(this.timer);
+    if (seconds === undefined || this.retired !== undefined) return;
+    this.nextRetry = Date.now() + seconds * 1000;
+    this.timer = runInScope(undefined, () => after(seconds, () => void this.connect()));
+  }
+
+  private armKeepalive(): void {
+    const { proxy_keep_alive, proxy_keep_alive_interval } = this.owner.config;
+    clearTimeout(this.timer);
+    if (!proxy_keep_alive || this.retired !== undefined) return;
+    const poll = async (): Promise<void> => {
+      const { session } = this;
+      if (this.queue.length === 0) await this.queue.run(() => session?.check());
+      if (this.state === "up" && this.session === session) this.armKeepalive();
+    };
+    // Jitter keeps a fleet that started together from polling together.
+    const seconds = proxy_keep_alive_interval * 60 * (1 - Math.random() / 10);
+    this.timer = runInScope(undefined, () => after(seconds, () => void poll()));
+  }
+
+  private enter(state: State, reason: string | null): void {
+    if (state === this.state && reason === this.reason) return;
+    if (state !== this.state) this.since = Date.now();
+    [this.state, this.reason] = [state, reason];
+    if (this.retired === undefined) this.owner.statusChanged();
+  }
+}
+
+export function describeStatus({ state, reason }: DeviceStatus): string {
+  return `The device ${COMPLAINTS[state]}${reason ? `: ${reason}` : "."}`;
+}

@@ -1,0 +1,83 @@
+import { join } from "node:path";
+import { toValue } from "../data/convert.ts";
+import { CommandError } from "../data/errors.ts";
+import { equal, isMapping, kindOf } from "../data/value.ts";
+import type { Mapping } from "../data/value.ts";
+import { callFunction } from "../loader/dunders.ts";
+import type { Device, Runtime, View } from "../loader/runtime.ts";
+import { currentScope, runInScope, scopeIfAny, viewOf } from "../loader/scope.ts";
+import { explain } from "../loader/trace.ts";
+import { readRecord, writeRecord } from "../support/files.ts";
+import { within } from "../support/time.ts";
+
+/** The grains that come from running code. They are cached, so that a device that is down keeps them. */
+export interface LearnedGrains {
+  device: Mapping;
+  /** By the function in `_grains/` that gave them. */
+  custom: Record<string, Mapping>;
+}
+
+const GRAINS_SECONDS = 120;
+
+export async function loadGrains(folder: string): Promise<LearnedGrains> {
+  const isValid = (data: unknown): boolean =>
+    isMapping(data) && isMapping(data.device) && isMapping(data.custom);
+  return (await readRecord<LearnedGrains>(join(folder, "grains"), isValid)) ?? { device: {}, custom: {} };
+}
+
+export function saveGrains(folder: string, learned: LearnedGrains): Promise<void> {
+  return writeRecord(join(folder, "grains"), learned, { durable: false });
+}
+
+/** Uptime differs at every reading, and no pillar should hang on it. */
+export function sameGrains(a: Readonly<Mapping>, b: Readonly<Mapping>): boolean {
+  return equal({ ...a, uptime: null }, { ...b, uptime: null });
+}
+
+export async function readDeviceGrains(): Promise<Mapping> {
+  const module = viewOf(currentScope()).functions.proxyModule;
+  if (!module?.functions.has("grains")) return {};
+  return asGrains(
+    await within(GRAINS_SECONDS, "grains()", callFunction("proxy", `${module.name}.grains`, [])),
+  );
+}
+
+/**
+ * Runs every function in `_grains/`, in a view that need not be in effect yet. One that cannot reach the device
+ * keeps what it gave before; so does one that fails, which is named in `failures`.
+ */
+export async function readCustomGrains(
+  runtime: Runtime,
+  view: View,
+  before: LearnedGrains["custom"],
+): Promise<{ custom: LearnedGrains["custom"]; failures: string[] }> {
+  const custom: LearnedGrains["custom"] = {};
+  const failures: string[] = [];
+  for (const name of view.functions.names("grains")) {
+    let unreached = 0;
+    const device: Device = {
+      use: (work) => (unreached++, view.device.use((session) => (unreached--, work(session)))),
+    };
+    const job = { view: { ...view, device } as View | undefined };
+    let grains: Mapping | undefined;
+    try {
+      const reading = runInScope({ runtime, job, turn: scopeIfAny()?.turn }, async () =>
+        asGrains(await callFunction("grains", name, [])),
+      );
+      grains = await within(GRAINS_SECONDS, "it", reading);
+    } catch (error) {
+      if (unreached === 0) failures.push(`the grain function ${name} failed: ${explain(error)}`);
+    } finally {
+      job.view = undefined;
+    }
+    const kept = unreached === 0 && grains ? grains : (before[name] ?? grains);
+    if (kept) custom[name] = kept;
+  }
+  return { custom, failures };
+}
+
+function asGrains(returned: unknown): Mapping {
+  const grains = toValue(returned) ?? {};
+  if (!isMapping(grains)) throw new CommandError(`grains must be a mapping, not ${kindOf(grains)}`);
+  return grains;
+}

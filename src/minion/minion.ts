@@ -1,0 +1,242 @@
+import { join } from "node:path";
+import type { ProxyConfig } from "../config/proxy.ts";
+import { toValue } from "../data/convert.ts";
+import { CommandError, messageOf } from "../data/errors.ts";
+import type { Mapping, Value } from "../data/value.ts";
+import type { Call, Job, JobResult, Link, MasterSession } from "../link/link.ts";
+import type { Library } from "../loader/library.ts";
+import type { DeviceStatus, MinionControl, SyncReport } from "../loader/runtime.ts";
+import { contextOf, currentScope, runInScope } from "../loader/scope.ts";
+import type { FileSource } from "../render/source.ts";
+import { LinkDownError } from "../rpc/peer.ts";
+import { newJid } from "../support/jid.ts";
+import { logger } from "../support/log.ts";
+import type { Logger } from "../support/log.ts";
+import { CodeSupply } from "./code.ts";
+import { describeStatus } from "./connection.ts";
+import type { ConnectionOwner } from "./connection.ts";
+import { cacheFolder } from "./context.ts";
+import { loadGrains } from "./grains.ts";
+import { JobRunner } from "./jobs.ts";
+import { Lifetimes } from "./lifetimes.ts";
+import type { MinionView } from "./lifetimes.ts";
+import { Outbox } from "./outbox.ts";
+import { Updates } from "./updates.ts";
+import type { UpdateOwner } from "./updates.ts";
+
+export interface MinionSettings {
+  link: Link;
+  library: Library;
+  readConfig(): ProxyConfig;
+  /** Log in only when a function needs the device. */
+  lazy?: boolean;
+  /** Brings what the process derives from this minion's context up to date. */
+  onSwap?(minion: Minion): Promise<void>;
+}
+
+const STOP_GRACE_SECONDS = 5;
+
+/** One device. It ties the parts together; each does its own job. */
+export class Minion implements MinionControl, ConnectionOwner, UpdateOwner {
+  readonly log: Logger = logger(() => this.id);
+  readonly minion: MinionControl = this;
+  readonly started: Promise<void>;
+  master!: MasterSession;
+  connects = 0;
+  private readonly lifetimes: Lifetimes;
+  private readonly updates: Updates;
+  private readonly jobs = new JobRunner(this);
+  private readonly outbox: Outbox;
+  private phase: "waiting" | "starting" | "running" | "stopped" = "waiting";
+  private markStarted = (): void => {};
+  private firstLogin?: Promise<void>;
+
+  private constructor(
+    readonly id: string,
+    private readonly settings: MinionSettings,
+    sources: Lifetimes["sources"],
+  ) {
+    const folder = cacheFolder(sources.config, id);
+    this.started = new Promise((resolve) => (this.markStarted = resolve));
+    this.lifetimes = new Lifetimes(this, sources);
+    this.outbox = new Outbox(join(folder, "returns"), () => this.master, this.log);
+    this.updates = new Updates(
+      this,
+      this.lifetimes,
+      new CodeSupply(settings.library, folder, () => this.files, this.log),
+    );
+  }
+
+  /** Resolves once the minion has asked to sign in. It starts by itself when the master lets it. */
+  static async create(id: string, settings: MinionSettings): Promise<Minion> {
+    const config = settings.readConfig();
+    const minion = new Minion(id, settings, {
+      config,
+      pillar: {},
+      learned: await loadGrains(cacheFolder(config, id)),
+    });
+    if (!minion.isLocal) await minion.outbox.load();
+    minion.master = settings.link.join(id, {
+      signedIn: () => void runInScope({ runtime: minion }, () => minion.signedIn()),
+      job: (job) =>
+        void minion.jobs.run(job, (result) => minion.outbox.sendReturn({ ...result, jid: job.jid })),
+    });
+    return minion;
+  }
+
+  get view(): MinionView {
+    return this.lifetimes.view;
+  }
+
+  get config(): ProxyConfig {
+    return this.lifetimes.sources.config;
+  }
+
+  get files(): FileSource {
+    return this.master.files;
+  }
+
+  /** Under `brine-call --local`, where a running proxy of the same id may own the unsent returns. */
+  get isLocal(): boolean {
+    return this.config.opts.file_client === "local";
+  }
+
+  /** Resolves when the minion has started and its first login has worked or failed. */
+  async settled(): Promise<void> {
+    await this.started;
+    await this.firstLogin;
+  }
+
+  /** Runs a function for someone on this machine. */
+  call(call: Call, user: string): Promise<JobResult> {
+    if (this.phase === "waiting" && this.master.obstacle) {
+      throw new CommandError(`${this.id} has no pillar yet: ${this.master.obstacle}.`);
+    }
+    const job: Job = { jid: newJid(), calls: [call], tgt: this.id, tgt_type: "list", user };
+    return this.jobs.run(job);
+  }
+
+  async stop(): Promise<void> {
+    this.phase = "stopped";
+    const draining = this.jobs.drain(STOP_GRACE_SECONDS);
+    this.markStarted();
+    await draining;
+    this.updates.stop();
+    await Promise.all([this.outbox.close(), this.lifetimes.close()]);
+    this.master.leave();
+  }
+
+  status(): DeviceStatus {
+    return this.view.device.status();
+  }
+
+  async reconnect(): Promise<DeviceStatus> {
+    await this.view.device.reconnect();
+    return this.status();
+  }
+
+  async compilePillar(pillarenv = this.config.pillarenv): Promise<Mapping> {
+    return (await this.master.pillar({ grains: contextOf(currentScope()).grains, pillarenv, preview: true }))
+      .pillar;
+  }
+
+  refreshPillar(): Promise<void> {
+    return this.catchingUp(this.updates.refreshPillar());
+  }
+
+  refreshGrains({ refreshPillar = true } = {}): Promise<void> {
+    this.jobs.catchUp();
+    return this.catchingUp(this.updates.refreshGrains(refreshPillar));
+  }
+
+  syncCode(options?: Parameters<MinionControl["syncCode"]>[0]): Promise<SyncReport> {
+    return this.catchingUp(this.updates.syncCode(options));
+  }
+
+  reloadCode(): Promise<void> {
+    return this.catchingUp(this.updates.reloadCode());
+  }
+
+  runningJobs(): Mapping[] {
+    return this.jobs.list();
+  }
+
+  fireEvent(tag: string, data: Value): Promise<boolean> {
+    return this.outbox.sendEvent(tag, toValue(data));
+  }
+
+  readConfig(): ProxyConfig {
+    return this.settings.readConfig();
+  }
+
+  announce(what: string, data: Mapping): void {
+    this.fireEvent(`salt/minion/${this.id}/${what}`, data).catch((error: unknown) =>
+      this.log.warning(`The event '${what}' was not sent: ${messageOf(error)}`),
+    );
+  }
+
+  afterLogin(): Promise<void> {
+    return this.updates.afterLogin();
+  }
+
+  statusChanged(): void {
+    const status = this.status();
+    const wantsNoDevice = this.isLocal && this.view.functions.proxytype === undefined;
+    if (status.state === "connecting" || wantsNoDevice) return;
+    this.log[status.state === "up" ? "info" : "error"](describeStatus(status));
+    this.announce("connection", { ...status });
+  }
+
+  async swapped(before: MinionView): Promise<void> {
+    if (this.phase !== "running") return;
+    if (before.device !== this.view.device) {
+      if (before.device.endpoint.problem === undefined) {
+        this.log.info(
+          "Pillar names another endpoint: running jobs finish on the old session, and new ones get a new one.",
+        );
+        this.announce("endpoint", { changed: true });
+      }
+      this.connect();
+    }
+    await this.settings.onSwap?.(this);
+  }
+
+  private async catchingUp<T>(update: Promise<T>): Promise<T> {
+    const result = await update;
+    this.jobs.catchUp();
+    return result;
+  }
+
+  private connect(): void {
+    this.statusChanged();
+    if (!this.settings.lazy) this.firstLogin = this.view.device.start();
+  }
+
+  private async signedIn(): Promise<void> {
+    void this.outbox.flush();
+    if (this.phase === "waiting") return this.start();
+    if (this.phase !== "running") return;
+    await this.updates.resume();
+    this.announce("start", {});
+  }
+
+  private async start(): Promise<void> {
+    this.phase = "starting";
+    try {
+      await this.updates.start();
+    } catch (error) {
+      if (this.phase !== "starting") return;
+      if (error instanceof LinkDownError) {
+        this.phase = "waiting";
+        return this.master.obstacle ? undefined : this.start();
+      }
+      this.log.error(`Start-up is incomplete: ${messageOf(error)}`);
+    }
+    if (this.phase !== "starting") return;
+    this.phase = "running";
+    this.connect();
+    this.markStarted();
+    this.announce("start", {});
+    await this.settings.onSwap?.(this).catch((error: unknown) => this.log.error(messageOf(error)));
+  }
+}

@@ -1,0 +1,137 @@
+import { CommandError, SessionLostError } from "../data/errors.ts";
+import { optsOf } from "../loader/dunders.ts";
+import type { LoadedModule } from "../loader/generation.ts";
+import type { Runtime } from "../loader/runtime.ts";
+import { currentScope, runInScope, scopeIfAny } from "../loader/scope.ts";
+import { explain } from "../loader/trace.ts";
+import type { Logger } from "../support/log.ts";
+import { Queue } from "../support/queue.ts";
+import { within } from "../support/time.ts";
+
+const INIT_SECONDS = 600;
+const ALIVE_SECONDS = 60;
+const SHUTDOWN_SECONDS = 5;
+
+/** The right to use a session. Calls made while it is held queue up inside it, and so cannot be interrupted. */
+class Turn {
+  readonly queue = new Queue();
+  ended = false;
+
+  constructor(
+    readonly session: Session,
+    readonly outer: Turn | undefined,
+  ) {}
+}
+
+/** One login: what `init()` returned, with the code that made it. */
+export class Session {
+  readonly began = performance.now();
+  /** Why it is over, once it is. */
+  ended?: string;
+  private value: unknown;
+  private opening = true;
+
+  constructor(
+    /** The connection that it belongs to. */
+    private readonly owner: object,
+    private readonly runtime: Runtime,
+    private readonly module: LoadedModule,
+    private readonly log: Logger,
+    private readonly onLost: (reason: string) => void,
+  ) {}
+
+  /** The turn of `owner`'s device that the running code holds, if any. */
+  static heldTurn(owner: object): Turn | undefined {
+    let turn = scopeIfAny()?.turn as Turn | undefined;
+    while (turn && (turn.ended || turn.session.owner !== owner)) turn = turn.outer;
+    return turn;
+  }
+
+  /** True inside this session's own `init()`, where a call to the device would wait for itself. */
+  get isOpeningHere(): boolean {
+    return this.opening && scopeIfAny()?.sessionLost === this.lose;
+  }
+
+  /** Runs `init()` outside any job, so that what it starts follows the minion's current context. */
+  async open(): Promise<void> {
+    const { runtime } = this;
+    const init = runInScope({ runtime, sessionLost: this.lose }, async () =>
+      this.module.functions.get("init")?.(optsOf(runtime)),
+    );
+    const opened = init.then((value) => void (this.value = value));
+    try {
+      await within(INIT_SECONDS, "init()", opened);
+    } catch (error) {
+      this.ended ??= "it did not open";
+      opened.then(
+        () => this.shutDown(),
+        () => {},
+      );
+      throw error;
+    } finally {
+      this.opening = false;
+    }
+  }
+
+  /** Runs `work` in a turn of its own. The caller has seen to it that nothing else is using the session. */
+  async take<T>(work: (value: unknown) => T | Promise<T>): Promise<T> {
+    if (this.ended !== undefined) {
+      throw new SessionLostError(`the session ended (${this.ended}) before this call, which was not sent`);
+    }
+    const scope = currentScope();
+    const turn = new Turn(this, scope.turn as Turn | undefined);
+    try {
+      return await runInScope({ ...scope, turn }, () => work(this.value));
+    } catch (error) {
+      if (error instanceof SessionLostError) this.lose(error.message);
+      throw error;
+    } finally {
+      await turn.queue.drained();
+      turn.ended = true;
+    }
+  }
+
+  /** Asks the proxy module's `alive`, if it has one, and gives the session up on anything but a yes. */
+  async check(): Promise<void> {
+    const alive =
+      this.runtime.view.functions.proxyModule?.name === this.module.name
+        ? this.runtime.view.functions.proxyModule
+        : this.module;
+    const ask = alive.functions.get("alive");
+    if (!ask || this.ended !== undefined) return;
+    try {
+      const answer = runInScope({ runtime: this.runtime }, () => this.take((value) => ask(value)));
+      if (!(await within(ALIVE_SECONDS, "alive()", answer)))
+        throw new CommandError("the device no longer answers");
+    } catch (error) {
+      this.lose(explain(error));
+    }
+  }
+
+  /** Ends the session on purpose. */
+  async close(reason: string): Promise<void> {
+    if (this.ended !== undefined) return;
+    this.ended = reason;
+    if (!this.opening) await this.shutDown();
+  }
+
+  /** For a session that opened after it was given up. */
+  async shutDown(): Promise<void> {
+    try {
+      const shutdown = this.module.functions.get("shutdown");
+      await within(
+        SHUTDOWN_SECONDS,
+        "it",
+        runInScope({ runtime: this.runtime }, () => shutdown?.(this.value)),
+      );
+    } catch (error) {
+      this.log.warning(`The proxy module's shutdown() failed: ${explain(error)}`);
+    }
+  }
+
+  private readonly lose = (reason: string): void => {
+    if (this.ended !== undefined) return;
+    void this.close(reason);
+    this.onLost(reason);
+  };
+}

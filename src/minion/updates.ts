@@ -1,0 +1,242 @@
+import type { ProxyConfig } from "../config/proxy.ts";
+import { CommandError, messageOf } from "../data/errors.ts";
+import { changedKeys } from "../data/merge.ts";
+import { equal } from "../data/value.ts";
+import type { Mapping } from "../data/value.ts";
+import type { MasterSession } from "../link/link.ts";
+import { refusingDevice } from "../loader/functions.ts";
+import type { Generation } from "../loader/generation.ts";
+import { CODE_KINDS } from "../loader/kinds.ts";
+import type { Device, MinionControl, Runtime, SyncReport } from "../loader/runtime.ts";
+import { explain } from "../loader/trace.ts";
+import { LinkDownError } from "../rpc/peer.ts";
+import type { Logger } from "../support/log.ts";
+import { Queue } from "../support/queue.ts";
+import { after, backoff } from "../support/time.ts";
+import type { CodeSupply } from "./code.ts";
+import { buildContext, cacheFolder } from "./context.ts";
+import type { Sources } from "./context.ts";
+import { readCustomGrains, readDeviceGrains, sameGrains, saveGrains } from "./grains.ts";
+import type { LearnedGrains } from "./grains.ts";
+import type { Lifetimes, MinionView } from "./lifetimes.ts";
+
+export interface UpdateOwner extends Runtime {
+  readonly log: Logger;
+  readonly master: MasterSession;
+  readConfig(): ProxyConfig;
+  announce(what: string, data: Mapping): void;
+  /** Called in the same step as the swap. What it returns is waited for before the update counts as done. */
+  swapped(before: MinionView): Promise<void>;
+}
+
+interface Change {
+  code?: Generation;
+  learned?: Partial<LearnedGrains>;
+  /** Whether to fetch pillar: `if-stale` when it was compiled from other grains, or has never compiled. */
+  pillar?: "yes" | "if-stale";
+  /** Nobody is waiting to be told of a pillar that does not compile, so the rest is swapped without it. */
+  unattended?: boolean;
+}
+
+const NOT_YET = refusingDevice("the device is not connected yet");
+
+/** Every way in which a minion's pillar, grains and code change: each prepares aside, then swaps. */
+export class Updates {
+  /** Nothing that holds it waits for the device, so a refresh never does. */
+  private readonly swaps = new Queue();
+  private readonly syncs = new Queue();
+  /** The grains that the pillar in effect was compiled from. */
+  private pillarGrains?: Mapping;
+  private retry?: NodeJS.Timeout;
+  private failures = 0;
+  private stopped = false;
+
+  constructor(
+    private readonly owner: UpdateOwner,
+    private readonly lifetimes: Lifetimes,
+    private readonly supply: CodeSupply,
+  ) {}
+
+  /** Pillar, code, and the grains that need no device. Fails only if the master went away meanwhile. */
+  async start(): Promise<void> {
+    await this.swap({ pillar: "yes", unattended: true });
+    if (this.owner.master.obstacle) throw new LinkDownError(this.owner.master.obstacle);
+    const code = await this.supply.first(this.lifetimes.sources.config.saltenv ?? "base");
+    const { custom, failures } = await this.customGrains(code, NOT_YET);
+    for (const failure of failures) this.owner.log.error(failure);
+    await this.swap({ code, learned: { custom }, pillar: "if-stale", unattended: true });
+  }
+
+  async afterLogin(): Promise<void> {
+    const { log } = this.owner;
+    const { device: connection } = this.lifetimes.view;
+    const device = await readDeviceGrains().catch((error: unknown) => {
+      log.warning(`The device's grains could not be read, so the cached ones stay: ${explain(error)}`);
+      return this.lifetimes.sources.learned.device;
+    });
+    const { custom, failures } = await this.customGrains(this.code, connection, device);
+    for (const failure of failures) log.warning(failure);
+    if (connection === this.lifetimes.view.device)
+      await this.swap({ learned: { device, custom }, pillar: "if-stale", unattended: true });
+  }
+
+  /** The master is back, and may have lost or missed what is in effect here. */
+  async resume(): Promise<void> {
+    await this.swap({ pillar: "if-stale", unattended: true }).catch((error: unknown) =>
+      this.owner.log.error(messageOf(error)),
+    );
+  }
+
+  refreshPillar(): Promise<void> {
+    return keeping("pillar", this.swap({ pillar: "yes" }));
+  }
+
+  refreshGrains(refreshPillar: boolean): Promise<void> {
+    const refresh = async (): Promise<void> => {
+      const connection = this.lifetimes.view.device;
+      const device = await readDeviceGrains();
+      const custom = await this.soundCustomGrains(this.code, device);
+      if (connection !== this.lifetimes.view.device)
+        throw new CommandError("the endpoint changed meanwhile; run it again");
+      await this.swap({ learned: { device, custom }, pillar: refreshPillar ? "yes" : undefined });
+    };
+    return keeping("grains", refresh());
+  }
+
+  syncCode(options: Parameters<MinionControl["syncCode"]>[0] = {}): Promise<SyncReport> {
+    const {
+      kinds = CODE_KINDS,
+      saltenvs = [this.lifetimes.sources.config.saltenv ?? "base"],
+      refresh,
+    } = options;
+    const sync = async (): Promise<SyncReport> => {
+      const { code, report } = await this.supply.next(this.code, saltenvs, kinds);
+      const touchesGrains = kinds.includes("grains") || (kinds.includes("utils") && code !== this.code);
+      const learned = touchesGrains ? { custom: await this.soundCustomGrains(code) } : undefined;
+      const { manifest } = this.code;
+      await this.swap({ code, learned, pillar: refresh ? "yes" : undefined });
+      await this.supply.remember(code, manifest);
+      return report;
+    };
+    return keeping("code", this.syncs.run(sync));
+  }
+
+  reloadCode(): Promise<void> {
+    return keeping(
+      "code",
+      this.syncs.run(async () => this.swap({ code: await this.supply.reloaded(this.code) })),
+    );
+  }
+
+  stop(): void {
+    this.stopped = true;
+    clearTimeout(this.retry);
+  }
+
+  private get code(): Generation {
+    return this.lifetimes.view.functions.code;
+  }
+
+  private async customGrains(
+    code: Generation,
+    device: Device,
+    deviceGrains?: Mapping,
+  ): ReturnType<typeof readCustomGrains> {
+    if (!code.modules.some(({ kind }) => kind === "grains")) return { custom: {}, failures: [] };
+    const { sources } = this.lifetimes;
+    const context = buildContext(this.owner.id, {
+      ...sources,
+      learned: { ...sources.learned, device: deviceGrains ?? sources.learned.device },
+    });
+    const functions = await this.lifetimes.resolve(context, code);
+    return readCustomGrains(this.owner, { context, functions, device }, sources.learned.custom);
+  }
+
+  private async soundCustomGrains(
+    code: Generation,
+    deviceGrains?: Mapping,
+  ): Promise<LearnedGrains["custom"]> {
+    const { custom, failures } = await this.customGrains(code, this.lifetimes.view.device, deviceGrains);
+    if (failures.length > 0) throw new CommandError(failures.join("\n"));
+    return custom;
+  }
+
+  private async swap(change: Change): Promise<void> {
+    let reconciled: Promise<void> | undefined;
+    await this.swaps.run(async () => {
+      const { owner, lifetimes } = this;
+      const [before, former] = [lifetimes.view, lifetimes.sources];
+      const config = change.unattended ? former.config : owner.readConfig();
+      const learned = { ...former.learned, ...change.learned };
+      let sources: Sources = { ...former, config, learned };
+      const { grains } = buildContext(owner.id, sources);
+      const code = change.code ?? this.code;
+      const isStale = !this.pillarGrains || !sameGrains(grains, this.pillarGrains);
+      let prepared;
+      if (change.pillar === "yes" || (change.pillar && isStale)) {
+        try {
+          const compiled = await owner.master.pillar({ grains, pillarenv: config.pillarenv });
+          prepared = await lifetimes.prepare({ ...sources, ...compiled, pillarError: undefined }, code);
+          [this.pillarGrains, this.failures] = [grains, 0];
+        } catch (error) {
+          if (!change.unattended) throw error;
+          sources = this.withoutPillar(sources, error);
+        }
+      }
+      const fetched = prepared !== undefined;
+      prepared ??= await lifetimes.prepare(sources, code);
+      if (this.stopped) throw new CommandError("the proxy is stopping");
+      lifetimes.commit(prepared);
+      reconciled = owner.swapped(before);
+      reconciled.catch(() => {});
+      const changed = changedKeys(former.pillar, prepared.sources.pillar);
+      if (fetched && (!change.unattended || changed.length > 0)) owner.announce("pillar", { changed });
+      await Promise.all([this.report(), equal({ ...learned }, { ...former.learned }) || this.cache(learned)]);
+    });
+    await reconciled;
+  }
+
+  private withoutPillar(sources: Sources, error: unknown): Sources {
+    const problem = messageOf(error);
+    const hasPillar = sources.revision !== undefined;
+    if (hasPillar && this.failures === 0)
+      this.owner.log.error(
+        `Pillar could not be fetched for the new grains, so the last good one stays: ${problem}`,
+      );
+    clearTimeout(this.retry);
+    if (!this.stopped) this.retry = after(backoff(++this.failures, 2, 300), () => void this.resume());
+    return hasPillar ? sources : { ...sources, pillarError: problem };
+  }
+
+  private async report(): Promise<void> {
+    const { sources, view } = this.lifetimes;
+    try {
+      await this.owner.master.report({
+        grains: view.context.grains,
+        revision: sources.revision,
+        pillarenv: sources.config.pillarenv,
+      });
+    } catch (error) {
+      // An absent master is told when it is back.
+      if (!(error instanceof LinkDownError))
+        this.owner.log.warning(`The master was not told of the new grains: ${messageOf(error)}`);
+    }
+  }
+
+  private async cache(learned: LearnedGrains): Promise<void> {
+    await saveGrains(cacheFolder(this.lifetimes.sources.config, this.owner.id), learned).catch(
+      (error: unknown) => this.owner.log.warning(`The grains could not be cached: ${messageOf(error)}`),
+    );
+  }
+}
+
+/** Makes a failed update say that it changed nothing. */
+async function keeping<T>(what: string, update: Promise<T>): Promise<T> {
+  try {
+    return await update;
+  } catch (error) {
+    throw new CommandError(
+      `${explain(error)}\nNothing was changed: the minion keeps the ${what} that it had.`,
+    );
+  }
+}

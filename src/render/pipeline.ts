@@ -1,0 +1,107 @@
+import { SourceError } from "../data/errors.ts";
+import { loadJson } from "../data/json.ts";
+import { freeze } from "../data/value.ts";
+import type { Mapping, Value } from "../data/value.ts";
+import { renderJinja } from "./jinja/index.ts";
+import type { JinjaOptions, Rendered, TemplateFile, TemplateHost } from "./jinja/index.ts";
+import { loadYaml } from "./yaml/load.ts";
+
+export interface NearNumber {
+  file: string;
+  line: number;
+  path: string;
+  text: string;
+}
+
+export interface PipelineOptions {
+  /** Used when the file has no `#!` line, such as `jinja|yaml`. */
+  renderer: string;
+  /** A template that makes a device's config or a script keeps a first line that begins with `#!`. */
+  ignoreRenderLine?: boolean;
+  variables: Mapping;
+  host: TemplateHost;
+  jinja?: JinjaOptions;
+  onNearNumber?: (found: NearNumber) => void;
+}
+
+const STAGES = ["jinja", "yaml", "json"];
+const OLD_NAMES: Record<string, string> = { yaml_jinja: "jinja|yaml", json_jinja: "jinja|json" };
+const CACHE_CHARACTERS = 8_000_000;
+
+/** A file that many minions share renders to the same text, which is then parsed once and its data shared. */
+const parsed = new Map<string, Value>();
+let cachedCharacters = 0;
+
+/** Runs a file through its renderers. Data comes back frozen. */
+export async function renderPipeline(file: TemplateFile, options: PipelineOptions): Promise<Value> {
+  const renderLine = options.ignoreRenderLine ? null : /^#!(?!\s*\/)(.*)/.exec(file.text);
+  const stages = stagesOf(renderLine?.[1] ?? options.renderer, file.name, renderLine ? 1 : undefined);
+  // The render line leaves an empty one, so that later lines keep their numbers.
+  let rendered: Rendered = {
+    text: file.text.slice(renderLine?.[0].length ?? 0),
+    origin: (line) => ({ file: file.name, line }),
+  };
+  for (const stage of stages) {
+    if (stage !== "jinja") return parse(stage, rendered, file.name, options);
+    if (!/\{[{%#]|^#jinja2:/.test(rendered.text)) continue;
+    rendered = await renderJinja(
+      { ...file, text: rendered.text },
+      options.variables,
+      options.host,
+      options.jinja,
+    );
+  }
+  return renderLine ? rendered.text.replace(/^\n/, "") : rendered.text;
+}
+
+function stagesOf(pipeline: string, file: string, line?: number): string[] {
+  const name = pipeline.trim();
+  const stages = (Object.hasOwn(OLD_NAMES, name) ? String(OLD_NAMES[name]) : name)
+    .split("|")
+    .map((stage) => stage.trim());
+  const unknown = stages.find((stage) => !STAGES.includes(stage));
+  if (unknown !== undefined) {
+    throw new SourceError(
+      `the renderer '${unknown}' is not supported; there are ${STAGES.join(", ")}`,
+      file,
+      line,
+    );
+  }
+  if (stages.slice(0, -1).some((stage) => stage !== "jinja")) {
+    throw new SourceError("yaml or json must be the last renderer, as in jinja|yaml", file, line);
+  }
+  return stages;
+}
+
+function parse(stage: string, rendered: Rendered, file: string, { onNearNumber }: PipelineOptions): Value {
+  const { text } = rendered;
+  try {
+    if (stage === "json") return text.trim() ? freeze(loadJson(text, file)) : null;
+    if (!onNearNumber) return cachedYaml(text, file);
+    return freeze(
+      loadYaml(text, file, {
+        onNearNumber: (found) => onNearNumber({ ...found, ...rendered.origin(found.line) }),
+      }),
+    );
+  } catch (error) {
+    if (!(error instanceof SourceError) || error.line === undefined) throw error;
+    const origin = rendered.origin(error.line);
+    throw new SourceError(error.reason, origin.file, origin.line);
+  }
+}
+
+function cachedYaml(text: string, file: string): Value {
+  let value = parsed.get(text);
+  if (value === undefined) {
+    value = freeze(loadYaml(text, file));
+    cachedCharacters += text.length + 200;
+  }
+  parsed.delete(text);
+  parsed.set(text, value);
+  for (const oldest of parsed.keys()) {
+    if (cachedCharacters <= CACHE_CHARACTERS) break;
+    parsed.delete(oldest);
+    cachedCharacters -= oldest.length + 200;
+  }
+  return value;
+}

@@ -1,0 +1,56 @@
+import { toValue } from "../data/convert.ts";
+import { CommandError } from "../data/errors.ts";
+import { isMapping } from "../data/value.ts";
+import type { Mapping, Value } from "../data/value.ts";
+import { callFunction } from "../loader/dunders.ts";
+import { contextOf, currentScope, viewOf } from "../loader/scope.ts";
+import { kw } from "../loader/signature.ts";
+import { explain } from "../loader/trace.ts";
+import type { TemplateFile, TemplateHost } from "./jinja/index.ts";
+import { renderPipeline } from "./pipeline.ts";
+import type { PipelineOptions } from "./pipeline.ts";
+import { placeVariables, readTemplate } from "./sls.ts";
+import type { FileSource } from "./source.ts";
+
+export interface ScopedRender extends Partial<
+  Pick<PipelineOptions, "renderer" | "ignoreRenderLine" | "variables" | "onNearNumber">
+> {
+  /** Where its imports and includes are found. */
+  files: FileSource;
+  env: string;
+  /** The SLS name, if the file is one. */
+  sls?: string;
+  /** Runs before the template first uses `salt`, for a runtime that loads its modules only on demand. */
+  beforeCall?: () => Promise<void>;
+}
+
+/** Renders a file as the current minion: with its pillar, grains, opts and execution modules. */
+export function renderInScope(file: TemplateFile, request: ScopedRender): Promise<Value> {
+  const { files, env, sls } = request;
+  const scope = currentScope("A template");
+  const { pillar, grains, opts } = contextOf(scope);
+  const host: TemplateHost = {
+    load: (path) => readTemplate(files, env, path),
+    async has(name) {
+      await request.beforeCall?.();
+      return viewOf(scope).functions.find("modules", name) !== undefined;
+    },
+    async call(name, args, kwargs) {
+      await request.beforeCall?.();
+      try {
+        return toValue(await callFunction("modules", name, [...args, kw(kwargs)]));
+      } catch (error) {
+        throw new CommandError(explain(error));
+      }
+    },
+  };
+  const settings = opts[sls === undefined ? "jinja_env" : "jinja_sls_env"];
+  const jinja: Mapping = isMapping(settings) ? settings : {};
+  return renderPipeline(file, {
+    ...request,
+    renderer: request.renderer ?? (typeof opts.renderer === "string" ? opts.renderer : "jinja|yaml"),
+    variables: { pillar, grains, opts, saltenv: env, ...placeVariables(file, sls), ...request.variables },
+    host,
+    jinja: { trimBlocks: jinja.trim_blocks === true, lstripBlocks: jinja.lstrip_blocks === true },
+  });
+}

@@ -1,0 +1,66 @@
+import { posix } from "node:path";
+import { CommandError } from "../data/errors.ts";
+import { globMatch } from "../data/glob.ts";
+import { decodeText } from "../data/text.ts";
+import type { Mapping } from "../data/value.ts";
+import type { TemplateFile } from "./jinja/index.ts";
+import type { FileSource } from "./source.ts";
+
+export async function readTemplate(
+  files: FileSource,
+  env: string,
+  path: string,
+): Promise<TemplateFile | undefined> {
+  const bytes = await files.read(env, path);
+  if (!bytes) return undefined;
+  const name = files.describe(env, path);
+  return { name, path, text: decodeText(bytes, name) };
+}
+
+/** `a.b` is `a/b.sls`, or else `a/b/init.sls`. */
+export async function readSls(
+  files: FileSource,
+  env: string,
+  sls: string,
+): Promise<TemplateFile | undefined> {
+  const stem = sls.replaceAll(".", "/");
+  if (stem.split("/").includes("")) return undefined;
+  return (await readTemplate(files, env, `${stem}.sls`)) ?? readTemplate(files, env, `${stem}/init.sls`);
+}
+
+export async function listSls(files: FileSource, env: string): Promise<string[]> {
+  const paths = (await files.list(env, [""])).map(({ path }) => path).filter((path) => path.endsWith(".sls"));
+  return [...new Set(paths.map((path) => path.replace(/(\/init)?\.sls$/, "").replaceAll("/", ".")))].sort();
+}
+
+/** The names that a glob stands for. A plain name, or a glob with no match, stands for itself. */
+export async function expandSls(files: FileSource, env: string, pattern: string): Promise<string[]> {
+  if (!/[*?[]/.test(pattern)) return [pattern];
+  const found = (await listSls(files, env)).filter((sls) => globMatch(pattern.replaceAll("/", "."), sls));
+  return found.length > 0 ? found : [pattern];
+}
+
+/** Resolves `.sibling` and `..uncle` against the file that includes them. */
+export function absoluteSls(name: string, from: TemplateFile): string {
+  const dots = /^\.*/.exec(name)?.[0].length ?? 0;
+  if (dots === 0) return name;
+  const folders = from.path.split("/");
+  if (dots > folders.length) throw new CommandError(`the include '${name}' goes above the root`);
+  return [...folders.slice(0, -dots), name.slice(dots)].filter(Boolean).join(".");
+}
+
+/** The variables that tell a template where it lives. */
+export function placeVariables(file: TemplateFile, sls?: string): Mapping {
+  const tpldir = posix.dirname(file.path);
+  const slspath = tpldir === "." ? "" : tpldir;
+  const variables = { tplpath: file.name, tplfile: file.path, tpldir, tpldot: slspath.replaceAll("/", ".") };
+  if (sls === undefined) return variables;
+  return {
+    ...variables,
+    sls,
+    slspath,
+    sls_path: slspath.replaceAll("/", "_"),
+    slsdotpath: variables.tpldot,
+    slscolonpath: slspath.replaceAll("/", ":"),
+  };
+}

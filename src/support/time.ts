@@ -1,0 +1,27 @@
+import { CommandError } from "../data/errors.ts";
+
+/** Node fires a longer timer at once. */
+export const MAX_TIMER_MS = 2 ** 31 - 1;
+
+export function after(seconds: number, action: () => void): NodeJS.Timeout {
+  return setTimeout(action, Math.min(seconds * 1000, MAX_TIMER_MS));
+}
+
+/** Stops waiting for `work` after `seconds`. The work itself goes on. */
+export async function within<T>(seconds: number, what: string, work: T | Promise<T>): Promise<T> {
+  if (!(work instanceof Promise)) return work;
+  let timer: NodeJS.Timeout | undefined;
+  const expiry = new Promise<never>((_, reject) => {
+    timer = after(seconds, () => reject(new CommandError(`${what} did not finish within ${seconds} s`)));
+  });
+  try {
+    return await Promise.race([work, expiry]);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** Seconds before the next try: doubling from `first` up to `cap`, less up to half so that a fleet spreads out. */
+export function backoff(failures: number, first: number, cap: number): number {
+  return Math.min(cap, first * 2 ** Math.max(0, failures - 1)) * (1 - Math.random() / 2);
+}
