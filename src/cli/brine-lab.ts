@@ -1,1 +1,50 @@
-export {};
+import { constants } from "node:os";
+import { codeOf, CommandError } from "../data/errors.ts";
+import { LabFolder } from "../lab/folder.ts";
+import { runTour } from "../lab/tour.ts";
+import { TOUR_DEVICES, TOUR_STEPS } from "../lab/tour-steps.ts";
+import { stayUp } from "../lab/up.ts";
+import { command, runCommand, UsageError, wholeNumber } from "./command.ts";
+
+const [DEFAULT_DEVICES, MAX_DEVICES] = [3, 5000];
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+const program = command(
+  "brine-lab",
+  "Runs a master, proxies and simulated routers on this machine's loopback address.",
+  ["brine-lab tour", "brine-lab up --devices 50"],
+)
+  .argument("[action]", "up: run until Ctrl-C; tour: show and check a pillar refresh, then stop")
+  .option("--devices <n>", `with up, how many routers (default: ${DEFAULT_DEVICES})`, wholeNumber);
+
+// BRINE_CONFIG_DIR and /etc/brine name a real site, so only -c itself says where a lab goes.
+Object.assign(program.options.find(({ short }) => short === "-c") ?? {}, {
+  description: "a new or empty folder for the lab's files, which is kept (default: a temporary one)",
+  envVar: undefined,
+  defaultValue: undefined,
+});
+program.setOptionValue("configDir", undefined);
+
+await runCommand<{ devices?: number }>(program, async ({ devices, configDir, logLevel }, [action]) => {
+  if (action !== "up" && action !== "tour") throw new UsageError("say what to do: up or tour");
+  if (logLevel) throw new UsageError("--log-level is not supported: the lab's daemons log at info");
+  if (devices !== undefined && action === "tour") throw new UsageError("--devices goes with up only");
+  if (devices !== undefined && (devices < 1 || devices > MAX_DEVICES))
+    throw new UsageError(`--devices must be from 1 to ${MAX_DEVICES}`);
+  const { Lab } = await import("../lab/lab.ts");
+  const lab = new Lab(new LabFolder(configDir));
+  for (const signal of SIGNALS) process.on(signal, () => lab.interrupt(signal));
+  try {
+    await lab.start(action === "tour" ? TOUR_DEVICES : (devices ?? DEFAULT_DEVICES));
+    await (action === "tour" ? runTour(lab, TOUR_STEPS) : stayUp(lab));
+    return 0;
+  } catch (error) {
+    const signal = SIGNALS.find((name) => name === lab.signal.reason);
+    // A signal is how `up` is meant to end, but a tour that is cut short has not passed.
+    if (signal) return action === "up" ? 0 : 128 + constants.signals[signal];
+    if (codeOf(error) !== "EMFILE") throw lab.signal.reason ?? error;
+    throw new CommandError("The lab needs two open files a device; raise ulimit -n, or use fewer devices.");
+  } finally {
+    await lab.close();
+  }
+});

@@ -48,7 +48,13 @@ export function surviveStrayErrors(): void {
 
 /** Runs what `start` starts until SIGTERM or SIGINT, stops it, and ends the process. */
 export async function serve(start: () => Promise<{ stop(): Promise<void> }>): Promise<never> {
-  const signal = new Promise<string>((resolve) => process.on("SIGTERM", resolve).on("SIGINT", resolve));
+  const signal = new Promise<string>((resolve) => {
+    process.on("SIGTERM", resolve).on("SIGINT", resolve);
+    // A parent that gave it an IPC channel, as the lab does, is not to be outlived.
+    const orphaned = (): void => resolve("the end of its parent");
+    if (process.connected) process.on("disconnect", orphaned);
+    else if (process.send) orphaned();
+  });
   const service = await start();
   surviveStrayErrors();
   log.info(`Stopping on ${await signal}.`);

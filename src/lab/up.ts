@@ -1,0 +1,33 @@
+import { once } from "node:events";
+import { commandPath, shellLine } from "./commands.ts";
+import { COMMON_PILLAR } from "./files.ts";
+import type { Lab } from "./lab.ts";
+
+/** Prints what to try, and waits until the lab is interrupted. */
+export async function stayUp(lab: Lab): Promise<void> {
+  const { folder, routers } = lab;
+  // Each line is whole, so that one pasted alone cannot reach a real master on this machine.
+  const line = (name: string, ...args: string[]): string =>
+    `  ${shellLine([commandPath(name), "-c", folder.root, ...args])}`;
+  const devices = routers.length === 1 ? "1 simulated router" : `${routers.length} simulated routers`;
+  const text = [
+    `The lab is up in ${folder.root}: a master and ${devices}, ${lab.packed ? "packed in one deltaproxy" : "each with a proxy"}.`,
+    "",
+    "Try these in another terminal:",
+    line("brine-key", "-L"),
+    line("brine", "*", "test.ping"),
+    line("brine", "r1", "net.cli", "show ip interface brief"),
+    line("brine", "-G", "os:ios", "grains.get", "model"),
+    "",
+    "Change pillar, refresh it, and see that the router still counts one login:",
+    `  echo 'site: paris' >> ${shellLine([folder.path(COMMON_PILLAR)])}`,
+    line("brine", "r1", "saltutil.refresh_pillar"),
+    line("brine", "r1", "pillar.get", "site"),
+    line("brine", "r1", "netmiko.send_command", "show login"),
+    "",
+    `Logs are in ${folder.path("log")}. Press Ctrl-C to stop.`,
+  ];
+  process.stdout.write(`${text.join("\n")}\n`);
+  if (!lab.signal.aborted) await once(lab.signal, "abort");
+  lab.signal.throwIfAborted();
+}
