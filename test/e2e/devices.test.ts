@@ -203,6 +203,14 @@ describe("a proxy for an SSH device", () => {
       assert.equal(router.logins, logins);
     });
 
+    it("that cannot be read leave the device up, with the cached ones and a warning", async () => {
+      router.faults.replies = { "show version": "nothing of use" };
+      assert.equal((await site.call("r1", "proxy.reconnect")).state, "up");
+      await site.proxies.r1.logged(/grains could not be read/);
+      await site.fails("r1", "saltutil.refresh_grains");
+      assert.equal(await site.call("r1", "grains.get", "hostname"), "renamed");
+    });
+
     it("outlast an outage and a restart, and so does the pillar that hangs on them", async () => {
       await router.close();
       await site.reaches("r1", "down");
@@ -239,16 +247,14 @@ describe("a proxy for an SSH device", () => {
 
     it("logs in and enables again after the device closes an idle session", async () => {
       const [{ logins }, heard] = [router, events.length];
+      router.commands.length = 0;
       router.dropSessions();
       await until("the loss", () =>
         events.slice(heard).some(({ data }) => JSON.stringify(data).includes("down")),
       );
       assert.match(await send("show running-config"), /^hostname /m);
       assert.equal(router.logins, logins + 1);
-      assert.equal(
-        router.commands.findLast((command) => /^terminal len/.test(command)),
-        "terminal length 0",
-      );
+      assert.ok(router.commands.includes("terminal length 0"));
     });
 
     it("never repeats a write that the session died under, and serves the job behind it", async () => {
@@ -282,6 +288,21 @@ describe("a proxy for an SSH device", () => {
       assert.equal(router.refusals, 1);
     });
 
+    it("treats a refused enable password as a refused login", async () => {
+      await refresh({ secret: `wrong-${SECRET}` });
+      assert.equal((await site.fails("r1", "proxy.reconnect")).state, "auth_failed");
+      await until("the session to close", () => router.sessions === 0);
+      await refresh();
+      assert.match(await send("show running-config"), /^hostname /m);
+    });
+
+    it("never gives a late reply to the next command", async () => {
+      const { job, finish } = await stall("netmiko.send_command", "read_timeout=0.2");
+      assert.match((await job).return, /unknown/);
+      await finish();
+      assert.doesNotMatch(await send("show version"), /at last/);
+    });
+
     it("sends no credential to a changed host key until it is pinned", async () => {
       await router.close();
       router = await newRouter({
@@ -308,6 +329,14 @@ describe("a proxy for an SSH device", () => {
       assert.equal(router.logins, logins);
       await site.call("r1", "proxy.reconnect");
       assert.deepEqual([router.logins, router.refusals], [logins + 1, refusals]);
+    });
+
+    it("does not put off the keepalive, however often it comes", async () => {
+      site.write({ "etc/proxy.d/keepalive.conf": "proxy_keep_alive_interval: 0.01\n" });
+      const before = router.commands.length;
+      await until("a keepalive", async () => (await refresh()) && router.commands.length > before, 8);
+      site.write({ "etc/proxy.d/keepalive.conf": null });
+      await refresh();
     });
 
     it("to a block that cannot work is refused, and the session stays", async () => {
