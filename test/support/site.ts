@@ -6,6 +6,7 @@ import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { inspect } from "node:util";
 import { masterSocket } from "../../src/config/master.ts";
 import { connectLocally } from "../../src/rpc/socket.ts";
 import { until } from "./wait.ts";
@@ -212,14 +213,14 @@ export class Site {
   /** What a job returns. It must succeed. */
   async call(id, fun, ...typed) {
     const result = await this.job(id, fun, ...typed);
-    assert.equal(result.retcode, 0, `${fun}: ${JSON.stringify(result.return, null, 1)}`);
+    assert.equal(result.retcode, 0, `${fun}: ${inspect(result.return, { depth: 6 })}`);
     return result.return;
   }
 
   /** What a job returns. It must fail. */
   async fails(id, fun, ...typed) {
     const result = await this.job(id, fun, ...typed);
-    assert.notEqual(result.retcode, 0, `${fun} succeeded: ${JSON.stringify(result.return)}`);
+    assert.notEqual(result.retcode, 0, `${fun} succeeded: ${inspect(result.return, { depth: 6 })}`);
     return result.return;
   }
 

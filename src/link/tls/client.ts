@@ -6,7 +6,7 @@ import type { Value } from "../../data/value.ts";
 import type { Peer } from "../../rpc/peer.ts";
 import { log, logger } from "../../support/log.ts";
 import { after, backoff } from "../../support/time.ts";
-import { loadPrivateKey, publicPem } from "../keys.ts";
+import { fingerprint, loadPrivateKey, publicPem } from "../keys.ts";
 import type { Job, Link, MasterSession, SessionListener } from "../link.ts";
 import { dial, UntrustedMasterError } from "./dial.ts";
 import type { MasterAddress } from "./dial.ts";
@@ -19,8 +19,9 @@ const RETRY_FIRST_SECONDS = 0.25;
 const RETRY_MAX_SECONDS = 4;
 const SIGN_IN_AGAIN_SECONDS = 10;
 
-const OBSTACLES: Record<Exclude<SignInState, "accepted">, (id: string) => string> = {
-  pending: (id) => `the master has not accepted this key yet; there, run: brine-key -a ${id}`,
+const OBSTACLES: Record<Exclude<SignInState, "accepted">, (id: string, finger?: string) => string> = {
+  pending: (id, finger) =>
+    `the master has not accepted this key yet (${finger}); there, run: brine-key -a ${id}`,
   rejected: (id) =>
     `the master has rejected this key; to undo that, run: brine-key --include-rejected -a ${id}`,
   denied: (id) => `the master has another key for this id; if this one is right, run: brine-key -d ${id}`,
@@ -108,6 +109,7 @@ export class TlsLink implements Link {
     try {
       const key = await loadPrivateKey(join(this.address.pkiFolder, id, "minion.pem"));
       if (this.line !== line || this.sessions.get(id) !== session) return;
+      session.finger = fingerprint(publicPem(key));
       // The answer is a notice, as every later change is, so that it cannot be overtaken by the first job.
       await line.peer.call("sign-in", {
         id,
@@ -130,7 +132,12 @@ export class TlsLink implements Link {
       if (state === "accepted") session.resume(this.line.peer);
       else {
         const again = state === "deleted" || state === "denied";
-        this.hinder(session, OBSTACLES[state](id), state === "pending" ? "warning" : "error", again);
+        this.hinder(
+          session,
+          OBSTACLES[state](id, session.finger),
+          state === "pending" ? "warning" : "error",
+          again,
+        );
       }
     }
   }

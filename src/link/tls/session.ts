@@ -11,6 +11,8 @@ import type { FileChunk } from "./protocol.ts";
 export class TlsSession implements MasterSession, FileSource {
   readonly files: FileSource = this;
   retry?: NodeJS.Timeout;
+  /** The fingerprint of the key that it signs in with. */
+  finger?: string;
   private peer?: Peer;
 
   constructor(
