@@ -19,8 +19,9 @@ export const ping = fn(
     example: "brine '*' test.ping",
   },
   async () => {
-    if (__opts__.file_client === "local" && __opts__.proxy.proxytype === undefined && !__opts__.pillar_error)
-      return true;
+    // `brine-call --local` with no id and no proxy block stands for no device.
+    const isBare = __opts__.file_client === "local" && __opts__.id === "local";
+    if (isBare && __opts__.proxy.proxytype === undefined && !__opts__.pillar_error) return true;
     const ask = proxyFunction("ping");
     if (await (ask ? __proxy__[ask]?.() : exclusive(() => true))) return true;
     setRetcode(1);

@@ -8,22 +8,41 @@ const { bin, dependencies } = JSON.parse(await readFile(join(root, "package.json
 const commands = Object.keys(bin);
 
 /** Small and on every command's start-up path. The others stay in node_modules. */
-const INLINED = ["commander", "eventemitter3", "fastest-levenshtein", "msgpackr", "netmask", "ws", "yaml"];
+const INLINED = ["commander", "eventemitter3", "fastest-levenshtein", "msgpackr", "netmask", "ws"];
+/** Commands that run no module code, and start fastest as one file. */
+const WHOLE = ["brine", "brine-run"];
 /** A daemon that is running may still load a chunk of the build that it started from. */
 const KEEP_OLD_CHUNKS_MS = 3_600_000;
 
-const { outputFiles } = await build({
-  absWorkingDir: root,
-  entryPoints: {
-    ...Object.fromEntries(commands.map((name) => [name, `src/cli/${name}.ts`])),
-    index: "src/index.ts",
-    "transpile-child": "src/loader/transpile-child.ts",
-    "certificate-child": "src/link/tls/certificate-child.ts",
+/**
+ * Importing one of Node's modules runs all its lazy getters, which load much that we never use, and importing a
+ * CommonJS package starts a lexer. `require` does neither.
+ */
+const requireExternals = {
+  name: "require-externals",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^(node:|ssh2$)/ }, ({ path, kind, importer }) => {
+      // Commander wants it only for subcommands that are programs of their own, and we have none.
+      if (path === "node:child_process" && /node_modules.commander/.test(importer))
+        return { path, namespace: "unused" };
+      const isLazyBuiltIn = kind === "dynamic-import" && path.startsWith("node:");
+      return kind === "require-call" || isLazyBuiltIn
+        ? { path, external: true }
+        : { path, namespace: "required" };
+    });
+    bundler.onLoad({ filter: /./, namespace: "required" }, ({ path }) => ({
+      contents: `module.exports = require(${JSON.stringify(path)});`,
+    }));
+    bundler.onLoad({ filter: /./, namespace: "unused" }, () => ({ contents: "module.exports = {};" }));
   },
+};
+
+const options = {
+  absWorkingDir: root,
   outdir: "dist",
   chunkNames: "chunks/[name]-[hash]",
   bundle: true,
-  splitting: true,
+  plugins: [requireExternals],
   format: "esm",
   platform: "node",
   target: "node20.19",
@@ -40,7 +59,23 @@ const { outputFiles } = await build({
   },
   write: false,
   logLevel: "warning",
-});
+};
+
+const entries = (names) => Object.fromEntries(names.map((name) => [name, `src/cli/${name}.ts`]));
+const builds = await Promise.all([
+  build({
+    ...options,
+    splitting: true,
+    entryPoints: {
+      ...entries(commands.filter((name) => !WHOLE.includes(name))),
+      index: "src/index.ts",
+      "transpile-child": "src/loader/transpile-child.ts",
+      "certificate-child": "src/link/tls/certificate-child.ts",
+    },
+  }),
+  build({ ...options, entryPoints: entries(WHOLE) }),
+]);
+const outputFiles = builds.flatMap((result) => result.outputFiles);
 
 const chunks = join(root, "dist", "chunks");
 await mkdir(chunks, { recursive: true });

@@ -150,7 +150,10 @@ async function change(
     say(
       `The key glob '${glob}' does not match any ${states.join(" or ").replace("pending", "unaccepted")} keys.`,
     );
-    return 0;
+    if (action === "reject" && matching.some(({ state }) => state === "accepted"))
+      say("It matches accepted keys, which still work; add --include-accepted to reject those.");
+    // Scripts accept in a loop and rely on Salt's 0. A key that was meant to stop working and has not is a failure.
+    return action === "accept" || glob === "*" ? 0 : 1;
   }
   say(`The following keys are going to be ${DONE[action]}:`);
   printer.show(bySection(keys), "key");

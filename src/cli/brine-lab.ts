@@ -36,7 +36,7 @@ await runCommand<{ devices?: number }>(program, async ({ devices, configDir, log
   for (const signal of SIGNALS) process.on(signal, () => lab.interrupt(signal));
   try {
     await lab.start(action === "tour" ? TOUR_DEVICES : (devices ?? DEFAULT_DEVICES));
-    await (action === "tour" ? runTour(lab, TOUR_STEPS) : stayUp(lab));
+    await (action === "tour" ? runTour(lab, TOUR_STEPS, (text) => process.stdout.write(text)) : stayUp(lab));
     return 0;
   } catch (error) {
     const signal = SIGNALS.find((name) => name === lab.signal.reason);

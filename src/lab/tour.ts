@@ -14,8 +14,8 @@ export interface Step {
 }
 
 /** Runs and shows each step. The first that goes wrong ends the tour, since later ones build on it. */
-export async function runTour(lab: Lab, steps: readonly Step[]): Promise<void> {
-  const print = (text: string): void => void process.stdout.write(`${text.trimEnd()}\n`);
+export async function runTour(lab: Lab, steps: readonly Step[], show: (text: string) => void): Promise<void> {
+  const print = (text: string): void => show(`${text.trimEnd()}\n`);
   print(`A master, ${lab.routers.length} simulated routers and their proxies run in ${lab.folder.root}.`);
   for (const [at, { say, write = {}, run, expect }] of steps.entries()) {
     print(`\n# ${at + 1}. ${say}`);

@@ -1,5 +1,6 @@
 import { toValue } from "../data/convert.ts";
 import { ArgumentError, CommandError } from "../data/errors.ts";
+import { maskSecrets } from "../data/secrets.ts";
 import { isMapping } from "../data/value.ts";
 import type { Call, JobResult } from "../link/link.ts";
 import { splitKeyword } from "../render/arguments.ts";
@@ -33,7 +34,7 @@ export async function outcomeOf(
     const outputter = target.signature?.outputter;
     return { return: value, retcode: failed ? 1 : 0, success: true, ...(outputter && { out: outputter }) };
   } catch (error) {
-    return { return: describeFailure(name, target, error), retcode: 1, success: false };
+    return { return: maskSecrets(describeFailure(name, target, error)), retcode: 1, success: false };
   }
 }
 

@@ -1,6 +1,7 @@
 import { SourceMap } from "node:module";
 import type { SourceMapPayload } from "node:module";
 import { CommandError, messageOf } from "../data/errors.ts";
+import { maskSecrets } from "../data/secrets.ts";
 import type { Script } from "./compiled.ts";
 
 /** Weak, so that a script goes with the last generation that uses it. */
@@ -47,7 +48,8 @@ export function placeOf(error: unknown): { file: string; line?: number } | undef
 /** One line: the message, and for an error that nobody expected, where in the user's code it arose. */
 export function explain(error: unknown): string {
   const place = error instanceof CommandError ? undefined : placeOf(error);
-  return place ? `${messageOf(error)} (${place.file}, line ${place.line ?? "?"})` : messageOf(error);
+  const message = maskSecrets(messageOf(error));
+  return place ? `${message} (${place.file}, line ${place.line ?? "?"})` : message;
 }
 
 function originOf(hash: string, line: number, column: number): { line: number; column: number } | undefined {

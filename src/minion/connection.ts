@@ -6,7 +6,7 @@ import { explain } from "../loader/trace.ts";
 import type { Logger } from "../support/log.ts";
 import { Queue } from "../support/queue.ts";
 import { after, backoff } from "../support/time.ts";
-import type { Endpoint } from "./endpoint.ts";
+import type { Endpoint } from "../loader/endpoint.ts";
 import { Session } from "./session.ts";
 
 type State = DeviceStatus["state"];

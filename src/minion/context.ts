@@ -6,7 +6,7 @@ import { merge } from "../data/merge.ts";
 import { freeze, isMapping } from "../data/value.ts";
 import type { Mapping } from "../data/value.ts";
 import type { Context } from "../loader/runtime.ts";
-import { addressOf } from "./endpoint.ts";
+import { addressOf } from "../loader/endpoint.ts";
 import type { LearnedGrains } from "./grains.ts";
 
 /** All that a context is derived from. */

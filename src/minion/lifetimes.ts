@@ -1,5 +1,6 @@
 import { CommandError } from "../data/errors.ts";
 import { equal } from "../data/value.ts";
+import type { Mapping } from "../data/value.ts";
 import { Functions } from "../loader/functions.ts";
 import type { Generation } from "../loader/generation.ts";
 import { BUILT_IN_CODE } from "../loader/library.ts";
@@ -8,8 +9,8 @@ import { Connection } from "./connection.ts";
 import type { ConnectionOwner } from "./connection.ts";
 import { buildContext } from "./context.ts";
 import type { Sources } from "./context.ts";
-import { endpointOf } from "./endpoint.ts";
-import type { Endpoint } from "./endpoint.ts";
+import { addressOf, endpointOf } from "../loader/endpoint.ts";
+import type { Endpoint } from "../loader/endpoint.ts";
 
 export interface MinionView extends View {
   readonly device: Connection;
@@ -47,6 +48,11 @@ export class Lifetimes {
     const endpoint = await endpointOf(this.owner, context, functions);
     if (endpoint.problem !== undefined && this.view.device.endpoint.problem === undefined)
       throw new CommandError(endpoint.problem);
+    if (losesAddress(this.view, { context, functions })) {
+      throw new CommandError(
+        "the proxy block no longer names its device; check the spelling of host, hostname, fqdn, ip or url",
+      );
+    }
     return { sources, context, functions, endpoint };
   }
 
@@ -85,4 +91,12 @@ function mayChangeLogin(before: View, now: View): boolean {
   return (
     !now.functions.proxyModule?.exports.__endpoint__ && !equal(before.context.pillar, now.context.pillar)
   );
+}
+
+/** For a proxy module that does not check its own block, a host that vanishes is the one slip that can be seen. */
+function losesAddress(before: Omit<View, "device">, now: Omit<View, "device">): boolean {
+  const hasHost = ({ context }: typeof now): boolean =>
+    addressOf(context.opts.proxy as Mapping).host !== null;
+  const isSameType = before.functions.proxytype === now.functions.proxytype;
+  return isSameType && !now.functions.proxyModule?.exports.__endpoint__ && hasHost(before) && !hasHost(now);
 }

@@ -91,13 +91,13 @@ export class Session {
     }
   }
 
-  /** Asks the proxy module's `alive`, if it has one, and gives the session up on anything but a yes. */
+  /** Asks the proxy module's `alive`, or else its `ping`, and gives the session up on anything but a yes. */
   async check(): Promise<void> {
     const alive =
       this.runtime.view.functions.proxyModule?.name === this.module.name
         ? this.runtime.view.functions.proxyModule
         : this.module;
-    const ask = alive.functions.get("alive");
+    const ask = alive.functions.get("alive") ?? alive.functions.get("ping");
     if (!ask || this.ended !== undefined) return;
     try {
       const answer = runInScope({ runtime: this.runtime }, () => this.take((value) => ask(value)));

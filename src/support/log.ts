@@ -1,3 +1,5 @@
+import { maskSecrets } from "../data/secrets.ts";
+
 export const LOG_LEVELS = ["trace", "debug", "info", "warning", "error", "critical", "quiet"] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];
 export type Logger = Record<Exclude<LogLevel, "quiet">, (message: string) => void>;
@@ -18,7 +20,7 @@ export function logger(subject: () => string | undefined = () => undefined): Log
   const at = (level: LogLevel) => (message: string) => {
     if (LOG_LEVELS.indexOf(level) < threshold) return;
     const who = subject();
-    const text = printable(`${who ? `${who}: ` : ""}${message}`);
+    const text = printable(maskSecrets(`${who ? `${who}: ` : ""}${message}`));
     sink(`${new Date().toISOString()} [${level.toUpperCase()}] ${text}\n`);
   };
   return {

@@ -28,7 +28,10 @@ export async function loadIdentity(stem: string): Promise<Identity> {
       await promisify(execFile)(process.execPath, [
         packagePath("dist", "certificate-child.js"),
         `${stem}.pem`,
-      ])
+      ]).catch((error: { signal?: string; stderr?: string }) => {
+        const why = error.signal ?? error.stderr?.trim();
+        throw new CommandError(`The certificate for ${stem}.pem was not made (${why}); start again.`);
+      })
     ).stdout;
     await writeAtomically(`${stem}.crt`, cert, { durable: false });
   }

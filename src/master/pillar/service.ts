@@ -10,6 +10,7 @@ import { log } from "../../support/log.ts";
 import type { Minions } from "../minions.ts";
 import { compilePillar } from "./compile.ts";
 import type { PillarRequest } from "./compile.ts";
+import { Workbench } from "./workbench.ts";
 
 /** Hands out pillar, and keeps for targeting the one that each minion has put into effect. */
 export class Pillars {
@@ -28,6 +29,12 @@ export class Pillars {
       onWarning: (warning) => this.warnOnce(warning),
       ...request,
     });
+  }
+
+  proxyProblem(id: string, grains: Mapping, pillar: Mapping): Promise<string | undefined> {
+    // The check names a minion's folders and never opens them.
+    const opts = { pki_dir: "", cachedir: "" };
+    return new Workbench(id, grains, opts, this.config(), this.library).proxyProblem(pillar);
   }
 
   async serve(

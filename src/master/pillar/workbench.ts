@@ -1,6 +1,7 @@
 import type { CommonConfig } from "../../config/common.ts";
 import { freeze } from "../../data/value.ts";
 import type { Mapping, Value } from "../../data/value.ts";
+import { endpointOf } from "../../loader/endpoint.ts";
 import { Functions, refusingDevice } from "../../loader/functions.ts";
 import { CODE_KINDS } from "../../loader/kinds.ts";
 import { BUILT_IN_CODE } from "../../loader/library.ts";
@@ -58,6 +59,12 @@ export class Workbench implements Runtime {
       job.view = this.view = { ...this.view, functions };
     };
     return runAsJob(this, job, () => renderInScope(file, { ...request, beforeCall }));
+  }
+
+  /** Why a minion would refuse this pillar's proxy block, if it would. */
+  async proxyProblem(pillar: Mapping): Promise<string | undefined> {
+    this.view = { ...this.view, context: this.context(pillar) };
+    return (await endpointOf(this, this.view.context, await this.loadModules())).problem;
   }
 
   private context(pillar: Mapping): Context {

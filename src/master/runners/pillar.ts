@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { CommandError, messageOf } from "../../data/errors.ts";
 import { merge } from "../../data/merge.ts";
 import { mapping } from "../../data/value.ts";
@@ -32,7 +33,7 @@ export const pillar: Runner = ({ master }) => {
     check: fn(
       {
         doc:
-          "Compiles the pillar of each matching minion and changes nothing. It lists errors, warnings, and the values " +
+          "Compiles the pillar of each matching minion, checks its proxy block, and changes nothing. It lists errors, warnings, and the values " +
           "that stay text here where Salt would make a number of them. A plain id need not have a key yet.",
         params: {
           tgt: { type: "text", default: "*" },
@@ -49,10 +50,26 @@ export const pillar: Runner = ({ master }) => {
         const [warnings, nearNumbers] = [new Set<string>(), new Set<string>()];
         const onNearNumber = ({ file, line, path, text }: NearNumber): void =>
           void nearNumbers.add(`${file}, line ${line}: ${path}${SECRET_KEY.test(path) ? "" : ` = ${text}`}`);
+        for (const folder of Object.values(master.config().pillar_roots).flat())
+          if (!existsSync(folder)) warnings.add(`${folder} is in pillar_roots, and does not exist`);
         for (const id of ids) {
-          await compile(id, { pillarenv, onNearNumber, onWarning: (warning) => warnings.add(warning) }).catch(
-            (error: unknown) => errors.push([id, messageOf(error)]),
-          );
+          try {
+            const pillar = await compile(id, {
+              pillarenv,
+              onNearNumber,
+              onWarning: (text) => warnings.add(text),
+            });
+            const problem = await master.pillars.proxyProblem(
+              id,
+              master.minions.candidate(id).grains,
+              pillar,
+            );
+            if (problem === undefined) continue;
+            if (pillar.proxy !== undefined) throw new CommandError(problem);
+            warnings.add(`the pillar of ${id} has no proxy block, so its proxy's config file must have one`);
+          } catch (error) {
+            errors.push([id, messageOf(error)]);
+          }
         }
         return {
           result: errors.length === 0,

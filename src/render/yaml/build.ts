@@ -1,11 +1,12 @@
-import { isAlias, isMap, isScalar } from "yaml";
 import type { Alias, ParsedNode, Scalar as ScalarNode, YAMLMap, YAMLSeq } from "yaml";
 import { isNearNumber } from "../../data/near-number.ts";
 import { entries, isMapping, mapping } from "../../data/value.ts";
 import type { Mapping, Scalar, Value } from "../../data/value.ts";
 import { blockScalarText } from "./block-scalar.ts";
+import { yamlLibrary } from "./library.ts";
 import { TOO_DEEP, YAML_LIMITS } from "./limits.ts";
 import { readPlainScalar } from "./scalar.ts";
+import { NO_BREAK_SPACE } from "./source.ts";
 import type { Source } from "./source.ts";
 import { SCALAR_TAGS, standardTag } from "./tags.ts";
 
@@ -59,13 +60,16 @@ class Builder {
 
   value(node: ParsedNode | null, isKey = false): Value {
     if (node === null) return null;
-    if (isAlias(node)) return this.alias(node);
+    if (yamlLibrary().isAlias(node)) return this.alias(node);
     if (!node.anchor) return this.content(node, isKey);
     if (this.anchors.has(node.anchor)) this.fail("an earlier anchor has the same name; rename one", node);
     this.anchors.set(node.anchor, undefined);
     const before = { ...this.total, deepest: this.deepest };
     this.deepest = this.path.length;
     const value = this.content(node, isKey);
+    // Most likely a password that begins with the sign.
+    if (value === null && !this.source.text.includes(`*${node.anchor}`))
+      this.fail("a value starts with &, and so reads as an anchor on nothing; put it in quotes", node);
     this.anchors.set(node.anchor, {
       value,
       values: this.total.values - before.values,
@@ -99,10 +103,10 @@ class Builder {
 
   private content(node: Exclude<ParsedNode, Alias.Parsed>, isKey: boolean): Value {
     this.total.values++;
-    if (isScalar(node)) return this.scalar(node, isKey);
+    if (yamlLibrary().isScalar(node)) return this.scalar(node, isKey);
     this.reach(1, node);
     const tag = node.tag && node.tag !== "!" ? (standardTag(node.tag) ?? "") : undefined;
-    if (isMap(node)) {
+    if (yamlLibrary().isMap(node)) {
       if (tag === undefined || tag === "map" || tag === "omap") return this.mapping(node);
       if (tag === "set") return entries(this.mapping(node)).map(([key]) => key);
     } else if (tag === undefined || tag === "seq") return this.list(node);
@@ -118,6 +122,7 @@ class Builder {
       return value === undefined ? this.fail(UNKNOWN_TAG, node) : value;
     }
     if (node.type !== "PLAIN" && !node.tag) return text;
+    if (/^(?:-|\S*:)?\xa0/.test(text)) this.fail(NO_BREAK_SPACE, node);
     if (!isKey && (text === "=" || text === "<<"))
       this.fail("YAML reserves this sign; put it in quotes", node);
     if (this.options.onNearNumber && isNearNumber(text)) {
@@ -156,7 +161,7 @@ class Builder {
   }
 
   private key(node: ParsedNode): Scalar {
-    if (isScalar(node) && node.type === "PLAIN" && node.source === "" && !node.tag) {
+    if (yamlLibrary().isScalar(node) && node.type === "PLAIN" && node.source === "" && !node.tag) {
       this.fail("a colon has no key before it; if a template writes the key, its value is empty", node);
     }
     const key = this.value(node, true);
@@ -204,6 +209,6 @@ class Builder {
 }
 
 function isMergeKey(node: ParsedNode): boolean {
-  if (!isScalar(node)) return false;
+  if (!yamlLibrary().isScalar(node)) return false;
   return node.tag ? standardTag(node.tag) === "merge" : node.type === "PLAIN" && node.source === "<<";
 }

@@ -8,7 +8,7 @@ import { readPlainScalar } from "./scalar.ts";
  * `|` blocks. It answers undefined for all else, every fault included, and the library then reads the file.
  */
 export function readSimpleYaml(text: string): Value | undefined {
-  if (/[\t\u2028\u2029\ufeff]/.test(text)) return undefined;
+  if (/[\t\xa0\u2028\u2029\ufeff]/.test(text)) return undefined;
   try {
     return new SimpleReader(text.split("\n")).document();
   } catch (error) {

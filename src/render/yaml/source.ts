@@ -1,5 +1,8 @@
 import { SourceError } from "../../data/errors.ts";
 
+export const NO_BREAK_SPACE =
+  "there is a no-break space where YAML needs a plain one, as in text pasted from a web page; retype it";
+
 /** A file's text, which turns offsets into line numbers. */
 export class Source {
   private offset = 0;
@@ -23,5 +26,11 @@ export class Source {
       this.file,
       this.lineAt(Math.max(0, Math.min(offset, this.text.length - 1))),
     );
+  }
+
+  /** A syntax fault, unless a no-break space in a line's structure explains it better. */
+  failSyntax(reason: string, offset: number): never {
+    const found = this.text.search(/^ *(?:- *)?(?:[\w.'"-]+:)?\xa0/m);
+    return found < 0 ? this.fail(reason, offset) : this.fail(NO_BREAK_SPACE, found);
   }
 }

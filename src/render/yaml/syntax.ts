@@ -1,5 +1,5 @@
-import { Composer, Lexer, Parser } from "yaml";
-import type { CST, ErrorCode, ParsedNode, YAMLError } from "yaml";
+import type { CST, ErrorCode, Lexer, ParsedNode, YAMLError } from "yaml";
+import { yamlLibrary } from "./library.ts";
 import { TOO_DEEP, YAML_LIMITS } from "./limits.ts";
 import type { Source } from "./source.ts";
 
@@ -25,7 +25,7 @@ const REASONS: Partial<Record<ErrorCode, string>> = {
 
 /** The one document's tree, with every scalar still text. */
 export function parseSyntax(source: Source): ParsedNode | null {
-  const composer = new Composer({
+  const composer = new (yamlLibrary().Composer)({
     schema: "failsafe",
     resolveKnownTags: false,
     uniqueKeys: false,
@@ -34,13 +34,13 @@ export function parseSyntax(source: Source): ParsedNode | null {
   });
   const [document, second] = composer.compose(tokenize(source), true);
   const error = document?.errors.find((found) => !saltAccepts(found));
-  if (error) source.fail(explain(error), offsetOf(error, source));
+  if (error) source.failSyntax(explain(error), offsetOf(error, source));
   if (second) source.fail("a second document starts here; remove the --- or split the file", second.range[0]);
   return document?.contents ?? null;
 }
 
 function tokenize(source: Source): CST.Token[] {
-  const parser = new Parser();
+  const parser = new (yamlLibrary().Parser)();
   const tokens: CST.Token[] = [];
   const open: number[] = [];
   let previous = "";
@@ -92,7 +92,7 @@ interface LexerState {
   parseQuotedScalar(): Generator<string, string>;
 }
 
-const strict = Lexer.prototype as unknown as LexerState;
+const strict = (): LexerState => yamlLibrary().Lexer.prototype as unknown as LexerState;
 
 function* atAnyIndent(lexer: LexerState, steps: Generator<string, string>): Generator<string, string> {
   const { indentNext } = lexer;
@@ -104,21 +104,21 @@ function* atAnyIndent(lexer: LexerState, steps: Generator<string, string>): Gene
 
 const RELAXED: Partial<LexerState> & ThisType<LexerState> = {
   parseFlowCollection() {
-    return atAnyIndent(this, strict.parseFlowCollection.call(this));
+    return atAnyIndent(this, strict().parseFlowCollection.call(this));
   },
   parseQuotedScalar() {
-    return atAnyIndent(this, strict.parseQuotedScalar.call(this));
+    return atAnyIndent(this, strict().parseQuotedScalar.call(this));
   },
   // In `*name: value` the colon is no part of the alias.
   pushUntil(isEnd) {
     const isAlias = this.charAt(0) === "*";
-    return strict.pushUntil.call(this, isAlias ? (next) => next === ":" || isEnd(next) : isEnd);
+    return strict().pushUntil.call(this, isAlias ? (next) => next === ":" || isEnd(next) : isEnd);
   },
 };
 
 /** Salt lets the later lines of a flow collection or a quoted string start in any column. */
 function relaxedLexer(): Lexer {
-  return Object.assign(new Lexer(), RELAXED);
+  return Object.assign(new (yamlLibrary().Lexer)(), RELAXED);
 }
 
 function saltAccepts({ message }: YAMLError): boolean {

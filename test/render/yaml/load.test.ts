@@ -168,4 +168,15 @@ describe("loading YAML", () => {
     );
     fc.assert(property, SEEDED);
   });
+
+  it("names a no-break space that stands for a plain one, and keeps one inside a value", () => {
+    for (const text of ["a: 1\nx:\n\xa0\xa0y: 1\n", "a: 1\nb: 2\nx:\xa01\nc: 2\n", "a: 1\nx:\n-\xa0y\n"])
+      assert.throws(() => loadYaml(text, "f"), /f, line 3: there is a no-break space/);
+    assert.deepEqual(loadYaml("a: x\xa0y\nb: |\n  \xa0z\n", "f"), { a: "x\xa0y", b: "\xa0z\n" });
+  });
+
+  it("refuses a password that would read as an anchor on nothing", () => {
+    assert.throws(() => loadYaml("a: 1\npass: &Hunter2\n", "f"), /line 2: a value starts with &(?!.*Hunter)/);
+    assert.deepEqual(loadYaml("a: &none\nb: *none\n", "f"), { a: null, b: null });
+  });
 });

@@ -2,12 +2,12 @@ import { toValue } from "../data/convert.ts";
 import { didYouMean } from "../data/suggest.ts";
 import { isMapping } from "../data/value.ts";
 import type { Mapping, Value } from "../data/value.ts";
-import { __opts__ } from "../loader/dunders.ts";
-import { refusingDevice } from "../loader/functions.ts";
-import type { Functions } from "../loader/functions.ts";
-import type { Context, Runtime } from "../loader/runtime.ts";
-import { runAsJob } from "../loader/scope.ts";
-import { explain } from "../loader/trace.ts";
+import { __opts__ } from "./dunders.ts";
+import { refusingDevice } from "./functions.ts";
+import type { Functions } from "./functions.ts";
+import type { Context, Runtime } from "./runtime.ts";
+import { runAsJob } from "./scope.ts";
+import { explain } from "./trace.ts";
 import { within } from "../support/time.ts";
 
 /** Which device a context points at, or why it points at none. A connection serves one endpoint for its whole life. */

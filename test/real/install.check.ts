@@ -1,0 +1,81 @@
+// Installs what is committed, as users would, so it needs git and the npm registry.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+
+const CHECKOUT = join(import.meta.dirname, "..", "..");
+const PASSED = /All \d+ steps were right/;
+const QUICKLY = ["--prefer-offline", "--no-audit", "--no-fund"];
+
+const MODULE = `import { __pillar__, __salt__, fn } from "brine";
+
+export const greet = fn({ doc: "Greets.", params: { name: "text" } }, async ({ name }) => {
+  const loud: string = name.toUpperCase();
+  return [loud, __pillar__.site, await __salt__["test.ping"]()];
+});
+`;
+
+function attempt(cwd, program, ...args) {
+  // What `npm run` adds would let the checkout's own tools stand in for missing ones.
+  const env = Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^npm_(?!config_(registry|cache)$)/.test(name)),
+  );
+  env.PATH = env.PATH.split(":")
+    .filter((folder) => !folder.endsWith("node_modules/.bin"))
+    .join(":");
+  const { status, stdout, stderr, error } = spawnSync(program, args, { cwd, env, encoding: "utf8" });
+  return { status, output: error?.message ?? stdout + stderr };
+}
+
+function run(...words) {
+  const { status, output } = attempt(...words);
+  assert.equal(status, 0, `${words.slice(1).join(" ")}\n${output}`);
+  return output;
+}
+
+describe("installing Brine", function () {
+  this.timeout(600_000);
+  let work, clone;
+
+  before(function () {
+    if (!existsSync(join(CHECKOUT, ".git"))) {
+      console.log("Skipped: the install checks need a git checkout.");
+      this.skip();
+    }
+    work = mkdtempSync(join(tmpdir(), "brine-install-"));
+    clone = join(work, "clone");
+    run(work, "git", "clone", "--quiet", CHECKOUT, clone);
+  });
+  after(() => work && rmSync(work, { recursive: true, force: true }));
+
+  function worksFrom(source, name) {
+    const project = join(work, name);
+    mkdirSync(project);
+    writeFileSync(join(project, "package.json"), '{"private": true, "type": "module"}\n');
+    run(project, "npm", "install", ...QUICKLY, source);
+    const bin = (command) => join(project, "node_modules", ".bin", command);
+    assert.match(run(project, bin("brine-lab"), "tour"), PASSED);
+
+    writeFileSync(join(project, "right.ts"), MODULE);
+    writeFileSync(join(project, "wrong.ts"), MODULE.replace("name.toUpperCase()", "name.toFixed()"));
+    const tsc = ["--noEmit", "--strict", "--module", "nodenext", "right.ts", "wrong.ts"];
+    // The one complaint shows that the types are real, and that all else checks.
+    const { output } = attempt(project, bin("tsc"), ...tsc);
+    assert.match(output, /^wrong\.ts\(4,\d+\): error TS\d+: Property 'toFixed' .* type 'string'.*\n$/);
+  }
+
+  it("runs the tour in a fresh clone, and from the tarball that it packs, with types", () => {
+    run(clone, "npm", "ci", ...QUICKLY);
+    assert.match(run(clone, "npm", "start"), PASSED);
+    run(clone, "npm", "pack", "--pack-destination", work);
+    const tarball = readdirSync(work).find((name) => name.endsWith(".tgz"));
+    worksFrom(join(work, tarball), "from tarball");
+  });
+
+  it("runs the tour from a git URL, with types", () => {
+    worksFrom(`git+${pathToFileURL(clone)}`, "from git");
+  });
+});
