@@ -14,8 +14,10 @@ export { describeCall, fn, kw } from "./loader/signature.ts";
 export type { Declaration, Declared, Keywords, Signature } from "./loader/signature.ts";
 export type { ParameterSpec, ParameterValues } from "./loader/parameters.ts";
 export * from "./loader/api.ts";
+export { currentTransaction, inTransaction, withTransactionsOnly } from "./loader/transaction.ts";
+export type { ExecutorJob } from "./loader/executors.ts";
 export type { CodeKind } from "./loader/kinds.ts";
-export type { DeviceStatus, MinionControl, SyncReport } from "./loader/runtime.ts";
+export type { DeviceStatus, MinionControl, SyncReport, Transaction } from "./loader/runtime.ts";
 
 export {
   ArgumentError,
@@ -43,4 +45,5 @@ export type { FileEntry, FileSource } from "./render/source.ts";
 export { matches, render } from "./render/api.ts";
 export type { RenderRequest } from "./render/api.ts";
 
+export * from "./state/api.ts";
 export * from "./device/index.ts";

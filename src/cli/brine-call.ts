@@ -4,12 +4,13 @@ import { loadProxyConfig, proxySocketFolder } from "../config/proxy.ts";
 import type { ProxyConfig } from "../config/proxy.ts";
 import { CommandError } from "../data/errors.ts";
 import { checkMinionId } from "../link/id.ts";
-import type { Call, JobResult } from "../link/link.ts";
+import type { JobResult } from "../link/link.ts";
 import { proxySocket } from "../minion/addresses.ts";
+import type { LocalCall } from "../minion/addresses.ts";
 import type { Peer } from "../rpc/peer.ts";
 import { connectLocally } from "../rpc/socket.ts";
 import { ifPresent } from "../support/files.ts";
-import { callOf, withCallFlags } from "./calls.ts";
+import { callOf, executorsOf, withCallFlags } from "./calls.ts";
 import type { CallFlags } from "./calls.ts";
 import { command, currentUser, runCommand, UsageError } from "./command.ts";
 import type { LocalFlags } from "./local.ts";
@@ -50,19 +51,28 @@ await runCommand<Flags>(withOutputFlags(withCallFlags(program)), async (flags, a
   }
   if (flags.proxyid !== undefined) checkMinionId(flags.proxyid);
   const printer = new Printer(flags);
-  const call = callOf(fun, words, flags);
+  const request = {
+    call: callOf(fun, words, flags),
+    user: currentUser(),
+    executors: await executorsOf(flags),
+  };
   const result = flags.local
-    ? await (await import("./local.ts")).callLocally(call, currentUser(), flags)
-    : await callProxy(call, loadProxyConfig(flags.configDir, flags.proxyid), flags.proxyid);
+    ? await (await import("./local.ts")).callLocally(request, flags)
+    : await callProxy(request, loadProxyConfig(flags.configDir, flags.proxyid), flags.proxyid);
   if (result.success) printer.show({ local: result.return }, result.out, result.retcode !== 0);
   else process.stderr.write(`${String(result.return)}\n`);
+  if (result.notice) printer.notice(result.notice);
   // A module may have left a timer behind.
   if (flags.local) process.stdout.write("", () => setImmediate(() => process.exit()));
   if (result.retcode === 0) return 0;
   return (flags.retcodePassthrough && result.retcode & 0xff) || 1;
 });
 
-async function callProxy(call: Call, config: ProxyConfig, named: string | undefined): Promise<JobResult> {
+async function callProxy(
+  request: Omit<LocalCall, "id">,
+  config: ProxyConfig,
+  named: string | undefined,
+): Promise<JobResult> {
   const wanted = named ?? config.id;
   const folder = proxySocketFolder(config);
   const sockets = ((await ifPresent(readdir(folder))) ?? []).map((name) => join(folder, name));
@@ -82,7 +92,7 @@ async function callProxy(call: Call, config: ProxyConfig, named: string | undefi
     }
     const [found, ...others] = served.filter(({ id }) => wanted === undefined || id === wanted);
     if (others.length > 0) throw new UsageError(`${served.length} minions run here; name one with --proxyid`);
-    if (found) return await found.proxy.call<JobResult>("call", { id: found.id, call, user: currentUser() });
+    if (found) return await found.proxy.call<JobResult>("call", { ...request, id: found.id });
     throw new CommandError(
       `No proxy${wanted ? ` for ${wanted}` : ""} is running on ${config.root_dir}; start brine-proxy, or use --local.`,
     );

@@ -2,7 +2,7 @@ import { loadMasterConfig } from "../config/master.ts";
 import type { Progress } from "../master/jobs.ts";
 import { LinkDownError } from "../rpc/peer.ts";
 import type { Peer } from "../rpc/peer.ts";
-import { compoundCalls, withCallFlags } from "./calls.ts";
+import { compoundCalls, executorsOf, withCallFlags } from "./calls.ts";
 import type { CallFlags } from "./calls.ts";
 import { command, currentUser, runCommand, seconds, UsageError } from "./command.ts";
 import { JobReport } from "./job-report.ts";
@@ -50,7 +50,12 @@ await runCommand<Flags>(
     if (tgt === undefined || (funs === undefined && !flags.previewTarget))
       throw new UsageError("give a target and a function");
     const target = targetOf(tgt, flags);
-    const request = { ...target, calls: compoundCalls(funs ?? "", words, flags), user: currentUser() };
+    const request = {
+      ...target,
+      ...(await executorsOf(flags)),
+      calls: compoundCalls(funs ?? "", words, flags),
+      user: currentUser(),
+    };
     const config = loadMasterConfig(flags.configDir);
     const printer = new Printer(flags);
     return withMaster(config, async (master) => {

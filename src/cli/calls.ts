@@ -1,10 +1,13 @@
 import { Option } from "commander";
 import type { Command } from "commander";
-import type { Call } from "../link/link.ts";
+import { isMapping } from "../data/value.ts";
+import type { Call, ExecutorChoice } from "../link/link.ts";
 import { UsageError } from "./command.ts";
 
 export interface CallFlags {
   keepText?: string[];
+  moduleExecutors?: string;
+  executorOpts?: string;
 }
 
 export function withCallFlags(program: Command): Command {
@@ -16,7 +19,28 @@ export function withCallFlags(program: Command): Command {
     ...names.split(",").map((name) => name.trim()),
   ]);
   // Commander would read the name as the negation of a switch.
-  return program.addOption(Object.assign(noParse, { negate: false, attributeName: () => "keepText" }));
+  return program
+    .addOption(Object.assign(noParse, { negate: false, attributeName: () => "keepText" }))
+    .option("--module-executors <list>", "the executors to run it through, as in '[splay, direct_call]'")
+    .option("--executor-opts <mapping>", "options for them, as in '{splaytime: 30}'");
+}
+
+export async function executorsOf({ moduleExecutors, executorOpts }: CallFlags): Promise<ExecutorChoice> {
+  if (moduleExecutors === undefined && executorOpts === undefined) return {};
+  const { loadYaml } = await import("../render/yaml/load.ts");
+  const choice: ExecutorChoice = {};
+  if (moduleExecutors !== undefined) {
+    const list = loadYaml(moduleExecutors.replace(/^(?!\s*\[).*/s, "[$&]"), "--module-executors");
+    if (!Array.isArray(list) || !list.every((name) => typeof name === "string"))
+      throw new UsageError("--module-executors takes a list of names, as in '[splay, direct_call]'");
+    choice.module_executors = list;
+  }
+  if (executorOpts !== undefined) {
+    const options = loadYaml(executorOpts, "--executor-opts");
+    if (!isMapping(options)) throw new UsageError("--executor-opts takes a mapping, as in '{splaytime: 30}'");
+    choice.executor_opts = options;
+  }
+  return choice;
 }
 
 export function callOf(fun: string, typed: string[], flags: CallFlags): Call {

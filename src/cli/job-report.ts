@@ -67,6 +67,7 @@ export class JobReport {
     if (result.retcode !== 0) this.failed.push(id);
     this.outputter ??= result.out;
     this.show(id, result.return, result.out, result.retcode !== 0);
+    if (result.notice) this.printer.notice(`${id}: ${result.notice}`);
   }
 
   private show(id: string, value: Value, outputter: string | undefined, failed: boolean): void {

@@ -7,9 +7,10 @@ import { loadProxyConfig } from "../config/proxy.ts";
 import type { ProxyConfig } from "../config/proxy.ts";
 import { configFiles, Settings } from "../config/read.ts";
 import { CommandError } from "../data/errors.ts";
-import type { Call, JobResult } from "../link/link.ts";
+import type { JobResult } from "../link/link.ts";
 import { Library } from "../loader/library.ts";
 import { LocalLink } from "../master/local-link.ts";
+import type { LocalCall } from "../minion/addresses.ts";
 import { Minion } from "../minion/minion.ts";
 import { log, setLogLevel } from "../support/log.ts";
 import type { CommonFlags } from "./command.ts";
@@ -30,8 +31,7 @@ const FROM_MASTER =
   ) as (keyof ProxyConfig & string)[];
 
 export async function callLocally(
-  call: Call,
-  user: string,
+  { call, user, executors }: Omit<LocalCall, "id">,
   flags: LocalFlags & CommonFlags,
 ): Promise<JobResult> {
   setLogLevel(flags.logLevel ?? "warning");
@@ -48,7 +48,7 @@ export async function callLocally(
   });
   try {
     await minion.settled();
-    return await minion.call(call, user);
+    return await minion.call(call, user, executors);
   } finally {
     await minion.stop();
   }

@@ -55,6 +55,11 @@ export class Printer {
     else process.stdout.write(text);
   }
 
+  /** A minion's remark. It goes to stderr, so that the results stay parseable. */
+  notice(text: string): void {
+    process.stderr.write(`${text.replace(/\p{Cc}/gu, " ")}\n`);
+  }
+
   /** A line for a person, outside the results. */
   say(text: string): void {
     process.stdout.write(`${text}\n`);

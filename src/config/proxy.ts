@@ -15,6 +15,8 @@ const PROXY_SETTINGS = {
   grains: { type: "mapping", default: {} },
   proxy: "mapping?",
   test: { type: "boolean", default: false },
+  module_executors: "names?",
+  executor_opts: "mapping?",
   pillar_raise_on_missing: { type: "boolean", default: false },
   proxy_keep_alive: { type: "boolean", default: true },
   proxy_keep_alive_interval: { type: "number", default: 1, min: 0.001 },
@@ -25,7 +27,7 @@ export type ProxyConfig = CommonConfig & ParameterValues<typeof PROXY_SETTINGS>;
 
 const REFUSED =
   `startup_states engines ext_pillar disable_modules whitelist_modules module_dirs minion_blackout
-  proxy_merge_pillar_in_opts verify_master_pubkey_sign file_client return schedule beacons mine_functions module_executors`.split(
+  proxy_merge_pillar_in_opts verify_master_pubkey_sign file_client return schedule beacons mine_functions`.split(
     /\s+/,
   );
 

@@ -11,7 +11,13 @@ export interface Call {
   kwarg?: Mapping;
 }
 
-export interface Job {
+/** Left out, the minion's pillar or config decides. */
+export interface ExecutorChoice {
+  module_executors?: string[];
+  executor_opts?: Mapping;
+}
+
+export interface Job extends ExecutorChoice {
   jid: string;
   /** With more than one, the return maps each function's name to its result. */
   calls: Call[];
@@ -28,6 +34,8 @@ export interface JobResult {
   success: boolean;
   /** The outputter that suits the result. */
   out?: string;
+  /** For a person, beside the result: that a reboot is pending, for one. */
+  notice?: string;
 }
 
 export interface JobReturn extends JobResult {

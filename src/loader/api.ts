@@ -33,6 +33,17 @@ export function setRetcode(retcode: number): void {
   if (job) job.retcode = retcode;
 }
 
+/** Tells whoever sent the current job something that has no place in its result. */
+export function setNotice(text: string): void {
+  const { job } = currentScope("setNotice()");
+  if (job) job.notice = text;
+}
+
+/** The current job's return code so far. */
+export function currentRetcode(): number {
+  return currentScope("currentRetcode()").job?.retcode ?? 0;
+}
+
 /** The functions that this minion can call, in order, each with its declaration if it has one. */
 export function listFunctions(kind: CodeKind): Map<string, Signature | undefined> {
   const { functions } = viewOf(currentScope("listFunctions()"));

@@ -1,42 +1,83 @@
 // Every built-in module, by kind and name. A test checks that no file is left out.
+import * as cmd from "../../modules/cmd.ts";
 import * as config from "../../modules/config.ts";
 import * as cp from "../../modules/cp.ts";
 import * as defaults from "../../modules/defaults.ts";
+import * as file from "../../modules/file.ts";
 import * as grains from "../../modules/grains.ts";
 import * as log from "../../modules/log.ts";
 import * as match from "../../modules/match.ts";
 import * as napalm from "../../modules/napalm.ts";
 import * as net from "../../modules/net.ts";
 import * as netmiko from "../../modules/netmiko.ts";
+import * as npm from "../../modules/npm.ts";
 import * as pillar from "../../modules/pillar.ts";
+import * as pkg from "../../modules/pkg.ts";
 import * as proxy from "../../modules/proxy.ts";
 import * as saltutil from "../../modules/saltutil.ts";
+import * as service from "../../modules/service.ts";
 import * as slsutil from "../../modules/slsutil.ts";
+import * as state from "../../modules/state.ts";
 import * as sys from "../../modules/sys.ts";
 import * as test from "../../modules/test.ts";
-import * as cli from "../../proxies/cli.ts";
-import * as deltaproxy from "../../proxies/deltaproxy.ts";
-import * as dummy from "../../proxies/dummy.ts";
+import * as transactionalUpdate from "../../modules/transactional_update.ts";
+import * as cliProxy from "../../proxies/cli.ts";
+import * as deltaproxyProxy from "../../proxies/deltaproxy.ts";
+import * as dummyProxy from "../../proxies/dummy.ts";
+import * as linuxProxy from "../../proxies/linux.ts";
+import * as cmdStates from "../../modules/states/cmd.ts";
+import * as fileStates from "../../modules/states/file.ts";
+import * as moduleStates from "../../modules/states/module.ts";
+import * as npmStates from "../../modules/states/npm.ts";
+import * as pkgStates from "../../modules/states/pkg.ts";
+import * as saltutilStates from "../../modules/states/saltutil.ts";
+import * as serviceStates from "../../modules/states/service.ts";
+import * as testStates from "../../modules/states/test.ts";
+import * as directCallExecutor from "../../modules/executors/direct_call.ts";
+import * as splayExecutor from "../../modules/executors/splay.ts";
+import * as transactionalUpdateExecutor from "../../modules/executors/transactional_update.ts";
 import type { Exports } from "./generation.ts";
 import type { CodeKind } from "./kinds.ts";
 
 export const BUILT_IN: Partial<Record<CodeKind, Record<string, Exports>>> = {
   modules: {
+    cmd,
     config,
     cp,
     defaults,
+    file,
     grains,
     log,
     match,
     napalm,
     net,
     netmiko,
+    npm,
     pillar,
+    pkg,
     proxy,
     saltutil,
+    service,
     slsutil,
+    state,
     sys,
     test,
+    transactional_update: transactionalUpdate,
   },
-  proxy: { cli, deltaproxy, dummy },
+  proxy: { cli: cliProxy, deltaproxy: deltaproxyProxy, dummy: dummyProxy, linux: linuxProxy },
+  states: {
+    cmd: cmdStates,
+    file: fileStates,
+    module: moduleStates,
+    npm: npmStates,
+    pkg: pkgStates,
+    saltutil: saltutilStates,
+    service: serviceStates,
+    test: testStates,
+  },
+  executors: {
+    direct_call: directCallExecutor,
+    splay: splayExecutor,
+    transactional_update: transactionalUpdateExecutor,
+  },
 };

@@ -12,7 +12,7 @@ import { explain } from "./trace.ts";
 const VIRTUAL_SECONDS = 10;
 
 /** Brine alone calls these of a proxy module. */
-const LIFECYCLE = new Set(["init", "shutdown"]);
+const LIFECYCLE = new Set(["init", "shutdown", "begin_transaction"]);
 
 export function refusingDevice(reason: string): Device {
   return { use: () => Promise.reject(new CommandError(reason)) };

@@ -37,6 +37,19 @@ export interface JobScope {
   view: View | undefined;
   readonly jid?: string;
   retcode?: number;
+  /** For the person who sent the job, beside its result. */
+  notice?: string;
+  /** `required` while a writing function may run only inside a transaction, and none is open. */
+  transaction?: Transaction | "required";
+}
+
+/** What a proxy module's `begin_transaction` returns. Exactly one of `commit` and `discard` is called. */
+export interface Transaction {
+  /** True if the changes go to a system that is not running yet, so that no service can be started in it. */
+  readonly offline: boolean;
+  /** Makes the changes last. With `activate`, one that is offline is also put into effect. */
+  commit(options: { activate: boolean }): Promise<{ comment: string; changes: Mapping }>;
+  discard(): Promise<void>;
 }
 
 /** Whoever runs modules: a minion, or the master while it renders a minion's pillar. */

@@ -6,6 +6,7 @@ import { readArgument } from "../render/arguments.ts";
 import { convertParameter, parameter } from "./parameters.ts";
 import type { Parameter, ParameterSpec, ParameterValues } from "./parameters.ts";
 import { withOverlay } from "./scope.ts";
+import { checkMayWrite } from "./transaction.ts";
 
 export interface Declaration<P = Record<string, ParameterSpec>> {
   /** What it does. Shown by `sys.doc`. */
@@ -15,6 +16,8 @@ export interface Declaration<P = Record<string, ParameterSpec>> {
   params?: P;
   /** How the command line prints the result unless told otherwise. */
   outputter?: string;
+  /** It may change what the device stores, so the transactional_update executor runs it inside a transaction. */
+  writes?: boolean;
 }
 
 export interface Signature extends Omit<Declaration, "params"> {
@@ -56,6 +59,7 @@ export function fn<const P extends Record<string, ParameterSpec> = Record<never,
   const signature: Signature = { ...about, parameters };
   const declared = async (...args: unknown[]): Promise<R> => {
     const bound = await bind(signature, args);
+    if (signature.writes) checkMayWrite();
     const run = (): R | Promise<R> => implementation(bound as ParameterValues<P>);
     // Everything below a dry run must know of it, whether or not the function hands the flag on.
     return bound.test === true ? withOverlay({ opts: { test: true } }, run) : run();
@@ -143,7 +147,7 @@ async function readKeywords(pairs: [string, unknown][]): Promise<Mapping> {
   return mapping(values);
 }
 
-async function read(given: unknown, into?: Parameter): Promise<Value> {
+export async function read(given: unknown, into?: Parameter): Promise<Value> {
   if (!(given instanceof Typed)) return given as Value;
   const asTyped = into?.type === "text" || (into?.type === "names" && !given.text.startsWith("["));
   return asTyped ? given.text : readArgument(given.text);

@@ -96,7 +96,8 @@ export class Jobs {
     const jid = newJid();
     const answers = new Map<string, JobResult>();
     const expected = new Set(ids);
-    const job: Job = { jid, calls: [call], tgt: "", tgt_type: "list", user: "master" };
+    // A splay in the minion's own chain would make it look absent.
+    const job: Job = { jid, calls: [call], tgt: "", tgt_type: "list", user: "master", module_executors: [] };
     for (const id of this.parts.minions.send(ids, job)) expected.delete(id);
     const { emptied, watch } = watching(expected, (id, result) => answers.set(id, result));
     this.watches.set(jid, watch);

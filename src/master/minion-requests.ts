@@ -21,7 +21,14 @@ export function minionRequests(master: Master): MinionRequests {
       (report, id: string) => master.pillars.adopt(id, report),
     ),
     return: operation(
-      { jid: name, return: aValue, retcode: z.number().int(), success: z.boolean(), out: name.optional() },
+      {
+        jid: name,
+        return: aValue,
+        retcode: z.number().int(),
+        success: z.boolean(),
+        out: name.optional(),
+        notice: z.string().optional(),
+      },
       (result, id: string) => master.jobs.accept(id, result),
     ),
     event: operation({ tag: z.string().min(1).max(1024), data: aValue }, ({ tag, data }, id: string) => {

@@ -35,6 +35,8 @@ export function operatorRequests(master: Master): Record<string, (body: unknown,
         calls: z.array(call).min(1),
         user: z.string(),
         metadata: aMapping.optional(),
+        module_executors: z.array(z.string()).optional(),
+        executor_opts: aMapping.optional(),
         timeout: z.number().min(0).optional(),
       },
       async ({ timeout, ...request }, { emit, gone }: Caller) => {

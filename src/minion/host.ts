@@ -4,7 +4,7 @@ import type { ProxyConfig } from "../config/proxy.ts";
 import { CommandError, messageOf } from "../data/errors.ts";
 import { isMapping } from "../data/value.ts";
 import type { Value } from "../data/value.ts";
-import type { Call, Link } from "../link/link.ts";
+import type { Link } from "../link/link.ts";
 import { TlsLink } from "../link/tls/client.ts";
 import { loadIdentity } from "../link/tls/identity.ts";
 import { Library } from "../loader/library.ts";
@@ -14,6 +14,7 @@ import type { LocalServer } from "../rpc/socket.ts";
 import { log } from "../support/log.ts";
 import { Queue } from "../support/queue.ts";
 import { proxySocket } from "./addresses.ts";
+import type { LocalCall } from "./addresses.ts";
 import { Minion } from "./minion.ts";
 
 /** A proxy process: the minion it was started as and, if that is a deltaproxy, one for each of its `ids`. */
@@ -98,10 +99,10 @@ export class Host {
   private async answer(name: string, body: Value): Promise<unknown> {
     await this.changes.drained();
     if (name === "ids") return [...this.minions.keys()];
-    const { id, call, user } = body as unknown as { id: string; call: Call; user: string };
+    const { id, call, user, executors } = body as unknown as LocalCall;
     const minion = this.minions.get(id);
     if (name !== "call" || !minion) throw new CommandError(`This process does not serve ${id}.`);
-    return minion.call(call, user);
+    return minion.call(call, user, executors);
   }
 }
 

@@ -3,6 +3,7 @@ import { mapping } from "../data/value.ts";
 import type { Mapping } from "../data/value.ts";
 import { describeCalls } from "../link/link.ts";
 import type { Call, Job, JobResult } from "../link/link.ts";
+import { execute } from "../loader/executors.ts";
 import { argumentList, outcomeOf } from "../loader/outcome.ts";
 import type { JobScope, Runtime, View } from "../loader/runtime.ts";
 import { runAsJob, scopeIfAny } from "../loader/scope.ts";
@@ -85,7 +86,8 @@ export class JobRunner {
     await within(1, "", all()).catch(() => {});
   }
 
-  private async execute({ calls }: Job, scope: JobScope, releases: (() => void)[]): Promise<JobResult> {
+  private async execute(job: Job, scope: JobScope, releases: (() => void)[]): Promise<JobResult> {
+    const { calls } = job;
     const isUrgent = calls.every((call) => URGENT.has(call.fun));
     if (!isUrgent && this.running.size >= MAX_RUNNING)
       return failure(`${MAX_RUNNING} jobs are running already; this one was not run`);
@@ -96,7 +98,8 @@ export class JobRunner {
     try {
       const results: [string, JobResult][] = [];
       await runAsJob(this.owner, scope, async () => {
-        for (const call of calls) results.push([call.fun, await this.call(call, scope)]);
+        for (const call of calls)
+          results.push([call.fun, await this.call(call, scope, isUrgent ? undefined : job)]);
       });
       return results[0] && results.length === 1 ? results[0][1] : combined(results);
     } catch (error) {
@@ -106,13 +109,17 @@ export class JobRunner {
     }
   }
 
-  private async call(call: Call, scope: JobScope): Promise<JobResult> {
+  /** With no `job`, no executor comes between. */
+  private async call(call: Call, scope: JobScope, job?: Job): Promise<JobResult> {
     const { functions } = scope.view ?? this.owner.view;
     const target = functions.find("modules", call.fun);
     if (!target) return { return: functions.whyNot("modules", call.fun), retcode: 1, success: false };
     scope.retcode = undefined;
-    const result = await outcomeOf(call.fun, target, () => invoke(target, argumentList(call)));
-    return { ...result, retcode: scope.retcode || result.retcode };
+    const result = await outcomeOf(call.fun, target, () =>
+      job ? execute(target, call, job) : invoke(target, argumentList(call)),
+    );
+    const { retcode, notice } = scope;
+    return { ...result, retcode: retcode || result.retcode, ...(notice !== undefined && { notice }) };
   }
 }
 
@@ -125,5 +132,6 @@ function combined(results: [string, JobResult][]): JobResult {
     return: mapping(results.map(([fun, result]) => [fun, result.return])),
     retcode: results.find(([, { retcode }]) => retcode !== 0)?.[1].retcode ?? 0,
     success: results.every(([, { success }]) => success),
+    notice: results.at(-1)?.[1].notice,
   };
 }

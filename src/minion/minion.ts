@@ -3,7 +3,7 @@ import type { ProxyConfig } from "../config/proxy.ts";
 import { toValue } from "../data/convert.ts";
 import { CommandError, messageOf } from "../data/errors.ts";
 import type { Mapping, Value } from "../data/value.ts";
-import type { Call, Job, JobResult, Link, MasterSession } from "../link/link.ts";
+import type { Call, ExecutorChoice, Job, JobResult, Link, MasterSession } from "../link/link.ts";
 import type { Library } from "../loader/library.ts";
 import type { DeviceStatus, MinionControl, SyncReport } from "../loader/runtime.ts";
 import { contextOf, currentScope, runInScope } from "../loader/scope.ts";
@@ -108,11 +108,11 @@ export class Minion implements MinionControl, ConnectionOwner, UpdateOwner {
   }
 
   /** Runs a function for someone on this machine. */
-  call(call: Call, user: string): Promise<JobResult> {
+  call(call: Call, user: string, executors: ExecutorChoice = {}): Promise<JobResult> {
     if (this.phase === "waiting" && this.master.obstacle) {
       throw new CommandError(`${this.id} has no pillar yet: ${this.master.obstacle}.`);
     }
-    const job: Job = { jid: newJid(), calls: [call], tgt: this.id, tgt_type: "list", user };
+    const job: Job = { ...executors, jid: newJid(), calls: [call], tgt: this.id, tgt_type: "list", user };
     return this.jobs.run(job);
   }
 

@@ -1,0 +1,82 @@
+// Runs a function inside a transaction, decides its end, and has the result say what became of it.
+import {
+  __opts__,
+  CommandError,
+  currentRetcode,
+  inTransaction,
+  isMapping,
+  messageOf,
+  setNotice,
+  setRetcode,
+  toValue,
+} from "brine";
+import type { Mapping, StateResult, Transaction, Value } from "brine";
+
+type StateRun = Record<string, Mapping>;
+type Ending = Omit<StateResult, "name">;
+
+const STATE_FAILURE = 2;
+
+export function transact(
+  work: () => Promise<unknown>,
+  { activate, test }: { activate: boolean; test: Value },
+): Promise<Value> {
+  // As a boolean parameter reads it.
+  const isDryRun = __opts__.test || /^(true|yes|on|1)$/i.test(String(test));
+  return inTransaction(async (transaction) => {
+    const result = toValue(await work());
+    if (isDryRun) return result;
+    if (isStateRun(result)) return endStateRun(result, transaction, activate);
+    const failed =
+      currentRetcode() !== 0 || (isMapping(result) && (result.result === false || result.success === false));
+    const ending = await end(transaction, failed, activate);
+    if (!failed && !ending.result) throw new CommandError(ending.comment);
+    setNotice(ending.comment);
+    return result;
+  });
+}
+
+function isStateRun(result: Value): result is StateRun {
+  return (
+    isMapping(result) && Object.values(result).every((state) => isMapping(state) && "__run_num__" in state)
+  );
+}
+
+async function end(transaction: Transaction, failed: boolean, activate: boolean): Promise<Ending> {
+  try {
+    if (!failed) return { result: true, ...(await transaction.commit({ activate })) };
+    await transaction.discard();
+    const comment = "The transaction was discarded after the failure, with all that it had changed.";
+    return { result: false, changes: {}, comment };
+  } catch (error) {
+    const comment = `The transaction could not be ${failed ? "discarded" : "committed"}: ${messageOf(error)}`;
+    return { result: false, changes: {}, comment };
+  }
+}
+
+/** The end of the transaction is reported as one more state, unless there was nothing to keep or to lose. */
+async function endStateRun(run: StateRun, transaction: Transaction, activate: boolean): Promise<StateRun> {
+  const states = Object.values(run);
+  const changed = states.filter(({ changes }) => !isMapping(changes) || Object.keys(changes).length > 0);
+  const failed = currentRetcode() !== 0 || states.some(({ result }) => result === false);
+  if (changed.length === 0) return run;
+  const [began, start_time] = [performance.now(), new Date().toTimeString().slice(0, 8) + ".000000"];
+  const ending = await end(transaction, failed, activate);
+  if (!ending.result) {
+    setRetcode(STATE_FAILURE);
+    for (const state of changed)
+      state.comment = `${String(state.comment)}\nThis change was part of a transaction that did not go through.`;
+  }
+  const duration = Math.round((performance.now() - began) * 1000) / 1000;
+  const name = "transaction";
+  const entry = {
+    name,
+    ...ending,
+    __sls__: null,
+    __run_num__: states.length,
+    start_time,
+    duration,
+    __id__: name,
+  };
+  return { ...run, [`transactional_update_|-${name}_|-${name}_|-${failed ? "discard" : "commit"}`]: entry };
+}

@@ -1,0 +1,5 @@
+import type { ExecutorJob } from "brine";
+
+export function execute(job: ExecutorJob): Promise<unknown> {
+  return job.call();
+}
