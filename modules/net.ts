@@ -7,12 +7,14 @@ import {
   currentMinion,
   fn,
   mapping,
+  proxyFunction,
   repinHostKey,
 } from "brine";
 import type { CliReply, Value } from "brine";
 import { readSettings } from "../proxies/cli/settings.ts";
+import { readHostSettings } from "../proxies/linux/settings.ts";
 
-export const __proxyenabled__ = ["cli"];
+export const __proxyenabled__ = ["cli", "linux"];
 
 interface Getter {
   result: boolean;
@@ -28,6 +30,7 @@ The first one that the device refuses makes the result false, and the rest are n
     params: { commands: "*text", timeout: "number?", ignore_errors: "boolean?", textfsm_parse: "boolean?" },
   },
   ({ commands, timeout, ignore_errors, textfsm_parse }) => {
+    if (isLinux()) throw new CommandError("net.cli is not supported here: on a Linux host, use cmd.run");
     if (commands.length === 0) throw new ArgumentError("give at least one command");
     if (textfsm_parse ?? __opts__.napalm_cli_textfsm_parse ?? __pillar__.napalm_cli_textfsm_parse) {
       throw new ArgumentError("textfsm_parse is not supported; pass textfsm_parse=False to get text");
@@ -44,7 +47,7 @@ The first one that the device refuses makes the result false, and the rest are n
 
 export const connected = fn(
   { doc: "Asks the device, and says whether it answered.", example: "brine r1 net.connected" },
-  async () => ({ out: await __proxy__["cli.ping"]!<boolean>().catch(() => false) }),
+  async () => ({ out: await __proxy__[proxyFunction("ping")!]!<boolean>().catch(() => false) }),
 );
 
 export const repin_host_key = fn(
@@ -57,13 +60,18 @@ With fingerprint (SHA256:..., as ssh-keygen -l prints it), any other key is refu
   ({ fingerprint }) =>
     getter(async () => {
       if (__opts__.test) throw new CommandError("a host key cannot be pinned in a dry run");
-      const change = await repinHostKey((await readSettings(__opts__)).options, fingerprint);
+      const { options } = isLinux() ? readHostSettings(__opts__) : await readSettings(__opts__);
+      const change = await repinHostKey(options, fingerprint);
       const { state, reason } = await currentMinion().reconnect();
       if (state !== "up")
         throw new CommandError(`${change.fingerprint} is pinned, but the login failed: ${reason}`);
       return { ...change };
     }),
 );
+
+function isLinux(): boolean {
+  return __opts__.proxy.proxytype === "linux";
+}
 
 async function getter(read: () => Promise<Value>): Promise<Getter> {
   try {

@@ -7,12 +7,15 @@ import type { Mapping, Opts } from "brine";
 interface Dummy {
   file: string;
   services: Map<string, "running" | "stopped">;
+  enabled: Set<string>;
   packages: Map<string, string>;
 }
 
 interface Saved {
   format: 1;
   services: Record<string, "running" | "stopped">;
+  /** Left out, no service starts at boot. */
+  enabled?: string[];
   packages: Record<string, string>;
 }
 
@@ -34,14 +37,16 @@ export async function init(opts: Opts): Promise<Dummy> {
   return {
     file,
     services: new Map(Object.entries(saved.services)),
+    enabled: new Set(saved.enabled),
     packages: new Map(Object.entries(saved.packages)),
   };
 }
 
-async function save({ file, services, packages }: Dummy): Promise<void> {
+async function save({ file, services, enabled, packages }: Dummy): Promise<void> {
   const saved: Saved = {
     format: 1,
     services: Object.fromEntries(services),
+    enabled: [...enabled],
     packages: Object.fromEntries(packages),
   };
   await mkdir(dirname(file), { recursive: true, mode: 0o700 });
@@ -76,12 +81,14 @@ export function service_status(device: Dummy, name: string): Mapping {
 }
 
 export async function service_start(device: Dummy, name: string): Promise<string> {
+  service_status(device, name);
   device.services.set(name, "running");
   await save(device);
   return "running";
 }
 
 export async function service_stop(device: Dummy, name: string): Promise<string> {
+  service_status(device, name);
   device.services.set(name, "stopped");
   await save(device);
   return "stopped";
@@ -89,6 +96,22 @@ export async function service_stop(device: Dummy, name: string): Promise<string>
 
 export async function service_restart(device: Dummy, name: string): Promise<boolean> {
   return (await service_start(device, name)) === "running";
+}
+
+export function service_enabled(device: Dummy, name: string): boolean {
+  return device.enabled.has(name);
+}
+
+export async function service_enable(device: Dummy, name: string): Promise<void> {
+  service_status(device, name);
+  device.enabled.add(name);
+  await save(device);
+}
+
+export async function service_disable(device: Dummy, name: string): Promise<void> {
+  service_status(device, name);
+  device.enabled.delete(name);
+  await save(device);
 }
 
 export function package_list(device: Dummy): Mapping {
@@ -130,4 +153,4 @@ export async function upgrade(device: Dummy): Promise<Mapping> {
   return package_list(device);
 }
 
-export { grains as grains_refresh, package_list as uptodate };
+export { grains as grains_refresh, package_list as uptodate, service_restart as service_reload };

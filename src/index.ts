@@ -36,6 +36,7 @@ export { lookup } from "./data/lookup.ts";
 export { merge } from "./data/merge.ts";
 export { str } from "./data/repr.ts";
 export { didYouMean } from "./data/suggest.ts";
+export { unifiedDiff } from "./support/diff.ts";
 export { decodeText } from "./data/text.ts";
 export { checkMinionId } from "./link/id.ts";
 export { packageVersion as version } from "./package.ts";

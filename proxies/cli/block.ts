@@ -3,7 +3,6 @@ import type { Mapping, Value } from "brine";
 import { IGNORED, ON_ANYWAY, REFUSED, SPELLINGS } from "./options.ts";
 import type { Option } from "./options.ts";
 
-const KNOWN = [...Object.values(SPELLINGS).flat(), ...Object.keys(IGNORED), ...Object.keys(REFUSED)];
 const TOP_LEVEL_ONLY = ["proxytype", "optional_args"];
 
 /** A pillar's proxy block, with `optional_args` folded in. Its errors name an option, never a value. */
@@ -11,12 +10,18 @@ export class Block {
   readonly warnings: string[] = [];
   readonly #given = new Map<string, { path: string; value: Value }>();
 
-  constructor(proxy: Readonly<Mapping>) {
+  /** `foreign` are another proxy module's options, which are errors here. */
+  constructor(proxy: Readonly<Mapping>, foreign: readonly string[]) {
+    const known = [
+      ...Object.entries(SPELLINGS).flatMap(([option, names]) => (foreign.includes(option) ? [] : names)),
+      ...Object.keys(IGNORED),
+      ...Object.keys(REFUSED),
+    ];
     const nested = proxy.optional_args ?? {};
     if (!isMapping(nested))
       throw new ConfigError(`proxy:optional_args must be a mapping, not ${kindOf(nested)}`);
-    this.#take(proxy, "proxy", [...KNOWN, ...TOP_LEVEL_ONLY]);
-    this.#take(nested, "proxy:optional_args", KNOWN);
+    this.#take(proxy, "proxy", [...known, ...TOP_LEVEL_ONLY]);
+    this.#take(nested, "proxy:optional_args", known);
     for (const [name, { path, value }] of this.#given) {
       if (Object.hasOwn(REFUSED, name) && value)
         throw new ConfigError(`${path} is not supported: ${REFUSED[name]}`);

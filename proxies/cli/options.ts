@@ -23,9 +23,17 @@ export const SPELLINGS = {
   encoding: ["encoding"],
   max_output: ["max_output"],
   transport: ["transport"],
+  sudo: ["sudo"],
+  sudo_password: ["sudo_password"],
 } as const;
 
 export type Option = keyof typeof SPELLINGS;
+
+/** The options that only one proxy module takes. Both take the rest. */
+export const ONLY_FOR = {
+  cli: ["platform", "secret", "force_no_enable", "encoding", "transport"],
+  linux: ["sudo", "sudo_password"],
+} satisfies Record<string, Option[]>;
 
 const TIMING = "Brine waits for the prompt, not for a time";
 const NO_CHANGES = "it concerns configuration changes, which this proxy module does not make";

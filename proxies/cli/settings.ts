@@ -3,8 +3,9 @@ import { isIP } from "node:net";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { ConfigError, resolvePlatform } from "brine";
-import type { CliOptions, Opts, SshAlgorithms } from "brine";
+import type { CliOptions, Opts, SshAlgorithms, SshLogin } from "brine";
 import { Block } from "./block.ts";
+import { ONLY_FOR } from "./options.ts";
 import type { Option } from "./options.ts";
 
 export interface Settings {
@@ -24,13 +25,26 @@ const PARAMIKO_KINDS: Record<string, keyof SshAlgorithms> = {
 
 /** Checks a `cli`, `napalm` or `netmiko` proxy block, without touching the network. */
 export async function readSettings({ proxy, pki_dir }: Pick<Opts, "proxy" | "pki_dir">): Promise<Settings> {
-  const block = new Block(proxy);
-  const password = block.text("password");
-  const keyFiles = readKeyFiles(block);
+  const block = new Block(proxy, ONLY_FOR.linux);
   // NAPALM always asks for privilege, even with no secret.
   const secret = block.text("secret") ?? (proxy.proxytype === "napalm" ? "" : undefined);
   const options: CliOptions = {
     platform: await readPlatform(block),
+    ...readLogin(block, { proxy, pki_dir }),
+    enableSecret: block.flag("force_no_enable") ? undefined : secret,
+    encoding: block.text("encoding"),
+  };
+  return { options, warnings: block.warnings };
+}
+
+/** What every proxy module that logs in by SSH takes. */
+export function readLogin(
+  block: Block,
+  { proxy, pki_dir }: Pick<Opts, "proxy" | "pki_dir">,
+): SshLogin & Pick<CliOptions, "timeout" | "maxOutput"> {
+  const password = block.text("password");
+  const keyFiles = readKeyFiles(block);
+  const login = {
     host: readHost(block, proxy.proxytype === "netmiko"),
     port: block.number("port", 1, 65_535) ?? 22,
     hostKeyFile: join(pki_dir, "host_keys.json"),
@@ -39,19 +53,17 @@ export async function readSettings({ proxy, pki_dir }: Pick<Opts, "proxy" | "pki
     keyFiles,
     // netmiko unlocks a key with the password when there is no passphrase.
     passphrase: block.text("passphrase") ?? password,
-    enableSecret: block.flag("force_no_enable") ? undefined : secret,
     algorithms: readAlgorithms(block),
     timeout: seconds(block, "timeout"),
     connectTimeout: readConnectTimeout(block),
     keepalive: block.number("keepalive", 0, LONGEST_WAIT),
-    encoding: block.text("encoding"),
     maxOutput: block.number("max_output", 1024, 2 ** 28),
   };
-  if (!Number.isInteger(options.port)) throw block.fault("port", "must be a whole number");
+  if (!Number.isInteger(login.port)) throw block.fault("port", "must be a whole number");
   if (password === undefined && keyFiles.length === 0) {
     throw new ConfigError("the proxy block needs a password or a key_file");
   }
-  return { options, warnings: block.warnings };
+  return login;
 }
 
 function readPlatform(block: Block): Promise<string> {

@@ -1,20 +1,32 @@
 // What module authors may use to reach devices. ssh2 and the YAML parser load on first use.
-import type { CliOptions, CliSession, HostKeyChange, SshTarget } from "./types.ts";
+import type { CliOptions, CliSession, HostKeyChange, HostOptions, HostSession, SshTarget } from "./types.ts";
 
 export type {
   CliOptions,
   CliReply,
   CliSession,
   HostKeyChange,
+  HostOptions,
+  HostSession,
   RunOptions,
+  ScriptOptions,
+  ScriptResult,
+  Shell,
   SshAlgorithms,
   SshLogin,
   SshTarget,
 } from "./types.ts";
 
+export { shellQuote } from "./shell/quote.ts";
+
 /** Logs in to a device's command line over SSH. Throws `AuthError` or `ConfigError` where a retry cannot help. */
 export async function openCli(options: CliOptions): Promise<CliSession> {
   return (await import("./cli/session.ts")).openCli(options);
+}
+
+/** Logs in to a Linux host over SSH. Throws `AuthError` or `ConfigError` where a retry cannot help. */
+export async function openHost(options: HostOptions): Promise<HostSession> {
+  return (await import("./shell/host.ts")).openHost(options);
 }
 
 /** A platform's own name, given that or an alias. Throws `ConfigError` for an unknown one. */

@@ -1,7 +1,7 @@
 import { connect } from "node:net";
 import type { Duplex } from "node:stream";
 import ssh2 from "ssh2";
-import type { AuthHandlerMiddleware, Client, ClientChannel } from "ssh2";
+import type { AuthHandlerMiddleware, Client, ClientChannel, SFTPWrapper } from "ssh2";
 import { AuthError, codeOf, CommandError, ConfigError, messageOf } from "../data/errors.ts";
 import { chooseAlgorithms, explainMismatch, faultIn, forSsh2 } from "./ssh/algorithms.ts";
 import { addressOf, describeKey, pinKey, pinnedKey } from "./ssh/host-keys.ts";
@@ -46,6 +46,22 @@ export class SshConnection {
       this.client.shell({ term: "vt100", cols: 511, rows: 1000 }, (error, channel) =>
         error ? reject(new CommandError(`the device gave no shell: ${error.message}`)) : resolve(channel),
       );
+    });
+  }
+
+  /** One command, with no terminal, as the account's login shell reads it. */
+  exec(command: string): Promise<ClientChannel> {
+    return new Promise((resolve, reject) => {
+      this.client.exec(command, (error, channel) =>
+        error ? reject(new CommandError(`the host runs no commands: ${error.message}`)) : resolve(channel),
+      );
+    });
+  }
+
+  /** Nothing, if the server offers no SFTP. */
+  sftp(): Promise<SFTPWrapper | undefined> {
+    return new Promise((resolve) => {
+      this.client.sftp((error, sftp) => resolve(error ? undefined : sftp.on("error", () => {})));
     });
   }
 

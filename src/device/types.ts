@@ -81,3 +81,49 @@ export interface HostKeyChange {
   fingerprint: string;
   previous: string | null;
 }
+
+export interface HostOptions extends SshLogin {
+  /** Do everything as root. `password` is asked whenever sudo prompts, so that it can follow pillar. */
+  sudo?: { password(): string | undefined };
+  /** For each script, in seconds. Default: an hour. */
+  timeout?: number;
+  /** The most that one script may print, in bytes. Default: 64 MiB. */
+  maxOutput?: number;
+  /** Called once if the session ends other than by `close()`. */
+  onLost?: (reason: string) => void;
+}
+
+export interface ScriptOptions {
+  stdin?: Uint8Array;
+  /** In seconds. Then the script's process group is killed. */
+  timeout?: number;
+}
+
+export interface ScriptResult {
+  pid: number;
+  retcode: number;
+  stdout: Buffer;
+  stderr: Buffer;
+  /** The seconds after which it was killed, if it was. */
+  killedAfter?: number;
+}
+
+/** Runs POSIX shell scripts on a host, one at a time, each in a new process. No script shows in a process list. */
+export interface Shell {
+  readonly isOpen: boolean;
+  run(script: string, options?: ScriptOptions): Promise<ScriptResult>;
+  /** Makes the shell exit, with 0 only if `succeed`, and gives the exit code and last words of what started it. */
+  end(succeed: boolean): Promise<{ retcode: number; stderr: string }>;
+}
+
+export interface HostSession {
+  readonly shell: Shell;
+  /**
+   * Another shell, started by the script that `wrap` makes of its command line. It exits with a failure unless it is
+   * told otherwise, so also when the connection is lost.
+   */
+  openShell(wrap: (command: string) => string): Promise<Shell>;
+  /** Fills a file that exists, by SFTP. False if that cannot be done: under sudo, or where the server has none. */
+  upload(path: string, bytes: Uint8Array): Promise<boolean>;
+  close(): Promise<void>;
+}

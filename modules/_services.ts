@@ -1,0 +1,33 @@
+// The services of this minion's device: systemd's on a host, or else those that the proxy module keeps.
+import { callProxy, hasShell } from "./_host.ts";
+
+export type Verb = "start" | "stop" | "restart" | "reload";
+
+export interface Services {
+  list(): Promise<string[]>;
+  isAvailable(name: string): Promise<boolean>;
+  /** `changing` is on its way up or down, or between two crashes. */
+  activity(name: string): Promise<"running" | "stopped" | "changing">;
+  isEnabled(name: string): Promise<boolean>;
+  control(verb: Verb, name: string): Promise<void>;
+  setEnabled(name: string, wanted: boolean): Promise<void>;
+}
+
+const ofProxyModule: Services = {
+  list: () => callProxy("services", "service_list"),
+  async isAvailable(name) {
+    return (await this.list()).includes(name);
+  },
+  async activity(name) {
+    const { comment } = await callProxy<{ comment: string }>("services", "service_status", name);
+    return comment === "running" ? "running" : "stopped";
+  },
+  isEnabled: (name) => callProxy("services that start at boot", "service_enabled", name),
+  control: (verb, name) => callProxy(`way to ${verb} a service`, `service_${verb}`, name),
+  setEnabled: (name, wanted) =>
+    callProxy("services that start at boot", wanted ? "service_enable" : "service_disable", name),
+};
+
+export async function services(): Promise<Services> {
+  return hasShell() ? (await import("./_systemd.ts")).systemd : ofProxyModule;
+}

@@ -1,0 +1,139 @@
+import { setTimeout as pause } from "node:timers/promises";
+import { __opts__, __salt__, CommandError, currentTransaction } from "brine";
+import type { Mapping, StateResult } from "brine";
+import { hasShell } from "../_host.ts";
+import { services } from "../_services.ts";
+import type { Verb } from "../_services.ts";
+
+interface Wanted {
+  name: string;
+  /** Each is left as it is when left out. */
+  running?: boolean;
+  enable?: boolean;
+  init_delay?: number;
+}
+
+type Outcome = StateResult & { force_mod_watch?: boolean };
+
+const PAST = { start: "started", stop: "stopped", restart: "restarted", reload: "reloaded" };
+
+/** Through `__salt__`, so that a user's own service module serves these states too. */
+const call = (name: string, service: string): Promise<boolean> =>
+  __salt__[`service.${name}`]!<boolean>(service);
+
+const isOffline = (): boolean => currentTransaction()?.offline === true;
+
+/** A unit that keeps crashing and restarting is not running, and not dead either. */
+async function isAsWanted(name: string, running: boolean): Promise<boolean> {
+  if (!running && hasShell()) return (await (await services()).activity(name)) === "stopped";
+  return (await call("status", name)) === running;
+}
+
+export async function converge(wanted: Wanted): Promise<Outcome> {
+  const { name, running, enable } = wanted;
+  if (!(await call("available", name))) return unavailable(wanted);
+  const mustToggle = enable !== undefined && (await call("enabled", name)) !== enable;
+  const mustAct = running !== undefined && !(await isAsWanted(name, running));
+  const [verb, atBoot] = [running ? "start" : "stop", enable ? "enabled" : "disabled"] as const;
+  const outcome = (result: boolean | null, comment: string, changes: Mapping = {}): Outcome => ({
+    name,
+    result,
+    changes,
+    comment,
+  });
+
+  if (!mustToggle && !mustAct) {
+    if (running === undefined)
+      return outcome(true, `Service ${name} is already ${atBoot}, and is in the desired state`);
+    return outcome(true, `The service ${name} is already ${running ? "running" : "dead"}`);
+  }
+  if (__opts__.test) {
+    const lines = [
+      mustAct &&
+        `Service ${name} is set to ${running ? "start" : "be killed"}${isOffline() ? " at the reboot" : ""}`,
+      mustToggle && `Service ${name} set to be ${atBoot}`,
+    ];
+    return outcome(null, lines.filter(Boolean).join("\n"));
+  }
+  if (mustToggle && !(await call(enable ? "enable" : "disable", name)))
+    return outcome(false, `Service ${name} could not be ${atBoot}`);
+  const toggled = `Service ${name} has been ${atBoot}`;
+  if (!mustAct) {
+    // Or this change would stand in for the restart that a watch asks for.
+    const watch = running && { force_mod_watch: true };
+    return { ...outcome(true, `${toggled}, and is in the desired state`, { [name]: true }), ...watch };
+  }
+  const done = await act(verb, wanted, running ? `Started service ${name}` : `Service ${name} was killed`);
+  if (!mustToggle) return done;
+  const comment =
+    done.result && !isOffline()
+      ? `${toggled}, and is ${running ? "running" : "dead"}`
+      : `${toggled}. ${done.comment}`;
+  return outcome(done.result, comment, { [name]: true, ...done.changes });
+}
+
+function unavailable({ name, running, enable }: Wanted): Outcome {
+  const isNeeded = running ?? enable;
+  if (__opts__.test && isNeeded) {
+    const comment = `Service ${name} not present; if created in this state run, it would have been ${running ? "started" : "enabled"}`;
+    return { name, result: null, changes: {}, comment };
+  }
+  return {
+    name,
+    result: !isNeeded && !enable,
+    changes: {},
+    comment: `The named service ${name} is not available`,
+  };
+}
+
+export async function react(wanted: Wanted & { sfun: string; reload?: boolean }): Promise<Outcome> {
+  const { name, sfun, reload } = wanted;
+  const unchanged = (result: boolean | null, comment: string): Outcome => ({
+    name,
+    result,
+    changes: {},
+    comment,
+  });
+  if (sfun !== "running" && sfun !== "dead")
+    return unchanged(false, `Unable to trigger watch for service.${sfun}`);
+  const isThere = await call("available", name);
+  if (sfun === "dead" && (!isThere || (await isAsWanted(name, false))))
+    return unchanged(true, "Service is already stopped");
+  const isUp = isThere && (await call("status", name));
+  const verb = sfun === "dead" ? "stop" : !isUp ? "start" : reload ? "reload" : "restart";
+  if (__opts__.test)
+    return unchanged(null, `Service is set to be ${PAST[verb]}${isOffline() ? " at the reboot" : ""}`);
+  return isThere ? act(verb, wanted, `Service ${PAST[verb]}`) : unavailable({ name, running: true });
+}
+
+/** Success is what the service does afterwards, not what the command said. */
+async function act(verb: Verb, { name, init_delay = 0 }: Wanted, comment: string): Promise<Outcome> {
+  if (isOffline()) return defer(verb, name);
+  const running = verb !== "stop";
+  const failure = `Service ${name} failed to ${running ? verb : "die"}`;
+  try {
+    const accepted = await call(verb, name);
+    if (init_delay > 0) await pause(init_delay * 1000);
+    if (accepted && (await isAsWanted(name, running)))
+      return { name, result: true, changes: { [name]: running }, comment };
+    return { name, result: false, changes: {}, comment: failure };
+  } catch (error) {
+    if (!(error instanceof CommandError)) throw error;
+    return { name, result: false, changes: {}, comment: `${failure}: ${error.message}` };
+  }
+}
+
+async function defer(verb: Verb, name: string): Promise<Outcome> {
+  const isEnabled = await call("enabled", name);
+  let caveat = "";
+  if (verb === "stop" && isEnabled)
+    caveat = "; it is enabled, so it will start again then unless enable is False";
+  if (verb !== "stop" && !isEnabled)
+    caveat = "; it is not enabled, so it will not start by itself then unless enable is True";
+  return {
+    name,
+    result: true,
+    changes: { [name]: `${verb} deferred to the reboot${caveat}` },
+    comment: `The ${verb} of service ${name} is deferred to the reboot${caveat}`,
+  };
+}
