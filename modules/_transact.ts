@@ -57,7 +57,10 @@ async function end(transaction: Transaction, failed: boolean, activate: boolean)
 /** The end of the transaction is reported as one more state, unless there was nothing to keep or to lose. */
 async function endStateRun(run: StateRun, transaction: Transaction, activate: boolean): Promise<StateRun> {
   const states = Object.values(run);
-  const changed = states.filter(({ changes }) => !isMapping(changes) || Object.keys(changes).length > 0);
+  // Pillar or a state's own `test` can make a dry run that the job's arguments do not show.
+  const changed = states.filter(
+    ({ changes, result }) => result !== null && (!isMapping(changes) || Object.keys(changes).length > 0),
+  );
   const failed = currentRetcode() !== 0 || states.some(({ result }) => result === false);
   if (changed.length === 0) return run;
   const [began, start_time] = [performance.now(), new Date().toTimeString().slice(0, 8) + ".000000"];

@@ -1,5 +1,5 @@
 // Runs state runs and writing functions inside one transaction, and everything else directly.
-import { ArgumentError, withTransactionsOnly } from "brine";
+import { ArgumentError, withStateTurn, withTransactionsOnly } from "brine";
 import type { ExecutorJob } from "brine";
 import { transact } from "../_transact.ts";
 import { optionOf } from "./_options.ts";
@@ -9,7 +9,12 @@ export async function execute(job: ExecutorJob, next: () => Promise<unknown>): P
   if (!isDelegated(job)) return withTransactionsOnly(next);
   const activate = asked ?? optionOf(job, "activate_transaction") ?? false;
   if (typeof activate !== "boolean") throw new ArgumentError("'activate_transaction' must be True or False");
-  return transact(next, { activate, test: (await job.keyword("test")) ?? false });
+  const test = (await job.keyword("test")) ?? false;
+  const run = (): Promise<unknown> => transact(next, { activate, test });
+  if (!job.fun.startsWith("state.")) return run();
+  // Before the transaction takes the device, which the run that this one waits for may need.
+  const [queue, concurrent] = [await job.keyword("queue"), await job.keyword("concurrent")];
+  return withStateTurn({ fun: job.fun, queue, concurrent }, run);
 }
 
 /** Salt's options can add to the functions that are declared as writing. None takes a writer out. */

@@ -1,1 +1,19 @@
-export {};
+import { __opts__, __salt__, fn, kw } from "brine";
+import type { StateResult } from "brine";
+
+export const sync_all = fn(
+  {
+    doc: "Syncs users' code from the master. The states after it can use what it brought.",
+    example: "code:\n  saltutil.sync_all:\n    - order: first",
+    params: { name: "text", saltenv: "names?", refresh: "boolean?" },
+  },
+  async ({ name, ...options }): Promise<StateResult> => {
+    if (__opts__.test)
+      return { name, changes: {}, result: null, comment: "saltutil.sync_all would have been run" };
+    const { skipped, ...synced } =
+      (await __salt__["saltutil.sync_all"]?.<Record<string, string[]>>(kw(options))) ?? {};
+    const changes = Object.fromEntries(Object.entries(synced).filter(([, files]) => files.length > 0));
+    const comment = Object.keys(changes).length > 0 ? "Sync performed" : "No updates to sync";
+    return { name, changes, result: true, comment, warnings: skipped };
+  },
+);

@@ -1,1 +1,116 @@
-export {};
+// States that touch nothing, for trying out requisites and for checks.
+import { __opts__, __pillar__, ArgumentError, fn, isMapping, lookup } from "brine";
+import type { Declared, Mapping, StateResult, Value } from "brine";
+
+function pretended(): Mapping {
+  return { testing: { old: "Unchanged", new: "Something pretended to change" } };
+}
+
+function fixed(doc: string, succeeds: boolean, changes: boolean, ifTesting?: string): Declared<StateResult> {
+  return fn({ doc, params: { name: "text", comment: "text?" } }, ({ name, comment }) => ({
+    name,
+    changes: changes ? pretended() : {},
+    result: __opts__.test && changes ? null : succeeds,
+    comment:
+      __opts__.test && ifTesting
+        ? `If we weren't testing, this would be ${ifTesting}`
+        : (comment ?? (succeeds ? "Success!" : "Failure!")),
+  }));
+}
+
+export const nop = fixed("Does nothing.", true, false);
+export const succeed_without_changes = fixed("Succeeds.", true, false);
+export const fail_without_changes = fixed("Fails.", false, false, "a failure!");
+export const succeed_with_changes = fixed(
+  "Succeeds, and reports a change.",
+  true,
+  true,
+  "successful with changes",
+);
+export const fail_with_changes = fixed("Fails, and reports a change.", false, true, "failed with changes");
+
+function choice(name: string, value: Value): boolean {
+  if (typeof value === "boolean") return value;
+  if (typeof value === "string" && value.toLowerCase() === "random") return Math.random() < 0.5;
+  throw new ArgumentError(`'${name}' must be True, False or Random`);
+}
+
+export const configurable_test_state = fn(
+  {
+    doc: "Reports what it is told to. `changes` and `result` are True, False or Random.",
+    params: {
+      name: "text",
+      changes: { type: "any", default: true },
+      result: { type: "any", default: true },
+      comment: { type: "text", default: "" },
+      warnings: "any?",
+    },
+  },
+  ({ name, comment, warnings, ...args }): StateResult => {
+    const [changes, result] = [choice("changes", args.changes), choice("result", args.result)];
+    return {
+      name,
+      changes: changes ? pretended() : {},
+      result: __opts__.test && changes ? null : result,
+      comment: comment || (__opts__.test ? "This is a test" : ""),
+      warnings: [warnings ?? []].flat().map(String),
+    };
+  },
+);
+
+export const show_notification = fn(
+  { doc: "Shows `text` as its comment.", params: { name: "text", text: "text" } },
+  ({ name, text }): StateResult => ({ name, changes: {}, result: true, comment: text }),
+);
+
+const PILLAR_KINDS = {
+  present: ["", () => true],
+  boolean: ["a boolean", (value) => typeof value === "boolean"],
+  integer: ["an integer", (value) => Number.isInteger(value) || typeof value === "bigint"],
+  string: ["a string", (value) => typeof value === "string"],
+  listing: ["a list", Array.isArray],
+  dictionary: ["a dictionary", isMapping],
+} satisfies Record<string, [string, (value: Value) => boolean]>;
+
+export const check_pillar = fn(
+  {
+    doc: "Fails unless each pillar key named is there, with a value of that kind.",
+    params: {
+      name: "text",
+      present: "names?",
+      boolean: "names?",
+      integer: "names?",
+      string: "names?",
+      listing: "names?",
+      dictionary: "names?",
+      verbose: "boolean?",
+    },
+  },
+  ({ name, verbose, ...wanted }): StateResult => {
+    const [faults, passed]: [string[], string[]] = [[], []];
+    for (const [kind, [label, fits]] of Object.entries(PILLAR_KINDS)) {
+      for (const key of wanted[kind as keyof typeof PILLAR_KINDS] ?? []) {
+        const value = lookup(__pillar__, key) ?? null;
+        if (value !== null && fits(value)) passed.push(`- ${key}`);
+        else faults.push(`Pillar key "${key}" is ${value === null ? "missing" : `not ${label}`}.`);
+      }
+    }
+    if (faults.length + passed.length === 0) throw new ArgumentError("name at least one pillar key");
+    const notes = verbose && passed.length > 0 ? ["Those keys passed the check:", ...passed] : [];
+    return { name, changes: {}, result: faults.length === 0, comment: [...faults, ...notes].join("\n") };
+  },
+);
+
+export const mod_watch = fn(
+  { doc: "Lists the watched states that changed.", params: { name: "text", __reqs__: "mapping?" } },
+  ({ name, __reqs__ }): StateResult => {
+    const watched = [__reqs__?.watch ?? []].flat().filter(isMapping);
+    const changed = watched.map(({ state, __id__ }) => `${String(state)}: ${String(__id__)}`);
+    return {
+      name,
+      changes: { "Requisites with changes": changed },
+      result: true,
+      comment: "Watch statement fired.",
+    };
+  },
+);

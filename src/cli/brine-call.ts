@@ -50,7 +50,8 @@ await runCommand<Flags>(withOutputFlags(withCallFlags(program)), async (flags, a
     throw new UsageError("--file-root, --pillar-root and --skip-grains need --local");
   }
   if (flags.proxyid !== undefined) checkMinionId(flags.proxyid);
-  const printer = new Printer(flags);
+  const config = loadProxyConfig(flags.configDir, flags.proxyid, { optional: flags.local });
+  const printer = new Printer(flags, config);
   const request = {
     call: callOf(fun, words, flags),
     user: currentUser(),
@@ -58,7 +59,7 @@ await runCommand<Flags>(withOutputFlags(withCallFlags(program)), async (flags, a
   };
   const result = flags.local
     ? await (await import("./local.ts")).callLocally(request, flags)
-    : await callProxy(request, loadProxyConfig(flags.configDir, flags.proxyid), flags.proxyid);
+    : await callProxy(request, config, flags.proxyid);
   if (result.success) printer.show({ local: result.return }, result.out, result.retcode !== 0);
   else process.stderr.write(`${String(result.return)}\n`);
   if (result.notice) printer.notice(result.notice);

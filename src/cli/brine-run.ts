@@ -29,9 +29,10 @@ const program = command("brine-run", "Runs a function on the master itself.", [
 await runCommand<Flags>(withOutputFlags(withCallFlags(program)), async (flags, args) => {
   const [fun, ...words] = flags.doc ? ["doc.runner", ...args] : args;
   if (fun === undefined) throw new UsageError("give a function; -d lists them");
-  const printer = new Printer(flags);
+  const config = loadMasterConfig(flags.configDir);
+  const printer = new Printer(flags, config);
   const request = { call: callOf(fun, words, flags), user: currentUser(), timeout: flags.timeout };
-  const result = await withMaster(loadMasterConfig(flags.configDir), (master) =>
+  const result = await withMaster(config, (master) =>
     master.call<JobResult>("run", request, (text) => {
       if (!process.stdout.writable) master.close("");
       else process.stdout.write(String(text));

@@ -57,7 +57,7 @@ await runCommand<Flags>(
       user: currentUser(),
     };
     const config = loadMasterConfig(flags.configDir);
-    const printer = new Printer(flags);
+    const printer = new Printer(flags, config);
     return withMaster(config, async (master) => {
       if (flags.previewTarget) return (printer.show(await master.call<string[]>("match", target)), 0);
       if (flags.async) return send(master, request, printer);

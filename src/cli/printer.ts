@@ -1,10 +1,14 @@
 import { appendFileSync, writeFileSync } from "node:fs";
-import { Option } from "commander";
+import { InvalidArgumentError, Option } from "commander";
 import type { Command } from "commander";
+import { STATE_OUTPUTS } from "../config/common.ts";
+import type { CommonConfig } from "../config/common.ts";
 import { codeOf, CommandError } from "../data/errors.ts";
+import { str } from "../data/repr.ts";
 import type { Value } from "../data/value.ts";
 import { wholeNumber } from "./command.ts";
 import { format, OUTPUTTERS } from "./output/index.ts";
+import type { OutputOptions } from "./output/index.ts";
 
 export interface OutputFlags {
   out?: string;
@@ -13,6 +17,9 @@ export interface OutputFlags {
   outFileAppend?: boolean;
   color: boolean;
   forceColor?: boolean;
+  stateOutput?: string;
+  stateVerbose?: boolean;
+  outputDiff?: boolean;
 }
 
 export function withOutputFlags(program: Command): Command {
@@ -25,8 +32,29 @@ export function withOutputFlags(program: Command): Command {
     )
     .option("--output-file, --out-file <file>", "write results to a file")
     .option("--output-file-append, --out-file-append", "add to that file, and keep what it has")
+    .addOption(new Option("--state-output <mode>", "how much of each state to print").choices(STATE_OUTPUTS))
+    .option("--state-verbose <boolean>", "False leaves out the states that are fine as they are", trueOrFalse)
+    .option("--output-diff", "print only the states that changed, would change or failed")
     .option("--no-colour, --no-color", "never use colour")
     .option("--force-colour, --force-color", "use colour even when not on a terminal");
+}
+
+function trueOrFalse(text: string): boolean {
+  if (!/^(true|false)$/i.test(text)) throw new InvalidArgumentError("It must be True or False.");
+  return /^true$/i.test(text);
+}
+
+function stateOptions(flags: OutputFlags, config?: CommonConfig): OutputOptions["states"] {
+  const results = (setting: Value | undefined): string[] =>
+    [setting ?? []].flat().flatMap((item) => str(item).split(/\s*,\s*/));
+  return {
+    mode: flags.stateOutput ?? config?.state_output ?? "full",
+    verbose:
+      !flags.outputDiff &&
+      (flags.stateVerbose ?? (!config || (config.state_verbose && !config.state_output_diff))),
+    terse: results(config?.state_output_terse),
+    exclude: results(config?.state_output_exclude),
+  };
 }
 
 /** Prints results as the output flags ask. */
@@ -34,7 +62,10 @@ export class Printer {
   private readonly color: boolean;
 
   /** Opens the output file at once, so that a bad path is found before any job is sent. */
-  constructor(private readonly flags: OutputFlags) {
+  constructor(
+    private readonly flags: OutputFlags,
+    private readonly config?: CommonConfig,
+  ) {
     const { outFile, outFileAppend, color, forceColor } = flags;
     const onTerminal =
       process.stdout.isTTY && !outFile && !process.env.NO_COLOR && process.env.TERM !== "dumb";
@@ -50,7 +81,8 @@ export class Printer {
   show(data: Value, suggested?: string, failed = false): void {
     const { out, outIndent, outFile } = this.flags;
     const name = out ?? (suggested !== undefined && OUTPUTTERS.includes(suggested) ? suggested : "nested");
-    const text = format(name, data, { color: this.color, indent: outIndent, failed });
+    const states = stateOptions(this.flags, this.config);
+    const text = format(name, data, { color: this.color, indent: outIndent, failed, states });
     if (outFile) appendFileSync(outFile, text);
     else process.stdout.write(text);
   }

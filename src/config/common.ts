@@ -6,6 +6,11 @@ import type { ParameterValues } from "../loader/parameters.ts";
 import { LOG_LEVELS } from "../support/log.ts";
 import type { Settings } from "./read.ts";
 
+export const STATE_OUTPUTS = ["full", "terse", "mixed", "changes", "filter"].flatMap((mode) => [
+  mode,
+  `${mode}_id`,
+]);
+
 /** The settings of both daemons. A proxy uses the roots and the pillar settings only under `brine-call --local`. */
 export const COMMON_SETTINGS = {
   root_dir: { type: "text", default: "/var/lib/brine" },
@@ -18,6 +23,11 @@ export const COMMON_SETTINGS = {
   file_roots: { type: "mapping", default: { base: "/srv/salt" } },
   pillar_roots: { type: "mapping", default: { base: "/srv/pillar" } },
   fileserver_followsymlinks: { type: "boolean", default: false },
+  state_output: { type: "text", default: "full", choices: STATE_OUTPUTS },
+  state_verbose: { type: "boolean", default: true },
+  state_output_diff: { type: "boolean", default: false },
+  state_output_terse: "any?",
+  state_output_exclude: "any?",
   pillar_merge_lists: { type: "boolean", default: false },
   pillar_includes_override_sls: { type: "boolean", default: false },
   pillar_source_merging_strategy: {

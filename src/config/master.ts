@@ -21,11 +21,18 @@ const REFUSED =
   rest_cherrypy rest_tornado cluster engines schedule file_ignore_regex file_ignore_glob master_job_cache
   ext_job_cache event_return`.split(/\s+/);
 
+/** A Salt master hands these to its minions. */
+const PROXY_STATE_SETTINGS = { failhard: false, state_top: "top.sls", state_auto_order: true };
+
 export function loadMasterConfig(dir: string): MasterConfig {
   const files = configFiles(dir, "master");
   if (files.length === 0) throw noConfig(dir, "master");
   const settings = new Settings(files);
   settings.warnings.push(...unreadDropIns(dir, "master"));
+  for (const [key, usual] of Object.entries(PROXY_STATE_SETTINGS)) {
+    if ((settings.values[key] ?? usual) !== usual)
+      throw settings.fault(key, `'${key}' is not passed on to minions; set it in the proxy's config`);
+  }
   const known = Object.keys({ ...COMMON_SETTINGS, ...MASTER_SETTINGS });
   checkKeys(settings, { known, refused: REFUSED, inert: ["keep_jobs"], ownKeys: false });
   const typed = { ...commonConfig(settings, dir), ...settings.typed(MASTER_SETTINGS) };

@@ -15,6 +15,10 @@ const PROXY_SETTINGS = {
   grains: { type: "mapping", default: {} },
   proxy: "mapping?",
   test: { type: "boolean", default: false },
+  failhard: { type: "boolean", default: false },
+  state_top: { type: "text", default: "top.sls" },
+  state_auto_order: { type: "boolean", default: true },
+  state_queue: { type: "boolean", default: false },
   module_executors: "names?",
   executor_opts: "mapping?",
   pillar_raise_on_missing: { type: "boolean", default: false },
@@ -27,9 +31,9 @@ export type ProxyConfig = CommonConfig & ParameterValues<typeof PROXY_SETTINGS>;
 
 const REFUSED =
   `startup_states engines ext_pillar disable_modules whitelist_modules module_dirs minion_blackout
-  proxy_merge_pillar_in_opts verify_master_pubkey_sign file_client return schedule beacons mine_functions`.split(
-    /\s+/,
-  );
+  proxy_merge_pillar_in_opts verify_master_pubkey_sign file_client return schedule beacons mine_functions
+  state_aggregate state_events disabled_requisites global_state_conditions top_file_merging_strategy env_order
+  default_top state_top_saltenv lock_saltenv`.split(/\s+/);
 
 const INERT =
   `multiprocessing metaproxy proxy_always_alive proxy_merge_grains_in_module mine_enabled grains_cache

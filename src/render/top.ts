@@ -21,6 +21,8 @@ export interface TopRule {
 
 export interface TopReader {
   files: FileSource;
+  /** In place of `top.sls`. */
+  path?: string;
   nodegroups: Readonly<Mapping>;
   render(file: TemplateFile, env: string): Promise<Value>;
 }
@@ -52,7 +54,7 @@ export async function readTop(reader: TopReader, envs: readonly string[]): Promi
     }
   };
   for (const env of envs) {
-    const file = await readTemplate(reader.files, env, "top.sls");
+    const file = await readTemplate(reader.files, env, reader.path ?? "top.sls");
     if (file) await read(file, env);
   }
   const all = rules.flat();

@@ -1,6 +1,6 @@
 // Where Brine differs from a recording on purpose. docs/values.md gives the reasons.
 
-export const LATER = /^(highstate|state-|schedule-|beacons-|mine-)/;
+export const LATER = /^(schedule-|beacons-|mine-)/;
 
 /** Puts the text that was typed in place of the number that Salt made of it. */
 const keptAsText =
@@ -33,6 +33,10 @@ export const DIFFERENCES = {
   // The same label and exit code, with the explanation in our own words.
   "missing-argument": () => ({
     stdout: /^r1:\n {4}Passed invalid arguments to test\.echo: 'text' is required\n/,
+  }),
+  "state-badjinja": () => ({
+    stdout:
+      /^r1:\n {4}Data failed to compile:\n-{10}\n {4}Rendering SLS 'base:badjinja' failed: .*line 3.*absent.*\n$/,
   }),
   "extra-kwarg": () => ({ stdout: /^r1:\n {4}ERROR executing 'test\.echo': .*bogus.*\n$/ }),
 };

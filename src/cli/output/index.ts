@@ -1,6 +1,7 @@
 import { CommandError } from "../../data/errors.ts";
 import { str } from "../../data/repr.ts";
 import type { Value } from "../../data/value.ts";
+import { highstate } from "./highstate.ts";
 import { json } from "./json.ts";
 import { key } from "./key.ts";
 import { nested } from "./nested.ts";
@@ -11,7 +12,7 @@ import { yaml } from "./yaml.ts";
 export type { OutputOptions };
 
 const BY_NAME = new Map<string, (data: Value, options: OutputOptions) => string>(
-  Object.entries({ nested, json, yaml, txt, raw: str, quiet: () => "", key }),
+  Object.entries({ nested, json, yaml, txt, raw: str, quiet: () => "", key, highstate }),
 );
 
 export const OUTPUTTERS: readonly string[] = [...BY_NAME.keys()];

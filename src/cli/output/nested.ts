@@ -6,7 +6,7 @@ import type { Mapping, Value } from "../../data/value.ts";
 import { paint, splitLines } from "./terminal.ts";
 import type { OutputOptions } from "./terminal.ts";
 
-export function nested(data: Value, options: OutputOptions): string {
+export function nested(data: Value, options: OutputOptions, indent = ""): string {
   const lines: string[] = [];
   const keyColor = options.failed ? "red" : "cyan";
 
@@ -38,6 +38,6 @@ export function nested(data: Value, options: OutputOptions): string {
     }
   }
 
-  show(data, "", "");
+  show(data, indent, "");
   return lines.join("\n");
 }

@@ -1,0 +1,132 @@
+// Finds a state's function, checks its arguments, calls it, and checks what it returns.
+import { toValue } from "../data/convert.ts";
+import { ArgumentError, CommandError } from "../data/errors.ts";
+import { str } from "../data/repr.ts";
+import { maskSecrets } from "../data/secrets.ts";
+import { didYouMean } from "../data/suggest.ts";
+import { isMapping, kindOf } from "../data/value.ts";
+import type { Mapping, Value } from "../data/value.ts";
+import { currentScope, viewOf } from "../loader/scope.ts";
+import { invoke, kw } from "../loader/signature.ts";
+import type { ModuleFunction } from "../loader/signature.ts";
+import { traceOf } from "../loader/trace.ts";
+import type { StateResult } from "./api.ts";
+import { GLOBAL_KEYWORDS, UNSUPPORTED_KEYWORDS } from "./keywords.ts";
+import { listOf } from "./model.ts";
+import type { State } from "./requisites.ts";
+
+/** Looked up anew each time, since an earlier state may have brought it. */
+export function findFunction({ module }: State, fun: string): ModuleFunction | undefined {
+  return viewOf(currentScope()).functions.find("states", `${module}.${fun}`);
+}
+
+export function requireFunction({ module, sls }: State, fun: string): ModuleFunction {
+  const { functions } = viewOf(currentScope());
+  const name = `${module}.${fun}`;
+  const found = functions.find("states", name);
+  if (found) return found;
+  const where = sls === null ? "" : ` in SLS '${sls}'`;
+  throw new CommandError(
+    `State '${name}' was not found${where}\nReason: ${functions.whyNot("states", name)}`,
+  );
+}
+
+function declaredNames(target: ModuleFunction | undefined): string[] {
+  return (target?.signature?.parameters ?? []).filter(({ takes }) => takes === "one").map(({ name }) => name);
+}
+
+export function declares(target: ModuleFunction, name: string): boolean {
+  return declaredNames(target).includes(name);
+}
+
+function takesAny(target: ModuleFunction): boolean {
+  return target.signature?.parameters.some(({ takes }) => takes === "keywords") ?? false;
+}
+
+export function checkArguments(state: State, target: ModuleFunction): void {
+  if (state.args.size === 0) return;
+  const watches = (["watch", "watch_any", "listen"] as const).some((kind) => state.needs.has(kind));
+  const forWatch = watches ? declaredNames(findFunction(state, "mod_watch")) : [];
+  const known = [
+    ...declaredNames(target),
+    ...forWatch.filter((name) => name !== "sfun" && name !== "__reqs__"),
+  ];
+  const unknown: string[] = [];
+  for (const [name, value] of state.args) {
+    if (hasSlot(value))
+      throw new CommandError(`'${name}' uses a slot (__slot__:), and slots are not supported.`);
+    if (GLOBAL_KEYWORDS.has(name) || known.includes(name)) continue;
+    if (UNSUPPORTED_KEYWORDS.has(name)) {
+      if (value !== false)
+        throw new CommandError(`The state argument '${name}' is not supported; remove it.`);
+    } else if (!takesAny(target)) unknown.push(name);
+  }
+  if (unknown[0] === undefined) return;
+  const names = unknown.map((name) => `'${name}'`).join(", ");
+  const verb = unknown.length > 1 ? "are invalid keyword arguments" : "is an invalid keyword argument";
+  const advice = target.signature
+    ? ""
+    : " A plain function gets only the name; declare it with fn() to take more.";
+  const guess = didYouMean(unknown[0], [...known, ...GLOBAL_KEYWORDS]);
+  throw new CommandError(`${names} ${verb} for '${state.module}.${state.fun}'.${guess}${advice}`);
+}
+
+function hasSlot(value: Value): boolean {
+  if (typeof value === "string") return value.startsWith("__slot__:");
+  return (Array.isArray(value) || isMapping(value)) && Object.values(value).some(hasSlot);
+}
+
+/** A function gets the keywords that it declares; with "**", also all that are not the run's own. */
+export async function callState(state: State, fun: string, extra: Mapping = {}): Promise<StateResult> {
+  const target = requireFunction(state, fun);
+  const [declared, takesRest] = [declaredNames(target), takesAny(target)];
+  const isOwn = (name: string): boolean =>
+    name === "name" || !(GLOBAL_KEYWORDS.has(name) || UNSUPPORTED_KEYWORDS.has(name));
+  const keywords = [["name", state.name] as const, ...state.args, ...Object.entries(extra)]
+    .filter(([name]) => declared.includes(name) || (takesRest && isOwn(name)))
+    .map(([name, value]) => [name, toValue(value)] as const);
+  const label = `${state.module}.${fun}`;
+  try {
+    return checked(
+      label,
+      await invoke(target, [target.signature ? kw(Object.fromEntries(keywords)) : state.name]),
+    );
+  } catch (error) {
+    throw error instanceof ArgumentError
+      ? new CommandError(`Invalid arguments to ${label}: ${error.message}`)
+      : error;
+  }
+}
+
+function checked(label: string, returned: unknown): StateResult {
+  const malformed = (what: string): CommandError =>
+    new CommandError(
+      `${label} must return {name, result, changes, comment}, but ${what}. It may have made changes.`,
+    );
+  if (!isMapping(returned)) throw malformed(`it returned ${kindOf(returned)}`);
+  const missing = ["name", "result", "changes", "comment"].filter((key) => returned[key] === undefined);
+  if (missing.length > 0) throw malformed(`it left out ${missing.join(", ")}`);
+  const { name, result, changes, comment, warnings, ...rest } = toValue(returned) as Mapping;
+  if (result !== null && typeof result !== "boolean") throw malformed(`its result is ${kindOf(result)}`);
+  if (!isMapping(changes)) throw malformed(`its changes are ${kindOf(changes)}`);
+  const lines = (value: Value | undefined): string[] => listOf(value).map((line) => str(line));
+  const notes = lines(warnings);
+  return {
+    name: str(name ?? null),
+    changes,
+    result,
+    comment: lines(comment).join("\n"),
+    ...(notes.length > 0 && { warnings: notes }),
+    ...rest,
+  };
+}
+
+export function describeError(error: unknown): string {
+  return maskSecrets(
+    error instanceof CommandError ? error.message : `An exception occurred in this state: ${traceOf(error)}`,
+  );
+}
+
+export function failure({ name }: State, error: unknown): StateResult {
+  return { name, changes: {}, result: false, comment: describeError(error) };
+}

@@ -1,0 +1,61 @@
+// From a request to the steps of a run. It needs only the current scope.
+import { CommandError } from "../data/errors.ts";
+import { didYouMean } from "../data/suggest.ts";
+import { entries, mapping } from "../data/value.ts";
+import type { Mapping, Value } from "../data/value.ts";
+import { contextOf, currentScope } from "../loader/scope.ts";
+import type { StateRequest } from "./api.ts";
+import { chunksOf } from "./chunks.ts";
+import { readDeclarations } from "./declarations.ts";
+import { gather } from "./gather.ts";
+import type { Gathered, Wanted } from "./gather.ts";
+import { plan } from "./plan.ts";
+import type { Step } from "./plan.ts";
+import { link } from "./requisites.ts";
+import type { State } from "./requisites.ts";
+import { matchingRules } from "./top.ts";
+
+export interface Compiled extends Gathered {
+  /** By `order`, before requisites are taken into account. */
+  states: State[];
+  steps: Step[];
+}
+
+export class NoTopMatchError extends CommandError {}
+
+/** The SLS files that a request names, or else those that the top files give this minion. */
+export async function wantedBy({ mods, saltenv }: StateRequest): Promise<Wanted[]> {
+  if (mods?.length === 0) throw new CommandError("The list of SLS names is empty.");
+  if (mods) return mods.map((pattern) => ({ env: saltenv ?? "base", pattern }));
+  return (await matchingRules(saltenv)).flatMap(({ names, env, file, ignoreMissing }) =>
+    names.map((pattern) => ({ env, pattern, from: file, ignoreMissing })),
+  );
+}
+
+export async function compile(request: StateRequest): Promise<Compiled> {
+  const gathered = await declared(request);
+  const states = link(chunksOf(gathered.declarations), chunksOf(gathered.excluded));
+  const { id, mods } = request;
+  const roots = id === undefined ? states : states.filter((state) => state.id === id);
+  if (id !== undefined && roots.length === 0) {
+    const guess = didYouMean(
+      id,
+      states.map((state) => state.id),
+    );
+    throw new CommandError(`No matches for ID '${id}' found in SLS '${mods?.join(",")}'.${guess}`);
+  }
+  return { ...gathered, states, steps: plan(roots) };
+}
+
+async function declared(request: StateRequest): Promise<Gathered> {
+  const { single, saltenv = "base", exclude } = request;
+  const scope = currentScope();
+  if (single) {
+    const args: Value[] = entries(single.args).map((pair): Mapping => mapping([pair]));
+    const body = mapping([[single.fun, args]]);
+    return { declarations: readDeclarations(single.name, body, { sls: null, env: saltenv }), excluded: [] };
+  }
+  const wanted = await wantedBy(request);
+  if (wanted.length === 0) throw new NoTopMatchError(`No top file gives any SLS to '${scope.runtime.id}'.`);
+  return gather(wanted, { exclude, autoOrder: contextOf(scope).opts.state_auto_order !== false });
+}

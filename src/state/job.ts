@@ -1,0 +1,79 @@
+// A state run as a minion's job: its pillar, its dry-run flag and its return code.
+import { CommandError, messageOf } from "../data/errors.ts";
+import { merge } from "../data/merge.ts";
+import { freeze } from "../data/value.ts";
+import type { Mapping, Value } from "../data/value.ts";
+import { currentMinion, setNotice, setRetcode } from "../loader/api.ts";
+import { contextOf, currentScope, withOverlay } from "../loader/scope.ts";
+import type { StateRequest } from "./api.ts";
+import { compile, NoTopMatchError, wantedBy } from "./compile.ts";
+import { CompileError } from "./model.ts";
+import { runSteps } from "./run.ts";
+import type { Surroundings } from "./run.ts";
+import { showHigh, showLow, showTop } from "./show.ts";
+
+const RETCODES = { ok: 0, compile: 1, state: 2, pillar: 5 };
+
+export async function stateJob(given: StateRequest): Promise<Value> {
+  const { opts } = contextOf(currentScope());
+  const { pillarenv, pillar: pillarOverride } = given;
+  const saltenv = given.saltenv ?? (typeof opts.saltenv === "string" ? opts.saltenv : undefined);
+  const minion = currentMinion();
+  let pillar: Mapping;
+  try {
+    pillar = await minion.compilePillar(pillarenv);
+  } catch (error) {
+    return ending("pillar", ["Pillar failed to render with the following messages:", messageOf(error)]);
+  }
+  const inEffect = (fresh: Mapping): Mapping => freeze(merge(fresh, pillarOverride ?? {}));
+  let pinned = inEffect(pillar);
+  const test = [given, opts, pillar, pinned].some((source) => source.test === true);
+  if (test && given.test === false)
+    setNotice("This was a dry run: test=False does not overrule `test: True` in pillar or the config.");
+  const surroundings: Surroundings = {
+    // A refresh during the run brings the minion's own pillarenv, and must not displace the one that was asked for.
+    overlay: () => (pillarenv === undefined ? {} : { pillar: pinned }),
+    async reload(what) {
+      if (what === "modules") await minion.reloadCode();
+      else if (what === "grains") await minion.refreshGrains({ refreshPillar: false });
+      else if (pillarenv === undefined) await minion.refreshPillar();
+      else pinned = inEffect(await minion.compilePillar(pillarenv));
+    },
+  };
+  const chosen = {
+    test,
+    ...(saltenv !== undefined && { saltenv }),
+    ...(pillarenv !== undefined && { pillarenv }),
+  };
+  return withOverlay({ opts: chosen, pillar, pillarOverride }, () =>
+    carryOut({ ...given, saltenv }, surroundings).catch((error: unknown) => {
+      if (error instanceof NoTopMatchError && !given.show) return ending("state", noStates(error.message));
+      if (!(error instanceof CommandError)) throw error;
+      return ending("compile", error instanceof CompileError ? error.faults : [error.message]);
+    }),
+  );
+}
+
+async function carryOut(request: StateRequest, surroundings: Surroundings): Promise<Value> {
+  if (request.show === "top") return ending("ok", showTop(await wantedBy(request)));
+  const { declarations, states, steps } = await compile(request);
+  if (request.show) return ending("ok", request.show === "high" ? showHigh(declarations) : showLow(states));
+  if (steps.length === 0) {
+    setNotice("Nothing was run: these SLS files hold no state for this minion.");
+    return ending("state", {});
+  }
+  const report = await runSteps(steps, surroundings);
+  return ending(Object.values(report).some(({ result }) => result === false) ? "state" : "ok", report);
+}
+
+/** It replaces any return code that a template's or a state's own calls have set. */
+function ending(kind: keyof typeof RETCODES, result: Value): Value {
+  setRetcode(RETCODES[kind]);
+  return result;
+}
+
+function noStates(comment: string): Mapping {
+  return {
+    "no_|-states_|-states_|-None": { result: false, comment, name: "No States", changes: {}, __run_num__: 0 },
+  };
+}

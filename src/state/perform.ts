@@ -1,0 +1,118 @@
+// One state's turn, once its requisites let it run: its guards, its function, mod_watch, check_cmd and retries.
+import { CommandError } from "../data/errors.ts";
+import { merge } from "../data/merge.ts";
+import { str } from "../data/repr.ts";
+import type { Mapping } from "../data/value.ts";
+import { setRetcode } from "../loader/api.ts";
+import { after } from "../support/time.ts";
+import type { StateResult } from "./api.ts";
+import {
+  callState,
+  checkArguments,
+  declares,
+  describeError,
+  failure,
+  findFunction,
+  requireFunction,
+} from "./call.ts";
+import { allHold, checksOf, reasonToSkip } from "./guards.ts";
+import type { Retry } from "./keywords.ts";
+import { isTrue } from "./model.ts";
+import type { State } from "./requisites.ts";
+
+export interface Turn {
+  state: State;
+  /** The watched or listened-to states that changed. */
+  triggers: State[];
+  /** At the end of the run, for `listen`: only mod_watch is called. */
+  isListener: boolean;
+  isDry: boolean;
+  retry?: Retry;
+}
+
+export async function perform(turn: Turn): Promise<StateResult> {
+  const { state, retry } = turn;
+  checkArguments(state, requireFunction(state, state.fun));
+  if (state.isIdle) return unchanged(state, "'names' is empty, so there is nothing to do");
+  const once = (): Promise<StateResult> => attempt(turn).catch((error: unknown) => failure(state, error));
+  let latest = await once();
+  if (!retry) return latest;
+  const { attempts, interval, splay, until } = retry;
+  if (turn.isDry) {
+    const note = `The state would be retried every ${interval} seconds (with a splay of up to ${splay} seconds) a maximum of ${attempts} times or until a result of ${str(until)} is returned`;
+    return { ...latest, comment: `${latest.comment}  ${note}` };
+  }
+  const notes: string[] = [];
+  let { changes } = latest;
+  for (let count = 1; count < attempts && latest.result !== until; count++) {
+    notes.push(
+      `Attempt ${count}: Returned a result of "${str(latest.result)}", with the following comment: "${latest.comment}"`,
+    );
+    await new Promise<void>((resolve) => after(interval + Math.random() * splay, resolve));
+    latest = await once();
+    changes = merge(changes, latest.changes);
+  }
+  return { ...latest, changes, comment: [...notes, latest.comment].join("\n") };
+}
+
+async function attempt(turn: Turn): Promise<StateResult> {
+  const { state, isListener, isDry } = turn;
+  const checks = state.args.has("check_cmd") && !ownsCheck(state) ? checksOf(state, "check_cmd") : [];
+  const reason = await reasonToSkip(state);
+  if (reason !== undefined) return unchanged(state, reason);
+  setRetcode(0);
+  const outcome = isListener ? await react(turn) : await watching(turn, await callState(state, state.fun));
+  if (checks.length === 0 || isDry) return outcome;
+  try {
+    const result = await allHold(checks);
+    const verdict = `check_cmd determined the state ${result ? "succeeded" : "failed"}`;
+    return { ...outcome, result, comment: joined(outcome.result ? "" : outcome.comment, verdict) };
+  } catch (error) {
+    return { ...outcome, result: false, comment: joined(outcome.comment, describeError(error)) };
+  }
+}
+
+function ownsCheck(state: State): boolean {
+  if (declares(requireFunction(state, state.fun), "check_cmd")) return true;
+  // In Salt it tests the new file before that is put in place. To run it afterwards would protect nothing.
+  if (state.module === "file" && state.fun === "managed")
+    throw new CommandError("'check_cmd' is not supported on file.managed; remove it.");
+  return false;
+}
+
+async function watching(turn: Turn, returned: StateResult): Promise<StateResult> {
+  const { force_mod_watch: isForced, ...own } = returned;
+  const { state, triggers, isDry } = turn;
+  if (triggers.length === 0 || own.result === false || !findFunction(state, "mod_watch")) return own;
+  const hasActed = isTrue(own.changes) || (isDry && own.result === null);
+  if (hasActed && isForced !== true) return own;
+  const reaction = await react(turn).catch((error: unknown) => failure(state, error));
+  if (!hasActed) return reaction;
+  return {
+    ...own,
+    changes: merge(own.changes, reaction.changes),
+    result: reaction.result === true ? own.result : reaction.result,
+    comment: joined(own.comment, reaction.comment),
+  };
+}
+
+async function react({ state, triggers, isListener }: Turn): Promise<StateResult> {
+  const changed = triggers.map(({ module, fun, name, id, sls }): Mapping => ({
+    state: module,
+    fun,
+    name,
+    __id__: id,
+    __sls__: sls,
+  }));
+  const __reqs__ = { watch: isListener ? [] : changed, listen: isListener ? changed : [] };
+  const { force_mod_watch, ...reaction } = await callState(state, "mod_watch", { sfun: state.fun, __reqs__ });
+  return reaction;
+}
+
+function unchanged({ name }: State, comment: string): StateResult {
+  return { name, changes: {}, result: true, comment };
+}
+
+function joined(...comments: string[]): string {
+  return comments.filter(Boolean).join("\n");
+}

@@ -1,0 +1,131 @@
+// Runs a plan. It needs only the current scope, and takes its state functions from that scope's view.
+import { setImmediate } from "node:timers/promises";
+import type { Mapping } from "../data/value.ts";
+import { contextOf, currentScope, withOverlay } from "../loader/scope.ts";
+import type { Overlay } from "../loader/scope.ts";
+import type { StateResult } from "./api.ts";
+import { checkArguments, describeError, failure, findFunction } from "./call.ts";
+import { settingsOf } from "./keywords.ts";
+import type { Settings } from "./keywords.ts";
+import { isTrue, tagOf } from "./model.ts";
+import { perform } from "./perform.ts";
+import type { Step } from "./plan.ts";
+import { needsOf } from "./requisites.ts";
+import type { State } from "./requisites.ts";
+import { hasChanged, judge } from "./verdict.ts";
+import type { History, Outcome, Verdict } from "./verdict.ts";
+
+const RELOADS = ["grains", "pillar", "modules"] as const;
+
+/** What differs between the places where states run. */
+export interface Surroundings {
+  /** Laid over each state's view. */
+  overlay(): Overlay;
+  reload(what: (typeof RELOADS)[number]): Promise<void>;
+}
+
+/** States that wait for nothing must still let other jobs and minions have the process. */
+const BREATH_MS = 20;
+
+export function runSteps(steps: Step[], surroundings: Surroundings): Promise<Record<string, Mapping>> {
+  return new Run(surroundings).all(steps);
+}
+
+class Run {
+  private readonly history: History = { ran: new Map(), probed: new Map() };
+  private readonly report: Record<string, Mapping> = {};
+  private readonly opts = contextOf(currentScope()).opts;
+  private count = 0;
+  private isStopped = false;
+  private lastBreath = performance.now();
+
+  constructor(private readonly surroundings: Surroundings) {}
+
+  async all(steps: Step[]): Promise<Record<string, Mapping>> {
+    const { ran, probed } = this.history;
+    for (const step of steps) {
+      if (this.isStopped) break;
+      const outcome = await this.take(step, (isDry) => judge(step.state, this.history, isDry));
+      (step.isProbe ? probed : ran).set(step.state, outcome);
+    }
+    for (const [state, own] of ran) {
+      if (this.isStopped) break;
+      const triggers = needsOf(state, "listen").filter((other) => hasChanged(ran.get(other), own.isDry));
+      if (triggers.length > 0 && own.result !== false)
+        await this.take({ state, isProbe: false }, () => ({ triggers }), true);
+    }
+    return this.report;
+  }
+
+  private async take(
+    { state, isProbe }: Step,
+    decide: (isDry: boolean) => Verdict,
+    isListener = false,
+  ): Promise<Outcome> {
+    if (performance.now() - this.lastBreath > BREATH_MS)
+      this.lastBreath = await setImmediate().then(() => performance.now());
+    const [began, start_time] = [performance.now(), clock()];
+    let settings: Partial<Settings> = { failhard: state.args.get("failhard") === true || undefined };
+    let isDry = this.opts.test === true || isProbe;
+    let verdict: Verdict | undefined;
+    let result: StateResult;
+    try {
+      settings = settingsOf(state);
+      isDry ||= settings.test === true;
+      verdict = decide(isDry);
+      if ("triggers" in verdict) {
+        const turn = { state, triggers: verdict.triggers, isListener, isDry, retry: settings.retry };
+        const opts = { saltenv: settings.saltenv ?? state.env, test: isDry };
+        result = await withOverlay({ ...this.surroundings.overlay(), opts }, () => perform(turn));
+        if (!isDry) result = await this.reloading(settings, result);
+      } else result = heldBack(state, verdict);
+    } catch (error) {
+      result = failure(state, error);
+    }
+    const wasSkipped = result.result === true && verdict && "wasSkipped" in verdict;
+    if (isProbe) return { ...result, isDry };
+    const shown = isListener ? { ...state, id: `listener_${state.id}`, fun: "mod_watch" } : state;
+    this.report[tagOf(shown)] = {
+      ...result,
+      ...(wasSkipped && { __state_ran__: false }),
+      __sls__: state.sls,
+      __run_num__: this.count++,
+      start_time,
+      duration: Math.round((performance.now() - began) * 1000) / 1000,
+      __id__: shown.id,
+    };
+    const failhard = settings.failhard ?? this.opts.failhard === true;
+    this.isStopped = result.result === false && failhard && this.opts.test !== true;
+    return { ...result, isDry, wasSkipped };
+  }
+
+  /** Even with no change: an earlier run may have made it and ended before its reload. */
+  private async reloading(settings: Partial<Settings>, result: StateResult): Promise<StateResult> {
+    if (result.result === false && !isTrue(result.changes)) return result;
+    for (const what of RELOADS.filter((each) => settings[`reload_${each}`])) {
+      try {
+        await this.surroundings.reload(what);
+      } catch (error) {
+        const comment = `${result.comment}\nreload_${what} failed: ${describeError(error)}`;
+        return { ...result, result: false, comment };
+      }
+    }
+    return result;
+  }
+}
+
+/** A misspelt argument is reported today, and not on the day that the state is first needed. */
+function heldBack(state: State, { result, comment }: Extract<Verdict, { result: boolean }>): StateResult {
+  const target = result ? findFunction(state, state.fun) : undefined;
+  if (target) checkArguments(state, target);
+  return { name: state.name, changes: {}, result, comment };
+}
+
+/** Local time as Salt writes it: `14:30:00.123000`. */
+function clock(): string {
+  const now = new Date();
+  const two = [now.getHours(), now.getMinutes(), now.getSeconds()].map((part) =>
+    String(part).padStart(2, "0"),
+  );
+  return `${two.join(":")}.${String(now.getMilliseconds()).padStart(3, "0")}000`;
+}

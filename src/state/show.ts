@@ -1,0 +1,43 @@
+// The stages of a compilation, in the shapes that Salt shows them.
+import { mapping } from "../data/value.ts";
+import type { Mapping, Value } from "../data/value.ts";
+import type { Wanted } from "./gather.ts";
+import { REQUISITES } from "./model.ts";
+import type { Declaration } from "./model.ts";
+import { needsOf } from "./requisites.ts";
+import type { State } from "./requisites.ts";
+
+export function showTop(wanted: Wanted[]): Mapping {
+  const byEnv = new Map<string, Set<string>>();
+  for (const { env, pattern } of wanted) byEnv.set(env, (byEnv.get(env) ?? new Set<string>()).add(pattern));
+  return mapping([...byEnv].map(([env, names]) => [env, [...names]]));
+}
+
+export function showHigh(declarations: Declaration[]): Mapping {
+  const byId = new Map<string, Mapping>();
+  for (const { id, module, fun, args, sls, env } of declarations) {
+    const items = [...args].map((pair): Value => mapping([pair]));
+    // Salt lists the function after the written arguments, and before the order that it adds.
+    items.splice([...args.keys()].at(-1) === "order" ? -1 : items.length, 0, fun);
+    const { __sls__, __env__, ...others } = byId.get(id) ?? {};
+    byId.set(id, { ...others, [module]: items, __sls__: sls, __env__: env });
+  }
+  return mapping(byId);
+}
+
+export function showLow(states: State[]): Mapping[] {
+  return states.map((state) => {
+    const { module, name, sls, env, id, order, fun } = state;
+    const args = new Map(state.args);
+    // What another state's `_in` put on this one shows here too.
+    for (const kind of REQUISITES) {
+      const others = needsOf(state, kind);
+      if (others.some((other) => other.args.has(`${kind}_in`)) && !state.dangling.has(kind))
+        args.set(
+          kind,
+          others.map((other) => ({ [other.module]: other.id })),
+        );
+    }
+    return { state: module, name, __sls__: sls, __env__: env, __id__: id, ...mapping(args), order, fun };
+  });
+}

@@ -1,0 +1,69 @@
+// One state run at a time on each minion.
+import type { Value } from "../data/value.ts";
+import { setRetcode } from "../loader/api.ts";
+import { convertParameter, parameter } from "../loader/parameters.ts";
+import type { JobScope, Runtime } from "../loader/runtime.ts";
+import { contextOf, currentScope } from "../loader/scope.ts";
+
+interface Run {
+  fun: string;
+  job?: JobScope;
+  since: Date;
+}
+
+interface Turns {
+  running: Set<Run>;
+  waiting: (() => void)[];
+}
+
+const byRuntime = new WeakMap<Runtime, Turns>();
+
+export function isStateRunning(runtime: Runtime): boolean {
+  return (byRuntime.get(runtime)?.running.size ?? 0) > 0;
+}
+
+/** A sentence for each state run at work on the current minion. */
+export function runningStates(): string[] {
+  return [...(byRuntime.get(currentScope("runningStates()").runtime)?.running ?? [])].map(
+    ({ fun, job, since }) =>
+      `The function "${fun}" is running as PID ${process.pid} and was started at ${since.toISOString()} with jid ${job?.jid ?? "none"}`,
+  );
+}
+
+/**
+ * Runs `work` as the minion's state run. If another job has one, it waits with `queue`, goes ahead with
+ * `concurrent`, and otherwise fails the job and returns why. Take this turn before the device's.
+ */
+export async function withStateTurn<T>(
+  options: { fun: string; queue?: Value; concurrent?: Value },
+  work: () => Promise<T>,
+): Promise<T | string[]> {
+  const scope = currentScope("withStateTurn()");
+  const { runtime, job } = scope;
+  const queue = flag("queue", options.queue ?? contextOf(scope).opts.state_queue);
+  const concurrent = flag("concurrent", options.concurrent);
+  const turns = byRuntime.get(runtime) ?? { running: new Set(), waiting: [] };
+  byRuntime.set(runtime, turns);
+  if (job && [...turns.running].some((other) => other.job === job)) return work();
+  const run: Run = { fun: options.fun, job, since: new Date() };
+  const begin = (): void => void turns.running.add(Object.assign(run, { since: new Date() }));
+  if (turns.running.size === 0 || concurrent) begin();
+  else if (queue && !scope.turn) await new Promise((go) => turns.waiting.push(() => go(begin())));
+  else {
+    setRetcode(1);
+    const advice = queue
+      ? "This job holds the device, which that run may need, so it cannot wait."
+      : "Pass queue=True to wait for it.";
+    return runningStates().map((line) => `${line}. ${advice}`);
+  }
+  try {
+    return await work();
+  } finally {
+    turns.running.delete(run);
+    if (turns.running.size === 0) turns.waiting.shift()?.();
+  }
+}
+
+function flag(name: string, value: Value | undefined): boolean {
+  return convertParameter(parameter(name, "boolean?"), value) === true;
+}
