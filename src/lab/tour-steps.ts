@@ -5,6 +5,26 @@ export const TOUR_DEVICES = 2;
 
 const ONE_LOGIN = /^ +Successful logins: 1$/m;
 
+const PORTS_MODULE = `import { __salt__ } from "brine";
+import { Port } from "../_utils/port.ts";
+
+export async function first() {
+  const table = await __salt__["netmiko.send_command"]("show ip interface brief");
+  return new Port(table.split("\\n")[1]).describe();
+}
+`;
+
+function portHelper(description: string): string {
+  return `export class Port {
+  constructor(readonly row: string) {}
+  describe() {
+    const [name, address] = this.row.split(/ +/);
+    return ${description};
+  }
+}
+`;
+}
+
 export const TOUR_STEPS: readonly Step[] = [
   {
     say: "Each router has a proxy minion, which holds one SSH session to it. A ping asks the device.",
@@ -41,6 +61,28 @@ export const TOUR_STEPS: readonly Step[] = [
     say: "The new value is in effect.",
     run: ["brine", "r1", "pillar.get", "ntp:server"],
     expect: "r1:\n    ntp2.lab.example",
+  },
+  {
+    say: "Code changes live too. Write a module and a helper class on the master, and sync them.",
+    write: { "salt/_modules/ports.ts": PORTS_MODULE, "salt/_utils/port.ts": portHelper("name") },
+    run: ["brine", "r1", "saltutil.sync_all"],
+    expect: /- modules\.ports\n[^]*- utils\.port\n/,
+  },
+  {
+    say: "The new module asks the router.",
+    run: ["brine", "r1", "ports.first"],
+    expect: "r1:\n    Loopback0",
+  },
+  {
+    say: "Edit only the helper class. That one file travels.",
+    write: { "salt/_utils/port.ts": portHelper("`${name} has ${address}`") },
+    run: ["brine", "r1", "saltutil.sync_utils"],
+    expect: "r1:\n    - utils.port",
+  },
+  {
+    say: "The next job runs the new class.",
+    run: ["brine", "r1", "ports.first"],
+    expect: /^ +Loopback0 has [\d.]+$/m,
   },
   {
     say: "The router has still seen one login: nothing restarted, and the session never dropped.",

@@ -19,7 +19,14 @@ export class CodeCache {
 
   async source(hash: string): Promise<Uint8Array | undefined> {
     const bytes = await ifPresent(readFile(join(this.folder, hash)));
-    return bytes && sha256(bytes) === hash ? bytes : undefined;
+    if (!bytes || sha256(bytes) === hash) return bytes;
+    await rm(join(this.folder, hash), { force: true });
+    return undefined;
+  }
+
+  /** Quicker than `source`, but blind to damage. */
+  async has(hash: string): Promise<boolean> {
+    return (await ifPresent(stat(join(this.folder, hash)))) !== undefined;
   }
 
   async store(bytes: Uint8Array): Promise<string> {

@@ -109,7 +109,7 @@ export class Functions {
       .flatMap(
         (module) => module.problem ?? (this.off.has(module) ? `${module.file}: ${this.off.get(module)}` : []),
       )
-      .map((reason) => ` ${reason.replace(/\.?$/, ".")}`)
+      .map((reason) => ` ${reason.replace(/(?<![.?])$/, ".")}`)
       .join("");
   }
 

@@ -1,6 +1,7 @@
 import { SourceError } from "../data/errors.ts";
 import { CODE_KINDS } from "./kinds.ts";
 import type { CodeKind } from "./kinds.ts";
+import type { PackageSet } from "./packages/store.ts";
 import type { ModuleFunction } from "./signature.ts";
 
 export type Exports = Readonly<Record<string, unknown>>;
@@ -73,6 +74,8 @@ export class Generation {
     readonly faults: readonly SourceError[] = [],
     /** Kept alive with the generation, so that its stack traces can be mapped. */
     readonly retained?: object,
+    /** The npm packages that its files import from. */
+    readonly packages?: PackageSet,
   ) {
     const replaced = new Set(users.map((module) => `${module.kind}/${module.fileName}`));
     this.modules = [

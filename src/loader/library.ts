@@ -9,6 +9,7 @@ import { describeModule, Generation } from "./generation.ts";
 import type { Exports, LoadedModule, Manifest } from "./generation.ts";
 import { CODE_KINDS, kindOfPath, moduleName, treatment } from "./kinds.ts";
 import type { CodeKind } from "./kinds.ts";
+import type { PackageSet } from "./packages/store.ts";
 import { MissingPackageError, Registry } from "./registry.ts";
 import type { Unit } from "./registry.ts";
 import { runInScope } from "./scope.ts";
@@ -25,7 +26,10 @@ const BUILT_IN_MODULES: readonly LoadedModule[] = CODE_KINDS.flatMap((kind) =>
 
 export const BUILT_IN_CODE = new Generation(BUILT_IN_MODULES);
 
-/** Fetches users' code and loads it into generations, which all the minions of a process share. */
+/**
+ * Fetches users' code and loads it into generations. The minions of a process share one if they have the same files
+ * and no packages; a set of packages belongs to one minion, and so does a generation that imports from it.
+ */
 export class Library {
   private readonly cache: CodeCache;
   private readonly loaded = new Map<string, WeakRef<Generation>>();
@@ -60,7 +64,8 @@ export class Library {
     );
     const unchanged = wanted.every(([path, { hash }]) => known[path] === hash);
     for (const [path, { env, hash }] of wanted) {
-      const cached = hash !== undefined && (unchanged || (await this.cache.source(hash)));
+      const cached =
+        hash !== undefined && (await (unchanged ? this.cache.has(hash) : this.cache.source(hash)));
       pairs.push([path, cached ? hash : await this.download(files, env, path)]);
     }
     return {
@@ -70,8 +75,8 @@ export class Library {
   }
 
   /** The generation for these files. With `anew`, top levels run again even if it is loaded already. */
-  generation(manifest: Manifest, anew = false): Promise<Generation> {
-    const key = JSON.stringify(manifest);
+  generation(manifest: Manifest, packages?: PackageSet, anew = false): Promise<Generation> {
+    const key = JSON.stringify([manifest, packages?.folder]);
     const before = this.loaded.get(key);
     // A top level runs outside any minion, so that it cannot capture the one that happened to load it.
     return runInScope(undefined, () =>
@@ -79,7 +84,7 @@ export class Library {
         const entry = this.loaded.get(key);
         const known = entry?.deref();
         if (known && known.faults.length === 0 && (!anew || entry !== before)) return known;
-        const generation = await this.load(manifest);
+        const generation = await this.load(manifest, packages);
         for (const [other, reference] of this.loaded) if (!reference.deref()) this.loaded.delete(other);
         this.loaded.set(key, new WeakRef(generation));
         return generation;
@@ -99,10 +104,15 @@ export class Library {
     return this.cache.store(bytes);
   }
 
-  private async load(manifest: Manifest): Promise<Generation> {
+  private async load(manifest: Manifest, packages: PackageSet | undefined): Promise<Generation> {
     const units = new Map<string, Unit>();
     for (const [path, hash] of Object.entries(manifest)) units.set(path, await this.cache.unit(path, hash));
-    const registry = new Registry(units, brine, () => Promise.resolve(undefined));
+    const registry = new Registry(
+      units,
+      brine,
+      async (specifier) =>
+        packages && (await import("./packages/importer.ts")).importPackage(packages, specifier),
+    );
     const faults = new Map<string, SourceError>();
     const problems = new Map<string, string>();
     const record = (path: string, error: unknown): void => {
@@ -120,6 +130,11 @@ export class Library {
       } catch (error) {
         record(path, error);
       }
+    }
+    // In a cycle, a file can finish before one that it imports has failed.
+    for (const [path, cause] of registry.importersOf([...problems.keys()])) {
+      problems.set(path, problems.get(cause) as string);
+      exported.delete(path);
     }
     const modules = new Map<string, LoadedModule>();
     for (const path of scripts) {
@@ -139,7 +154,14 @@ export class Library {
       module ??= { ...describeModule(kind, file, name, intendedName(unit)), problem: problems.get(path) };
       modules.set(`${kind}/${name}`, module);
     }
-    return new Generation(BUILT_IN_MODULES, [...modules.values()], manifest, [...faults.values()], units);
+    return new Generation(
+      BUILT_IN_MODULES,
+      [...modules.values()],
+      manifest,
+      [...faults.values()],
+      units,
+      packages,
+    );
   }
 }
 

@@ -15,7 +15,10 @@ export type Unit = { hash: string; script: Script } | { json: string } | { fault
 export type PackageImporter = (specifier: string) => Promise<Exports | undefined>;
 
 /** Disables the files that import the package, directly or not, and no others. */
-export class MissingPackageError extends CommandError {}
+export class MissingPackageError extends CommandError {
+  /** As Node has it, for code that catches a failed `import()`. */
+  code?: "ERR_MODULE_NOT_FOUND";
+}
 
 type Body = (
   exports: object,
@@ -28,6 +31,8 @@ interface Entry {
   done: Promise<Exports>;
   /** The file whose import this one is waiting for. */
   waitsFor?: Entry;
+  /** The files that have it in an import statement. */
+  importers: Set<string>;
 }
 
 const ENDINGS = ["", ".ts", ".js", ".mts", ".mjs", "/index.ts", "/index.js"];
@@ -49,26 +54,41 @@ export class Registry {
     return this.entry(path).done;
   }
 
+  /** The other files that need one of `paths` at any depth, each with the one that it needs. */
+  importersOf(paths: readonly string[]): Map<string, string> {
+    const causes = new Map(paths.map((path) => [path, path]));
+    for (const [path, cause] of causes) {
+      for (const importer of this.entries.get(path)?.importers ?? [])
+        if (!causes.has(importer)) causes.set(importer, cause);
+    }
+    for (const path of paths) causes.delete(path);
+    return causes;
+  }
+
   /** Names that a file imports and its source does not export. Ask once all files have run, cycles included. */
   async missingExports(path: string): Promise<SourceError[]> {
-    const unit = this.units.get(path);
     const faults: SourceError[] = [];
-    for (const { from, line, names } of unit && "script" in unit ? unit.script.imports : []) {
-      if (names.length === 0) continue;
-      const exports = await this.import(path, from, false);
-      for (const name of names.filter((each) => !(each in exports))) {
-        const reason = `'${from}' has no export named '${name}'.${didYouMean(name, Object.keys(exports))}`;
-        faults.push(new SourceError(reason, `salt://${path}`, line));
-      }
+    for (const statement of this.statements(path)) {
+      if (statement.names.length === 0) continue;
+      faults.push(...absentNames(path, statement, await this.import(path, statement.from, false)));
     }
     return faults;
+  }
+
+  private statements(path: string): Script["imports"] {
+    const unit = this.units.get(path);
+    return unit && "script" in unit ? unit.script.imports : [];
   }
 
   private entry(path: string): Entry {
     let entry = this.entries.get(path);
     if (!entry) {
       const exports = {};
-      entry = { exports, done: Promise.resolve().then(() => this.evaluate(path, exports)) };
+      entry = {
+        exports,
+        importers: new Set(),
+        done: Promise.resolve().then(() => this.evaluate(path, exports)),
+      };
       this.entries.set(path, entry);
     }
     return entry;
@@ -95,14 +115,12 @@ export class Registry {
   private async import(importer: string, from: string, isStatic: boolean): Promise<Exports> {
     if (from === "brine") return asModule(this.brine);
     if (isBuiltin(from)) return asModule((await import(from)) as Exports);
-    const fault = (reason: string): SourceError => {
-      const unit = this.units.get(importer);
-      const line =
-        unit && "script" in unit ? unit.script.imports.find((each) => each.from === from)?.line : undefined;
-      return new SourceError(reason, `salt://${importer}`, line);
-    };
+    const statements = this.statements(importer).filter((each) => each.from === from);
+    const fault = (reason: string): SourceError =>
+      new SourceError(reason, `salt://${importer}`, statements[0]?.line);
     if (/^\.\.?(\/|$)/.test(from)) {
       const path = this.resolve(posix.join(posix.dirname(importer), from));
+      if (path && isStatic) this.entry(path).importers.add(importer);
       if (path) return this.importFile(this.entry(importer), this.entry(path), isStatic);
       throw fault(
         `it imports '${from}', which is not among the synced files; check the path and run saltutil.sync_all`,
@@ -118,8 +136,14 @@ export class Registry {
         fault(`the package '${from}' does not load: ${messageOf(error)}`).message,
       );
     });
-    if (found) return asModule(found);
-    throw new MissingPackageError(fault(`it imports the package '${from}', which is not installed`).message);
+    if (!found) {
+      const reason = `it imports the package '${from}', which is not installed; use npm.installed with reload_modules: True`;
+      throw Object.assign(new MissingPackageError(fault(reason).message), { code: "ERR_MODULE_NOT_FOUND" });
+    }
+    // The wrong version must not fail a sync, which may bring the very state that upgrades it.
+    const [absent] = isStatic ? statements.flatMap((each) => absentNames(importer, each, found)) : [];
+    if (absent) throw new MissingPackageError(absent.message);
+    return asModule(found);
   }
 
   private async importFile(importer: Entry, target: Entry, isStatic: boolean): Promise<Exports> {
@@ -141,6 +165,19 @@ export class Registry {
     const candidates = [...ENDINGS.map((ending) => base + ending), base.replace(/js$/, "ts")];
     return candidates.find((candidate) => this.units.has(candidate));
   }
+}
+
+function absentNames(
+  path: string,
+  { from, line, names }: Script["imports"][number],
+  exports: Exports,
+): SourceError[] {
+  return names
+    .filter((name) => !(name in exports))
+    .map((name) => {
+      const reason = `'${from}' has no export named '${name}'.${didYouMean(name, Object.keys(exports))}`;
+      return new SourceError(reason, `salt://${path}`, line);
+    });
 }
 
 /** The mark tells the transpiled import helpers to take `default` and named exports as they are. */

@@ -69,6 +69,20 @@ export interface SyncReport {
   skipped: string[];
 }
 
+export interface PackageRequest {
+  /** Each a name, name@version, or a tarball's absolute path or salt:// URL. */
+  install?: readonly string[];
+  remove?: readonly string[];
+  registry?: string;
+  /** Installs even what is there already. */
+  force?: boolean;
+  /** Lets the packages' install scripts run. */
+  scripts?: boolean;
+}
+
+/** Versions by the package's name; "" where it is not installed. */
+export type PackageChanges = Record<string, { old: string; new: string }>;
+
 /** What a module can ask of the minion that runs it. */
 export interface MinionControl {
   status(): DeviceStatus;
@@ -84,8 +98,12 @@ export interface MinionControl {
     saltenvs?: string[];
     refresh?: boolean;
   }): Promise<SyncReport>;
-  /** Loads the code that was last synced afresh. */
+  /** Loads the code that was last synced afresh, with the packages that are installed now. */
   reloadCode(): Promise<void>;
+  /** The version of each installed npm package. */
+  listPackages(): Promise<Record<string, string>>;
+  /** Makes all the changes or none, and none in a dry run. The next reload or sync puts them into effect. */
+  changePackages(request: PackageRequest): Promise<PackageChanges>;
   runningJobs(): Mapping[];
   /** Resolves to whether the master has it. If not, it is sent when the master is back. */
   fireEvent(tag: string, data: Value): Promise<boolean>;

@@ -6,6 +6,8 @@ import type { Script } from "./compiled.ts";
 
 /** Weak, so that a script goes with the last generation that uses it. */
 const scripts = new Map<string, WeakRef<Script>>();
+/** Each generation has its own copy of a script. The one in `scripts` must last as long as any of them. */
+const listedAs = new WeakMap<Script, Script>();
 const forget = new FinalizationRegistry<string>((hash) => {
   if (!scripts.get(hash)?.deref()) scripts.delete(hash);
 });
@@ -15,7 +17,9 @@ const FRAME = /(salt:\/\/[^\n?]+)\?([0-9a-f]{12}):(\d+):(\d+)/g;
 /** The file name to compile a script under. The hash tells its versions apart when a trace is mapped. */
 export function traceName(path: string, hash: string, script: Script): string {
   const short = hash.slice(0, 12);
-  if (scripts.get(short)?.deref() !== script) {
+  const listed = scripts.get(short)?.deref();
+  if (listed) listedAs.set(script, listed);
+  else {
     scripts.set(short, new WeakRef(script));
     forget.register(script, short);
   }

@@ -6,6 +6,7 @@ import { CODE_KINDS } from "../loader/kinds.ts";
 import type { CodeKind } from "../loader/kinds.ts";
 import { BUILT_IN_CODE } from "../loader/library.ts";
 import type { Library } from "../loader/library.ts";
+import type { PackageSet, PackageStore } from "../loader/packages/store.ts";
 import type { SyncReport } from "../loader/runtime.ts";
 import type { FileSource } from "../render/source.ts";
 import { LinkDownError } from "../rpc/peer.ts";
@@ -19,6 +20,7 @@ export class CodeSupply {
   constructor(
     private readonly library: Library,
     cacheFolder: string,
+    private readonly packages: PackageStore,
     private readonly files: () => FileSource,
     private readonly log: Logger,
   ) {
@@ -28,17 +30,21 @@ export class CodeSupply {
   /** The code to start with: the master's if it is sound, else the last good, else as much of it as loads. */
   async first(saltenv: string): Promise<Generation> {
     const lastGood = await readRecord<Manifest>(this.file, isMapping);
+    const packages = await this.packages.current().catch((error: unknown): PackageSet | undefined => {
+      this.log.error(`The installed packages cannot be read: ${messageOf(error)}`);
+      return undefined;
+    });
     let partial = BUILT_IN_CODE;
     try {
       const { manifest, skipped } = await this.library.fetch(this.files(), [saltenv], CODE_KINDS, {});
       if (skipped.length > 0)
         this.log.warning(`Only TypeScript and JavaScript run here; skipped: ${skipped.join(", ")}`);
-      partial = await this.library.generation(manifest);
+      partial = await this.library.generation(manifest, packages);
       await this.remember(sound(partial), lastGood);
       return partial;
     } catch (error) {
       if (error instanceof LinkDownError) throw error;
-      const former = lastGood && (await this.library.generation(lastGood).catch(() => undefined));
+      const former = lastGood && (await this.library.generation(lastGood, packages).catch(() => undefined));
       const usable = former?.faults.length === 0 ? former : undefined;
       this.log.error(
         `${messageOf(error)}\nStarting with ${usable ? "the last code that worked" : "the code that does load"}.`,
@@ -57,15 +63,18 @@ export class CodeSupply {
     const { manifest, skipped } = await this.library.fetch(this.files(), saltenvs, kinds, known);
     const changed = Object.keys(manifest).filter((path) => manifest[path] !== known[path]);
     const removed = Object.keys(known).filter((path) => !(path in manifest));
-    const isSame = changed.length + removed.length === 0 && current.faults.length === 0;
+    const packages = await this.packages.current();
+    const isSame =
+      changed.length + removed.length + current.faults.length === 0 &&
+      packages?.folder === current.packages?.folder;
     return {
-      code: isSame ? current : sound(await this.library.generation(manifest)),
+      code: isSame ? current : sound(await this.library.generation(manifest, packages)),
       report: { changed, removed, skipped },
     };
   }
 
   async reloaded(current: Generation): Promise<Generation> {
-    return sound(await this.library.generation(current.manifest, true));
+    return sound(await this.library.generation(current.manifest, await this.packages.current(), true));
   }
 
   async remember({ manifest }: Generation, stored: Manifest = {}): Promise<void> {

@@ -16,6 +16,8 @@ export interface ConnectionOwner extends Runtime {
   readonly config: ProxyConfig;
   /** Successful logins, over all the owner's connections. */
   connects: number;
+  /** The code now in effect is about to open a session. */
+  beforeLogin(): void;
   /** Runs with the new session in hand, before any waiting call gets it. */
   afterLogin(): Promise<void>;
   statusChanged(): void;
@@ -194,6 +196,7 @@ export class Connection implements Device {
     const { owner } = this;
     const module = owner.view.functions.proxyModule;
     if (!module) return this.fail(new ConfigError("the proxy module is no longer available"));
+    owner.beforeLogin();
     const session: Session = new Session(this, owner, module, owner.log, (reason) =>
       this.lost(session, reason),
     );

@@ -5,8 +5,14 @@ import { CommandError, messageOf } from "../data/errors.ts";
 import type { Mapping, Value } from "../data/value.ts";
 import type { Call, ExecutorChoice, Job, JobResult, Link, MasterSession } from "../link/link.ts";
 import type { Library } from "../loader/library.ts";
-import type { DeviceStatus, MinionControl, SyncReport } from "../loader/runtime.ts";
-import { contextOf, currentScope, runInScope } from "../loader/scope.ts";
+import type {
+  DeviceStatus,
+  MinionControl,
+  PackageChanges,
+  PackageRequest,
+  SyncReport,
+} from "../loader/runtime.ts";
+import { contextOf, currentScope, runInScope, scopeIfAny } from "../loader/scope.ts";
 import type { FileSource } from "../render/source.ts";
 import { LinkDownError } from "../rpc/peer.ts";
 import { newJid } from "../support/jid.ts";
@@ -21,6 +27,7 @@ import { JobRunner } from "./jobs.ts";
 import { Lifetimes } from "./lifetimes.ts";
 import type { MinionView } from "./lifetimes.ts";
 import { Outbox } from "./outbox.ts";
+import { Packages } from "./packages.ts";
 import { Updates } from "./updates.ts";
 import type { UpdateOwner } from "./updates.ts";
 
@@ -47,6 +54,7 @@ export class Minion implements MinionControl, ConnectionOwner, UpdateOwner {
   private readonly updates: Updates;
   private readonly jobs = new JobRunner(this);
   private readonly outbox: Outbox;
+  private readonly packages: Packages;
   private phase: "waiting" | "starting" | "running" | "stopped" = "waiting";
   private markStarted = (): void => {};
   private firstLogin?: Promise<void>;
@@ -60,10 +68,11 @@ export class Minion implements MinionControl, ConnectionOwner, UpdateOwner {
     this.started = new Promise((resolve) => (this.markStarted = resolve));
     this.lifetimes = new Lifetimes(this, sources);
     this.outbox = new Outbox(join(folder, "returns"), () => this.master, this.log);
+    this.packages = new Packages(this, sources.config, this.jobs);
     this.updates = new Updates(
       this,
       this.lifetimes,
-      new CodeSupply(settings.library, folder, () => this.files, this.log),
+      new CodeSupply(settings.library, folder, this.packages.store, () => this.files, this.log),
     );
   }
 
@@ -78,8 +87,7 @@ export class Minion implements MinionControl, ConnectionOwner, UpdateOwner {
     if (!minion.isLocal) await minion.outbox.load();
     minion.master = settings.link.join(id, {
       signedIn: () => void runInScope({ runtime: minion }, () => minion.signedIn()),
-      job: (job) =>
-        void minion.jobs.run(job, (result) => minion.outbox.sendReturn({ ...result, jid: job.jid })),
+      job: (job) => void minion.run(job, (result) => minion.outbox.sendReturn({ ...result, jid: job.jid })),
     });
     return minion;
   }
@@ -113,7 +121,7 @@ export class Minion implements MinionControl, ConnectionOwner, UpdateOwner {
       throw new CommandError(`${this.id} has no pillar yet: ${this.master.obstacle}.`);
     }
     const job: Job = { ...executors, jid: newJid(), calls: [call], tgt: this.id, tgt_type: "list", user };
-    return this.jobs.run(job);
+    return this.run(job);
   }
 
   async stop(): Promise<void> {
@@ -150,11 +158,20 @@ export class Minion implements MinionControl, ConnectionOwner, UpdateOwner {
   }
 
   syncCode(options?: Parameters<MinionControl["syncCode"]>[0]): Promise<SyncReport> {
-    return this.catchingUp(this.updates.syncCode(options));
+    const sync = this.updates.syncCode(options);
+    return options?.refresh ? this.catchingUp(sync) : this.takingCode(sync);
   }
 
   reloadCode(): Promise<void> {
-    return this.catchingUp(this.updates.reloadCode());
+    return this.takingCode(this.updates.reloadCode());
+  }
+
+  listPackages(): Promise<Record<string, string>> {
+    return this.packages.list();
+  }
+
+  changePackages(request: PackageRequest): Promise<PackageChanges> {
+    return this.packages.change(request);
   }
 
   runningJobs(): Mapping[] {
@@ -173,6 +190,10 @@ export class Minion implements MinionControl, ConnectionOwner, UpdateOwner {
     this.fireEvent(`salt/minion/${this.id}/${what}`, data).catch((error: unknown) =>
       this.log.warning(`The event '${what}' was not sent: ${messageOf(error)}`),
     );
+  }
+
+  beforeLogin(): void {
+    this.packages.loggingIn();
   }
 
   afterLogin(): Promise<void> {
@@ -199,6 +220,26 @@ export class Minion implements MinionControl, ConnectionOwner, UpdateOwner {
       this.connect();
     }
     await this.settings.onSwap?.(this);
+  }
+
+  private async run(job: Job, deliver?: (result: JobResult) => Promise<void>): Promise<JobResult> {
+    const result = await this.jobs.run(job, deliver);
+    if (this.phase === "running") await this.packages.tidy();
+    return result;
+  }
+
+  /** A job that asks only for new code must not get a pillar, or a device, that another job's refresh brought. */
+  private async takingCode<T>(update: Promise<T>): Promise<T> {
+    const result = await update;
+    const job = scopeIfAny()?.job;
+    const held = job?.view;
+    if (!held || held.context.pillar === this.view.context.pillar) {
+      this.jobs.catchUp();
+      return result;
+    }
+    const functions = await this.lifetimes.resolve(held.context, this.view.functions.code);
+    if (job.view === held) job.view = { ...held, functions };
+    return result;
   }
 
   private async catchingUp<T>(update: Promise<T>): Promise<T> {

@@ -50,10 +50,11 @@ describe("brine-lab", function () {
     });
   }
 
-  it("tours a pillar refresh on one login, and leaves nothing behind", async () => {
+  it("tours a pillar refresh and a code change on one login, and leaves nothing behind", async () => {
     const { code, stdout, stderr } = await start("tour").done;
     assert.equal(code, 0, stdout + stderr);
     assert.match(stdout, /ntp1\.lab[^]*\$ brine r1 saltutil.refresh_pillar[^]*ntp2\.lab[^]*logins: 1\n/);
+    assert.match(stdout, /saltutil.sync_utils[^]*Loopback0 has \d[^]*logins: 1\n/);
     assert.deepEqual([readdirSync(dir), processes()], [[], []]);
   });
 

@@ -1,0 +1,61 @@
+import { join } from "node:path";
+import type { ProxyConfig } from "../config/proxy.ts";
+import { PackageStore } from "../loader/packages/store.ts";
+import type { PackageChanges, PackageRequest, Runtime } from "../loader/runtime.ts";
+import { contextOf, currentScope, runInScope } from "../loader/scope.ts";
+import { Queue } from "../support/queue.ts";
+import type { JobRunner } from "./jobs.ts";
+
+/** One minion's npm packages: changes them, and knows which of the older sets it still needs. */
+export class Packages {
+  readonly store: PackageStore;
+  private readonly changes = new Queue();
+  /** A session keeps the code that opened it, and that code may load more of its packages at any time. */
+  private ofSession?: string;
+
+  constructor(
+    private readonly owner: Runtime,
+    { root_dir }: ProxyConfig,
+    private readonly jobs: JobRunner,
+  ) {
+    this.store = new PackageStore(join(root_dir, "packages", owner.id));
+  }
+
+  async list(): Promise<Record<string, string>> {
+    const installed = [...((await this.store.current())?.packages ?? [])];
+    installed.sort(([a], [b]) => (a < b ? -1 : 1));
+    return Object.fromEntries(installed.map(([name, { version }]) => [name, version]));
+  }
+
+  async change(request: PackageRequest): Promise<PackageChanges> {
+    const { test, saltenv } = contextOf(currentScope()).opts;
+    const { changePackages } = await import("../loader/packages/change.ts");
+    const { store, owner } = this;
+    return this.changes.run(() =>
+      changePackages(request, {
+        store,
+        files: owner.files,
+        saltenv: String(saltenv ?? "base"),
+        test: test === true,
+      }),
+    );
+  }
+
+  loggingIn(): void {
+    this.ofSession = this.inEffect;
+  }
+
+  /** Call it when a job has ended. It never rejects. */
+  async tidy(): Promise<void> {
+    const inUse = (): (string | undefined)[] => [this.inEffect, this.ofSession];
+    if (!this.store.needsSweep(inUse())) return;
+    // Outside any job, since the list leaves out the job that asks.
+    await runInScope(undefined, () =>
+      this.store.sweep(() => ({ inUse: inUse(), jobs: this.jobs.list().map(({ jid }) => String(jid)) })),
+    );
+  }
+
+  private get inEffect(): string | undefined {
+    return this.owner.view.functions.code.packages?.folder;
+  }
+}
