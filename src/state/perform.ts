@@ -1,5 +1,4 @@
 // One state's turn, once its requisites let it run: its guards, its function, mod_watch, check_cmd and retries.
-import { CommandError } from "../data/errors.ts";
 import { merge } from "../data/merge.ts";
 import { str } from "../data/repr.ts";
 import type { Mapping } from "../data/value.ts";
@@ -57,7 +56,8 @@ export async function perform(turn: Turn): Promise<StateResult> {
 
 async function attempt(turn: Turn): Promise<StateResult> {
   const { state, isListener, isDry } = turn;
-  const checks = state.args.has("check_cmd") && !ownsCheck(state) ? checksOf(state, "check_cmd") : [];
+  // A function that declares check_cmd runs it in its own way, as file.managed does on the new contents.
+  const checks = declares(requireFunction(state, state.fun), "check_cmd") ? [] : checksOf(state, "check_cmd");
   const reason = await reasonToSkip(state);
   if (reason !== undefined) return unchanged(state, reason);
   setRetcode(0);
@@ -70,14 +70,6 @@ async function attempt(turn: Turn): Promise<StateResult> {
   } catch (error) {
     return { ...outcome, result: false, comment: joined(outcome.comment, describeError(error)) };
   }
-}
-
-function ownsCheck(state: State): boolean {
-  if (declares(requireFunction(state, state.fun), "check_cmd")) return true;
-  // In Salt it tests the new file before that is put in place. To run it afterwards would protect nothing.
-  if (state.module === "file" && state.fun === "managed")
-    throw new CommandError("'check_cmd' is not supported on file.managed; remove it.");
-  return false;
 }
 
 async function watching(turn: Turn, returned: StateResult): Promise<StateResult> {
