@@ -291,7 +291,7 @@ describe("states", () => {
     site.write({
       "etc/master.d/dev.conf": JSON.stringify({ pillar_roots: roots }),
       "dev/top.sls": "dev: {'*': [word]}",
-      "dev/word.sls": "word: dev",
+      "dev/word.sls": "{% if opts.pillarenv == 'dev' %}word: dev{% endif %}",
       "pillar/common.sls": `${DUMMY}word: reloaded`,
     });
     expect(await apply("s: saltutil.sync_all\na: own.shows", "pillarenv=dev"), { a: [true, /,dev,/] });
