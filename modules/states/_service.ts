@@ -13,8 +13,6 @@ interface Wanted {
   init_delay?: number;
 }
 
-type Outcome = StateResult & { force_mod_watch?: boolean };
-
 const PAST = { start: "started", stop: "stopped", restart: "restarted", reload: "reloaded" };
 
 /** Through `__salt__`, so that a user's own service module serves these states too. */
@@ -29,13 +27,13 @@ async function isAsWanted(name: string, running: boolean): Promise<boolean> {
   return (await call("status", name)) === running;
 }
 
-export async function converge(wanted: Wanted): Promise<Outcome> {
+export async function converge(wanted: Wanted): Promise<StateResult> {
   const { name, running, enable } = wanted;
   if (!(await call("available", name))) return unavailable(wanted);
   const mustToggle = enable !== undefined && (await call("enabled", name)) !== enable;
   const mustAct = running !== undefined && !(await isAsWanted(name, running));
   const [verb, atBoot] = [running ? "start" : "stop", enable ? "enabled" : "disabled"] as const;
-  const outcome = (result: boolean | null, comment: string, changes: Mapping = {}): Outcome => ({
+  const outcome = (result: boolean | null, comment: string, changes: Mapping = {}): StateResult => ({
     name,
     result,
     changes,
@@ -72,7 +70,7 @@ export async function converge(wanted: Wanted): Promise<Outcome> {
   return outcome(done.result, comment, { [name]: true, ...done.changes });
 }
 
-function unavailable({ name, running, enable }: Wanted): Outcome {
+function unavailable({ name, running, enable }: Wanted): StateResult {
   const isNeeded = running ?? enable;
   if (__opts__.test && isNeeded) {
     const comment = `Service ${name} not present; if created in this state run, it would have been ${running ? "started" : "enabled"}`;
@@ -86,9 +84,9 @@ function unavailable({ name, running, enable }: Wanted): Outcome {
   };
 }
 
-export async function react(wanted: Wanted & { sfun: string; reload?: boolean }): Promise<Outcome> {
+export async function react(wanted: Wanted & { sfun: string; reload?: boolean }): Promise<StateResult> {
   const { name, sfun, reload } = wanted;
-  const unchanged = (result: boolean | null, comment: string): Outcome => ({
+  const unchanged = (result: boolean | null, comment: string): StateResult => ({
     name,
     result,
     changes: {},
@@ -107,7 +105,7 @@ export async function react(wanted: Wanted & { sfun: string; reload?: boolean })
 }
 
 /** Success is what the service does afterwards, not what the command said. */
-async function act(verb: Verb, { name, init_delay = 0 }: Wanted, comment: string): Promise<Outcome> {
+async function act(verb: Verb, { name, init_delay = 0 }: Wanted, comment: string): Promise<StateResult> {
   if (isOffline()) return defer(verb, name);
   const running = verb !== "stop";
   const failure = `Service ${name} failed to ${running ? verb : "die"}`;
@@ -123,7 +121,7 @@ async function act(verb: Verb, { name, init_delay = 0 }: Wanted, comment: string
   }
 }
 
-async function defer(verb: Verb, name: string): Promise<Outcome> {
+async function defer(verb: Verb, name: string): Promise<StateResult> {
   const isEnabled = await call("enabled", name);
   let caveat = "";
   if (verb === "stop" && isEnabled)

@@ -1,1 +1,38 @@
-export {};
+import { __opts__, fn } from "brine";
+import type { StateResult } from "brine";
+import { COMMAND_PARAMS } from "../_cmd-params.ts";
+import type { CommandOptions } from "../_cmd.ts";
+import { runScript } from "../_host.ts";
+
+const params = { name: "text", ...COMMAND_PARAMS } as const;
+
+async function perform({ name, ...options }: CommandOptions & { name: string }): Promise<StateResult> {
+  if (__opts__.test) {
+    // A dry run must fail where the real one could not start.
+    await runScript("true");
+    return {
+      name,
+      result: null,
+      changes: { cmd: name },
+      comment: `Command "${name}" would have been executed`,
+    };
+  }
+  const { timeout, ...ran } = await (await import("../_cmd.ts")).execute(name, options);
+  const comment = [`Command "${name}" run`, timeout].filter(Boolean).join("\n");
+  return { name, result: ran.retcode === 0, changes: { ...ran }, comment };
+}
+
+export const run = fn(
+  { doc: "Runs a shell command on the host. It fails unless that exits with 0.", params },
+  perform,
+);
+
+export const wait = fn(
+  { doc: "Runs a shell command only when a state that it watches has changed.", params },
+  ({ name }): StateResult => ({ name, result: true, changes: {}, comment: "" }),
+);
+
+export const mod_watch = fn(
+  { doc: "Runs the command when a state that it watches has changed.", params: { ...params, rest: "**" } },
+  perform,
+);

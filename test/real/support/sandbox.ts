@@ -27,6 +27,7 @@ export function whyUnavailable(programs: string[]): string | undefined {
  */
 export class Sandbox {
   #nextUid = 61000;
+  #isBooted = false;
 
   private constructor(
     /** A scratch folder, at the same path inside and outside. */
@@ -38,7 +39,8 @@ export class Sandbox {
     const folder = mkdtempSync(join(tmpdir(), "brine-real-"));
     chmodSync(folder, 0o755);
     // The first process waits on our pipe, and the kernel ends the others with it.
-    const holder = spawn("unshare", [...NAMESPACES, "sh", "-c", "echo ready; exec cat"], {
+    const first = ["sh", "-c", 'echo ready; read -r init && exec sh "$init"'];
+    const holder = spawn("setpriv", ["--pdeathsig", "KILL", "unshare", ...NAMESPACES, ...first], {
       stdio: ["pipe", "pipe", "inherit"],
     });
     await once(holder.stdout, "data");
@@ -81,6 +83,12 @@ export class Sandbox {
     return spawn("nsenter", this.#enter(command), { stdio });
   }
 
+  /** Has the first process run a script, which may become an init system. */
+  boot(script: string): void {
+    this.#isBooted = true;
+    this.holder.stdin!.write(`${this.write("init", script)}\n`);
+  }
+
   addUser(name: string, password: string, groups: string[] = []): void {
     const uid = this.#nextUid++;
     const home = join(this.folder, `home-${name}`);
@@ -106,6 +114,7 @@ export class Sandbox {
   async close(): Promise<void> {
     const ended = once(this.holder, "exit");
     this.holder.stdin!.end();
+    if (this.#isBooted) this.holder.kill("SIGKILL");
     await ended;
     rmSync(this.folder, { recursive: true, force: true });
   }

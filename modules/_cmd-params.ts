@@ -1,0 +1,19 @@
+/** What the cmd functions and states all take, after the command. */
+export const COMMAND_PARAMS = {
+  cwd: "text?",
+  stdin: "text?",
+  runas: "text?",
+  shell: { type: "text", default: "/bin/sh" },
+  python_shell: { type: "boolean", default: true },
+  env: "any?",
+  prepend_path: "text?",
+  umask: "text?",
+  timeout: { type: "number", default: null, min: 0.001, max: 86_400 },
+  rstrip: { type: "boolean", default: true },
+  stdin_raw_newlines: "boolean?",
+  hide_output: "boolean?",
+  // Brine logs no command and no output, at any level.
+  output_loglevel: "text?",
+  success_retcodes: "any?",
+  ignore_retcode: "boolean?",
+} as const;

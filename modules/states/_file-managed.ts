@@ -1,0 +1,154 @@
+import { isUtf8 } from "node:buffer";
+import {
+  __opts__,
+  __pillar__,
+  ArgumentError,
+  CommandError,
+  fileServer,
+  isMapping,
+  lookup,
+  merge,
+  parseSaltUrl,
+  render,
+  shellQuote,
+  str,
+  unifiedDiff,
+} from "brine";
+import type { Mapping, StateResult, Value } from "brine";
+import { execute } from "../_cmd.ts";
+import * as files from "../_files.ts";
+import type { Stats } from "../_files.ts";
+import { differences, ensureParent, permissionsOf, settle } from "./_file.ts";
+import type { Ownership } from "./_file.ts";
+
+interface Managed extends Ownership {
+  name: string;
+  source?: Value;
+  contents?: Value;
+  contents_pillar?: string;
+  contents_newline: boolean;
+  template?: string;
+  context?: Mapping;
+  defaults?: Mapping;
+  makedirs?: boolean;
+  dir_mode?: string;
+  replace: boolean;
+  create: boolean;
+  follow_symlinks: boolean;
+  show_changes: boolean;
+  check_cmd?: string;
+}
+
+const LARGEST_DIFF = 2 ** 20;
+
+export async function managed(args: Managed): Promise<StateResult> {
+  const { name } = args;
+  const path = args.follow_symlinks ? await files.followLinks(files.checkPath(name)) : files.checkPath(name);
+  const permissions = await permissionsOf(args);
+  const dirMode = args.dir_mode === undefined ? searchable(permissions.mode) : files.checkMode(args.dir_mode);
+  const entry = await files.stat(path, false);
+  if (entry?.type === "dir") throw new CommandError(`Specified target ${name} is a directory`);
+  if (entry?.type === "other") throw new CommandError(`Specified target ${name} is not a regular file`);
+  if (!entry && !args.create)
+    return {
+      name,
+      result: true,
+      changes: {},
+      comment: `File ${name} is not present and is not set for creation`,
+    };
+  const found = entry?.type === "file" ? entry : undefined;
+  const wanted = found && !args.replace ? undefined : await contentsOf(args);
+  const isStale = !found || (wanted !== undefined && (await files.hash(path)) !== files.sha256(wanted));
+
+  let changes = differences(found, permissions, args);
+  if (!found && __opts__.test) changes = { newfile: name };
+  else if (!found)
+    changes = { ...(wanted ? { diff: "New file" } : { new: `file ${name} created` }), ...changes };
+  else if (wanted && isStale)
+    changes = {
+      diff: args.show_changes ? await diffOf(path, found, wanted) : "<show_changes=False>",
+      ...changes,
+    };
+  const comments = {
+    same: `${__opts__.test ? "The file" : "File"} ${name} is in the correct state`,
+    planned: `The file ${name} is set to be changed\nNote: No changes made, actual changes may\nbe different due to other states.`,
+    done: found || wanted ? `File ${name} updated` : "Empty file",
+  };
+  return settle({ name, path, changes }, comments, async () => {
+    if (!isStale)
+      return files.setPermissions(path, { ...permissions, mode: permissions.mode ?? found?.mode });
+    await ensureParent(path, args.makedirs, { ...permissions, mode: dirMode });
+    await files.write(path, wanted ?? Buffer.alloc(0), permissions, (draft) => check(args.check_cmd, draft));
+  });
+}
+
+/** A file's mode for its folders: whoever may do anything may also enter. */
+function searchable(mode: string | undefined): string | undefined {
+  return mode && `0${mode.slice(1).replace(/[1-7]/g, (digit) => String(Number(digit) | 1))}`;
+}
+
+async function check(command: string | undefined, draft: string): Promise<void> {
+  if (command === undefined) return;
+  const { retcode, stdout, timeout } = await execute(`${command.trimEnd()} ${shellQuote(draft)}`, {
+    redirect_stderr: true,
+  });
+  if (retcode !== 0) throw new CommandError(`check_cmd execution failed\n${timeout ?? stdout}`.trim());
+}
+
+/** Nothing if the state leaves the contents alone. */
+async function contentsOf(args: Managed): Promise<Uint8Array | undefined> {
+  const { name, source, contents, contents_pillar, template, user, group, mode } = args;
+  if ([source, contents, contents_pillar].filter((each) => each !== undefined && each !== null).length > 1)
+    throw new ArgumentError("give only one of 'source', 'contents' and 'contents_pillar'");
+  const rendered = async (from: { url: string } | { text: string }): Promise<string> => {
+    const own = {
+      name,
+      source: "url" in from ? from.url : null,
+      user: user ?? null,
+      group: group ?? null,
+      mode: mode ?? null,
+    };
+    const variables = { ...own, ...merge(args.defaults ?? {}, args.context ?? {}) };
+    return str(await render({ ...from, renderer: "jinja", variables }));
+  };
+  if (source !== undefined && source !== null) {
+    const { url, bytes } = await firstSource(source);
+    return template ? Buffer.from(await rendered({ url })) : bytes;
+  }
+  const given = contents_pillar === undefined ? contents : lookup(__pillar__, contents_pillar);
+  if (given === undefined || given === null) {
+    if (contents_pillar !== undefined) throw new CommandError(`Pillar ${contents_pillar} does not exist`);
+    // More likely a template's variable that came out empty than a wish to leave the file alone.
+    if (given === null) throw new ArgumentError("'contents' has no value; write '' for an empty file");
+    return undefined;
+  }
+  const lines = [given].flat();
+  if (lines.some((line) => isMapping(line) || Array.isArray(line)))
+    throw new ArgumentError("the contents must be text or a list of lines; in YAML, begin them with |");
+  let text = lines.map((line) => str(line)).join("\n");
+  if (args.contents_newline && text !== "" && !text.endsWith("\n")) text += "\n";
+  return Buffer.from(template ? await rendered({ text }) : text);
+}
+
+async function firstSource(source: Value): Promise<{ url: string; bytes: Uint8Array }> {
+  const saltenv = String(__opts__.saltenv ?? "base");
+  const urls = [source].flat();
+  for (const url of urls) {
+    if (typeof url !== "string") throw new ArgumentError("'source' must be a salt:// URL, or a list of them");
+    const { env, path } = parseSaltUrl(url, saltenv);
+    const bytes = await fileServer().read(env, path);
+    if (bytes) return { url, bytes };
+  }
+  throw new CommandError(`Source file ${urls.join(", ")} not found in saltenv '${saltenv}'`);
+}
+
+async function diffOf(path: string, found: Stats, wanted: Uint8Array): Promise<string> {
+  if (Math.max(found.size, wanted.length) > LARGEST_DIFF) return "Replace large file";
+  const [before, after] = [await files.read(path), Buffer.from(wanted)];
+  const [wasText, isText] = [before, after].map((bytes) => isUtf8(bytes) && !bytes.includes(0));
+  if (!wasText && !isText) return "Replace binary file";
+  if (!wasText || !isText)
+    return wasText ? "Replace text file with binary file" : "Replace binary file with text file";
+  const hunks = await unifiedDiff(before.toString(), after.toString());
+  return hunks === undefined ? "Replace text file" : `--- \n+++ \n${hunks}`;
+}
