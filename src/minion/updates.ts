@@ -110,15 +110,20 @@ export class Updates {
       refresh,
     } = options;
     const sync = async (): Promise<SyncReport> => {
-      const { code, report } = await this.supply.next(this.code, saltenvs, kinds);
-      const touchesGrains = kinds.includes("grains") || (kinds.includes("utils") && code !== this.code);
+      const base = this.code;
+      const { code, report } = await this.supply.next(base, saltenvs, kinds);
+      const touchesGrains = kinds.includes("grains") || (kinds.includes("utils") && code !== base);
+      // Grains may wait for the device, whose holder may itself reload code, so no turn is held meanwhile.
       const learned = touchesGrains ? { custom: await this.soundCustomGrains(code) } : undefined;
-      const { manifest } = this.code;
-      await this.swap({ code, learned, pillar: refresh ? "yes" : undefined });
-      await this.supply.remember(code, manifest);
-      return report;
+      const isDone = await this.syncs.run(async () => {
+        if (this.code !== base) return false;
+        await this.swap({ code, learned, pillar: refresh ? "yes" : undefined });
+        await this.supply.remember(code, base.manifest);
+        return true;
+      });
+      return isDone ? report : sync();
     };
-    return keeping("code", this.syncs.run(sync));
+    return keeping("code", sync());
   }
 
   reloadCode(): Promise<void> {
