@@ -1,7 +1,13 @@
 // The packages that this minion's own modules can import. Nothing here reaches the device.
-import { ArgumentError, currentMinion, fn } from "brine";
+import { __opts__, ArgumentError, currentMinion, fn, setNotice } from "brine";
+import type { MinionControl } from "brine";
 
 const dryRun = { test: { type: "boolean", default: false } } as const;
+
+const change: MinionControl["changePackages"] = (request) => {
+  if (__opts__.test) setNotice("This was a dry run: no package was changed.");
+  return currentMinion().changePackages(request);
+};
 
 export const install = fn(
   {
@@ -22,7 +28,7 @@ export const install = fn(
   ({ pkg, pkgs = [], registry, force_reinstall: force, install_scripts: scripts }) => {
     const specs = pkg === undefined ? pkgs : [pkg, ...pkgs];
     if (specs.length === 0) throw new ArgumentError("'pkg' or 'pkgs' is required");
-    return currentMinion().changePackages({ install: specs, registry, force, scripts });
+    return change({ install: specs, registry, force, scripts });
   },
 );
 
@@ -31,7 +37,7 @@ export const uninstall = fn(
     doc: "Removes a package that npm.install put there. Returns its old version, or {} if it was not installed.",
     params: { pkg: "text", ...dryRun },
   },
-  ({ pkg }) => currentMinion().changePackages({ remove: [pkg] }),
+  ({ pkg }) => change({ remove: [pkg] }),
 );
 
 export const list = fn(

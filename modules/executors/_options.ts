@@ -1,7 +1,9 @@
-import { __opts__, __pillar__ } from "brine";
+import { __opts__, __pillar__, CommandError, didYouMean } from "brine";
 import type { ExecutorJob, Value } from "brine";
 
 /** An executor's option: from the job, else pillar, else the proxy's config. */
 export function optionOf(job: ExecutorJob, name: string): Value | undefined {
+  const slip = Object.keys(job.options).find((key) => key !== name && didYouMean(key, [name]));
+  if (slip) throw new CommandError(`there is no executor option '${slip}'.${didYouMean(slip, [name])}`);
   return job.options[name] ?? __pillar__[name] ?? __opts__[name] ?? undefined;
 }

@@ -25,7 +25,7 @@ interface Managed extends Ownership {
   name: string;
   source?: Value;
   contents?: Value;
-  contents_pillar?: string;
+  contents_pillar?: Value;
   contents_newline: boolean;
   template?: string;
   context?: Mapping;
@@ -100,6 +100,16 @@ async function contentsOf(args: Managed): Promise<Uint8Array | undefined> {
   const { name, source, contents, contents_pillar, template, user, group, mode } = args;
   if ([source, contents, contents_pillar].filter((each) => each !== undefined && each !== null).length > 1)
     throw new ArgumentError("give only one of 'source', 'contents' and 'contents_pillar'");
+  if (name.endsWith("/"))
+    throw new ArgumentError("the name ends in a slash; for a directory, use file.directory");
+  // More likely a template's variable that came out empty than a wish to leave the file alone.
+  if (
+    (source === null || contents_pillar === null) &&
+    (source ?? contents ?? contents_pillar ?? null) === null
+  )
+    throw new ArgumentError(
+      `'${source === null ? "source" : "contents_pillar"}' has no value; give it one, or remove it`,
+    );
   const rendered = async (from: { url: string } | { text: string }): Promise<string> => {
     const own = {
       name,
@@ -115,10 +125,12 @@ async function contentsOf(args: Managed): Promise<Uint8Array | undefined> {
     const { url, bytes } = await firstSource(source);
     return template ? Buffer.from(await rendered({ url })) : bytes;
   }
-  const given = contents_pillar === undefined ? contents : lookup(__pillar__, contents_pillar);
+  const given =
+    (contents_pillar ?? null) === null ? contents : lookup(__pillar__, str(contents_pillar ?? null));
   if (given === undefined || given === null) {
-    if (contents_pillar !== undefined) throw new CommandError(`Pillar ${contents_pillar} does not exist`);
-    // More likely a template's variable that came out empty than a wish to leave the file alone.
+    // The key is not quoted: a common slip puts the secret itself there.
+    if (contents_pillar)
+      throw new CommandError("Pillar has nothing at 'contents_pillar', which takes a key such as tls:cert");
     if (given === null) throw new ArgumentError("'contents' has no value; write '' for an empty file");
     return undefined;
   }

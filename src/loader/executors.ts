@@ -38,6 +38,10 @@ export function execute(
 ): Promise<unknown> {
   const scope = currentScope();
   const { pillar, opts } = contextOf(scope);
+  const { writes, parameters = [] } = target.signature ?? {};
+  // A template or a check may run a command in a dry run; a job that is nothing but the command may not.
+  if (opts.test === true && writes && !parameters.some(({ name }) => name === "test"))
+    throw new CommandError(`${call.fun} has no dry run, and this proxy's config says test: true`);
   const named = choice.module_executors ?? pillar.module_executors ?? opts.module_executors ?? null;
   if (named === null) return invoke(target, argumentList(call));
   const names = chainOf(named);

@@ -52,7 +52,17 @@ export function checksOf({ args, module }: Chunk, keyword: string): Check[] {
     const call = caller(keyword, fun, listOf(positions), keywords);
     return async () => {
       const value = await call();
-      return currentRetcode() === 0 && isTrue(path ? lookup(value, String(path)) : value);
+      if (fun === "cmd.retcode") return value === 0;
+      // A getter that could not read the device has answered neither yes nor no.
+      if (isMapping(value) && value.result === false && "out" in value)
+        throw new CommandError(`'${keyword}' could not be checked: ${fun}: ${String(value.comment)}`);
+      if (currentRetcode() !== 0) return false;
+      const found = path ? lookup(value, String(path)) : value;
+      if (found === undefined && !String(path).includes(":"))
+        throw new CommandError(
+          `'${keyword}' could not be checked: what ${fun} returned has no '${String(path)}'`,
+        );
+      return isTrue(found);
     };
   });
 }

@@ -37,6 +37,8 @@ class Run {
   private readonly opts = contextOf(currentScope()).opts;
   private count = 0;
   private isStopped = false;
+  /** A dry run has held back a state that would have brought new code. */
+  private awaitsCode = false;
   private lastBreath = performance.now();
 
   constructor(private readonly surroundings: Surroundings) {}
@@ -82,6 +84,14 @@ class Run {
     } catch (error) {
       result = failure(state, error);
     }
+    if (isDry && this.awaitsCode && result.result === false && result.comment.includes("' is not available."))
+      result = {
+        ...result,
+        result: null,
+        comment: `An earlier state may provide what this one needs. For now: ${result.comment}`,
+      };
+    this.awaitsCode ||=
+      !isProbe && result.result === null && (settings.reload_modules === true || state.module === "saltutil");
     const wasSkipped = result.result === true && verdict && "wasSkipped" in verdict;
     if (isProbe) return { ...result, isDry };
     const shown = isListener ? { ...state, id: `listener_${state.id}`, fun: "mod_watch" } : state;

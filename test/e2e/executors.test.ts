@@ -85,6 +85,7 @@ describe("executors", () => {
       );
     assert.equal((await call(0.01)).stdout, "local:\n    True\n");
     assert.match((await call("soon")).stderr, /splaytime must be/);
+    assert.match((await call("1, splay_time: 1")).stderr, /Did you mean 'splaytime'/);
   });
 
   it("commit a writing function, say so, and run a reading one directly", async () => {

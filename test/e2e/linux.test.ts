@@ -163,4 +163,33 @@ import { until } from "../support/wait.ts";
       assert.match((await single("d1", ...words)).comment, /not supported here/);
     assert.ok(!fs.existsSync(path));
   });
+
+  it("refuses a file whose source came out empty or whose name ends in a slash, and quotes no missing key", async () => {
+    const comment = async (name, word) => {
+      const { result, comment } = await state("file.managed", join(home, name), word);
+      assert.equal(result, false);
+      return comment;
+    };
+    assert.match(await comment("slip", "source=None"), /'source' has no value/);
+    assert.match(await comment("slip", "contents_pillar=None"), /'contents_pillar' has no value/);
+    assert.doesNotMatch(await comment("slip", "contents_pillar=S3CRET"), /S3CRET/);
+    assert.match(await comment("slip/", "contents=a"), /ends in a slash/);
+    assert.equal(fs.existsSync(join(home, "slip")), false);
+  });
+
+  it("reads cmd.retcode in a check as the shell does, and fails on a key that a result lacks", async () => {
+    const checked = (check) => state("cmd.run", "echo ran", `unless=[${check}]`);
+    assert.equal((await checked("{fun: cmd.retcode, args: ['true']}")).comment, "unless condition is true");
+    assert.equal((await checked("{fun: cmd.retcode, args: ['false']}")).changes.stdout, "ran");
+    assert.equal((await checked("{fun: cmd.run_all, args: ['true'], get_return: nokey}")).result, false);
+  });
+
+  it("runs no command as a job when the config makes every job a dry run", async () => {
+    site.write({ "etc/proxy.d/h1/dry.conf": "test: true" });
+    await site.call("h1", "saltutil.refresh_pillar");
+    assert.match(await site.fails("h1", "cmd.run", `touch ${home}/dry`), /has no dry run/);
+    site.write({ "etc/proxy.d/h1": null });
+    await site.call("h1", "saltutil.refresh_pillar");
+    assert.equal(fs.existsSync(join(home, "dry")), false);
+  });
 });

@@ -392,4 +392,16 @@ describe("states", () => {
     );
     assert.deepEqual(stdout.match(/ID: \w+/g), ["ID: changed"]);
   });
+
+  it("hold back, in a dry run, a state whose function an earlier reload may bring", async () => {
+    site.write({
+      "salt/later.sls":
+        "a: {test.succeed_with_changes: [reload_modules: true]}\nb: {module.run: [soon.here: []]}",
+    });
+    const run = await site.call("r1", "state.apply", "later", "test=True");
+    assert.deepEqual(
+      Object.values(run).map(({ result }) => result),
+      [null, null],
+    );
+  });
 });
