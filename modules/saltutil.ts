@@ -1,4 +1,4 @@
-import { currentMinion, fn, globMatch } from "brine";
+import { CommandError, currentMinion, fn, globMatch } from "brine";
 import type { CodeKind, Declared, SyncReport } from "brine";
 
 /** Salt's name for each kind in a sync's result. Scripts read those without a kind too, so they stay, empty. */
@@ -44,8 +44,21 @@ export const refresh_pillar = fn(
     example: "brine r1 saltutil.refresh_pillar",
     params: { wait: "boolean?", timeout: "number?", clean_cache: "boolean?" },
   },
-  async () => (await currentMinion().refreshPillar(), true),
+  refreshWhole,
 );
+
+export const refresh_beacons = fn(
+  { doc: "Reads the beacons from the config and from fresh pillar. It is refresh_pillar by another name." },
+  refreshWhole,
+);
+
+async function refreshWhole(): Promise<true> {
+  await currentMinion().refreshPillar();
+  const problems = currentMinion().problems();
+  if (problems.length > 0)
+    throw new CommandError([...problems, "All the rest of the new pillar is in effect."].join("\n"));
+  return true;
+}
 
 export const refresh_grains = fn(
   {

@@ -15,6 +15,7 @@ export type { Declaration, Declared, Keywords, Signature } from "./loader/signat
 export type { ParameterSpec, ParameterValues } from "./loader/parameters.ts";
 export * from "./loader/api.ts";
 export { currentTransaction, inTransaction, withTransactionsOnly } from "./loader/transaction.ts";
+export type { DerivedControl, DerivedEntry, EditOptions } from "./loader/derived.ts";
 export type { ExecutorJob } from "./loader/executors.ts";
 export type { CodeKind } from "./loader/kinds.ts";
 export type { DeviceStatus, MinionControl, SyncReport, Transaction } from "./loader/runtime.ts";
@@ -42,7 +43,7 @@ export { packageVersion as version } from "./package.ts";
 
 export { parseSaltUrl } from "./render/source.ts";
 export type { FileEntry, FileSource } from "./render/source.ts";
-export { matches, render } from "./render/api.ts";
+export { matches, render, toYaml } from "./render/api.ts";
 export type { RenderRequest } from "./render/api.ts";
 
 export * from "./state/api.ts";

@@ -17,6 +17,11 @@ const PROXY_SETTINGS = {
   test: { type: "boolean", default: false },
   module_executors: "names?",
   executor_opts: "mapping?",
+  schedule: "mapping?",
+  mine_functions: "mapping?",
+  mine_enabled: "boolean?",
+  mine_interval: "number?",
+  grains_refresh_every: "number?",
   pillar_raise_on_missing: { type: "boolean", default: false },
   proxy_keep_alive: { type: "boolean", default: true },
   proxy_keep_alive_interval: { type: "number", default: 1, min: 0.001 },
@@ -27,16 +32,13 @@ export type ProxyConfig = CommonConfig & ParameterValues<typeof PROXY_SETTINGS>;
 
 const REFUSED =
   `startup_states engines ext_pillar disable_modules whitelist_modules module_dirs minion_blackout
-  proxy_merge_pillar_in_opts verify_master_pubkey_sign file_client return schedule beacons mine_functions`.split(
-    /\s+/,
-  );
+  proxy_merge_pillar_in_opts verify_master_pubkey_sign file_client return beacons`.split(/\s+/);
 
-const INERT =
-  `multiprocessing metaproxy proxy_always_alive proxy_merge_grains_in_module mine_enabled grains_cache
+const INERT = `multiprocessing metaproxy proxy_always_alive proxy_merge_grains_in_module grains_cache
   master_type acceptance_wait_time auth_timeout auth_tries master_tries master_alive_interval random_reauth_delay
   recon_default recon_max recon_randomize tcp_keepalive ping_interval append_minionid_config_dirs`.split(
-    /\s+/,
-  );
+  /\s+/,
+);
 
 /** `proxy`, `proxy.d/*.conf`, the static `grains` file, then one minion's own `proxy.d/ID/*.conf`. */
 function filesOf(dir: string, id?: string): string[] {

@@ -25,6 +25,8 @@ export interface Job extends ExecutorChoice {
   tgt_type: string;
   user: string;
   metadata?: Mapping;
+  /** The name of the scheduled job that this is a run of. */
+  schedule?: string;
 }
 
 export interface JobResult {
@@ -40,6 +42,31 @@ export interface JobResult {
 
 export interface JobReturn extends JobResult {
   jid: string;
+  /** For a job that the minion started itself, and the master has no record of. */
+  own?: Pick<Job, "calls" | "schedule" | "metadata">;
+}
+
+export interface MineEntry {
+  name: string;
+  data: Value;
+  /** From `mine_functions`, and not from `mine.send`. */
+  configured?: boolean;
+  allow_tgt?: string | string[];
+  allow_tgt_type?: string;
+}
+
+export interface MineUpdate {
+  set?: MineEntry[];
+  remove?: string[];
+  clear?: boolean;
+  /** All of `mine_functions` as it now stands. Entries that have left it are removed. */
+  configured?: Omit<MineEntry, "data">[];
+}
+
+export interface MineQuery {
+  tgt: string | string[];
+  tgt_type: string;
+  names: string[];
 }
 
 export interface CompiledPillar {
@@ -60,6 +87,9 @@ export interface MasterSession {
   /** Resolves once the master has stored it. */
   returnJob(result: JobReturn): Promise<void>;
   fireEvent(tag: string, data: Value): Promise<void>;
+  updateMine(update: MineUpdate): Promise<void>;
+  /** By name, then by minion. */
+  readMine(query: MineQuery): Promise<Mapping>;
   leave(): void;
 }
 

@@ -1,5 +1,7 @@
 // What module code can ask of its surroundings, beyond the dunders.
 import { CommandError } from "../data/errors.ts";
+import type { Mapping } from "../data/value.ts";
+import type { MineQuery } from "../link/link.ts";
 import type { FileSource } from "../render/source.ts";
 import { logger } from "../support/log.ts";
 import type { Logger } from "../support/log.ts";
@@ -20,6 +22,11 @@ export function currentMinion(): MinionControl {
 /** The `salt://` tree. */
 export function fileServer(): FileSource {
   return currentScope("fileServer()").runtime.files;
+}
+
+/** What the current minion may read of the mine: by name, then by minion. */
+export function readMine(query: MineQuery): Promise<Mapping> {
+  return currentScope("readMine()").runtime.readMine(query);
 }
 
 /** Holds the device's queue for all of `work`: no other job's call comes between the calls it makes. */

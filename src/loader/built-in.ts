@@ -7,6 +7,7 @@ import * as file from "../../modules/file.ts";
 import * as grains from "../../modules/grains.ts";
 import * as log from "../../modules/log.ts";
 import * as match from "../../modules/match.ts";
+import * as mine from "../../modules/mine.ts";
 import * as napalm from "../../modules/napalm.ts";
 import * as net from "../../modules/net.ts";
 import * as netmiko from "../../modules/netmiko.ts";
@@ -15,6 +16,7 @@ import * as pillar from "../../modules/pillar.ts";
 import * as pkg from "../../modules/pkg.ts";
 import * as proxy from "../../modules/proxy.ts";
 import * as saltutil from "../../modules/saltutil.ts";
+import * as schedule from "../../modules/schedule.ts";
 import * as service from "../../modules/service.ts";
 import * as slsutil from "../../modules/slsutil.ts";
 import * as state from "../../modules/state.ts";
@@ -31,6 +33,7 @@ import * as moduleStates from "../../modules/states/module.ts";
 import * as npmStates from "../../modules/states/npm.ts";
 import * as pkgStates from "../../modules/states/pkg.ts";
 import * as saltutilStates from "../../modules/states/saltutil.ts";
+import * as scheduleStates from "../../modules/states/schedule.ts";
 import * as serviceStates from "../../modules/states/service.ts";
 import * as testStates from "../../modules/states/test.ts";
 import * as directCallExecutor from "../../modules/executors/direct_call.ts";
@@ -49,6 +52,7 @@ export const BUILT_IN: Partial<Record<CodeKind, Record<string, Exports>>> = {
     grains,
     log,
     match,
+    mine,
     napalm,
     net,
     netmiko,
@@ -57,6 +61,7 @@ export const BUILT_IN: Partial<Record<CodeKind, Record<string, Exports>>> = {
     pkg,
     proxy,
     saltutil,
+    schedule,
     service,
     slsutil,
     state,
@@ -72,6 +77,7 @@ export const BUILT_IN: Partial<Record<CodeKind, Record<string, Exports>>> = {
     npm: npmStates,
     pkg: pkgStates,
     saltutil: saltutilStates,
+    schedule: scheduleStates,
     service: serviceStates,
     test: testStates,
   },

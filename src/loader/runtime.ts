@@ -1,4 +1,6 @@
 import type { Mapping, Value } from "../data/value.ts";
+import type { MineQuery } from "../link/link.ts";
+import type { DerivedControl } from "./derived.ts";
 import type { FileSource } from "../render/source.ts";
 import type { Functions } from "./functions.ts";
 import type { CodeKind } from "./kinds.ts";
@@ -57,6 +59,7 @@ export interface Runtime {
   readonly id: string;
   readonly view: View;
   readonly files: FileSource;
+  readMine(query: MineQuery): Promise<Mapping>;
   /** Absent on the master. */
   readonly minion?: MinionControl;
 }
@@ -69,8 +72,21 @@ export interface SyncReport {
   skipped: string[];
 }
 
+export interface MineControl {
+  /** Runs these, written as in `mine_functions`, or else all that are configured. Gives a line for each failure. */
+  update(functions?: Mapping): Promise<string[]>;
+  /** With no names, all of this minion's entries. */
+  remove(names?: string[]): Promise<void>;
+}
+
 /** What a module can ask of the minion that runs it. */
 export interface MinionControl {
+  readonly schedule: DerivedControl;
+  readonly mine: MineControl;
+  /** Starts a scheduled job now, and gives its job id; or nothing, if `maxrunning` forbids. */
+  runScheduled(name: string): string | undefined;
+  /** The scheduled jobs, beacons and mine functions that are malformed, a sentence each. */
+  problems(): string[];
   status(): DeviceStatus;
   /** Closes the session once the calls before it are done, logs in again, and returns the outcome. */
   reconnect(): Promise<DeviceStatus>;

@@ -1,5 +1,6 @@
-import type { Job, JobResult } from "../link/link.ts";
-import { jidAt, newJid } from "../support/jid.ts";
+import type { Job, JobResult, JobReturn } from "../link/link.ts";
+import { sha256 } from "../support/files.ts";
+import { jidAt, newJid, startOf } from "../support/jid.ts";
 import type { Store, Table } from "./store/store.ts";
 
 export interface JobRecord extends Job {
@@ -7,7 +8,11 @@ export interface JobRecord extends Job {
   minions: string[];
   /** Those of them that it was not sent to. */
   away: string[];
+  /** For a job that a minion started itself, the id that it gave. */
+  ownJid?: string;
 }
+
+const MAX_SKEW_MS = 3_600_000;
 
 /** Jobs and their returns, by job id. */
 export class JobStore {
@@ -24,6 +29,25 @@ export class JobStore {
     for (;;) {
       const record = { ...job, jid: newJid() };
       if (await this.jobs.create(record.jid, record)) return record;
+    }
+  }
+
+  /**
+   * Stores a job that a minion started itself, and gives its id. Minions choose theirs apart, so one that is taken
+   * moves on by steps that a second delivery of the same return would take too.
+   */
+  async addOwn(id: string, ownJid: string, own: NonNullable<JobReturn["own"]>): Promise<string> {
+    const started = /^\d{20}$/.test(ownJid) ? startOf(ownJid).getTime() : NaN;
+    // One from the future would never expire.
+    const isSound = started >= 0 && started < Date.now() + MAX_SKEW_MS;
+    const job = { ...own, ownJid, tgt: id, tgt_type: "glob", user: "schedule", minions: [id], away: [] };
+    if (!isSound) return (await this.add(job)).jid;
+    for (let [jid, tries] = [ownJid, 1]; ; tries++) {
+      if (await this.jobs.create(jid, { ...job, jid })) return jid;
+      const holder = await this.jobs.get(jid);
+      if (holder?.ownJid === ownJid && holder.tgt === id) return jid;
+      const micros = parseInt(sha256(`${id}/${tries}`).slice(0, 8), 16) % (10_000 * tries);
+      jid = jidAt(started + Math.floor(micros / 1000), micros % 1000);
     }
   }
 

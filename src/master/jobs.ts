@@ -107,7 +107,8 @@ export class Jobs {
   }
 
   /** Takes the return of a minion whose link has proved `id`. Resolves once it is stored. */
-  async accept(id: string, { jid, ...result }: JobReturn): Promise<void> {
+  async accept(id: string, { jid: given, own, ...result }: JobReturn): Promise<void> {
+    const jid = own ? await this.store.addOwn(id, given, own) : given;
     const watch = this.watches.get(jid);
     if (watch && !watch.record) return watch.onReturn(id, result);
     const record = watch?.record ?? (await this.store.get(jid));
@@ -123,6 +124,7 @@ export class Jobs {
     this.parts.bus.publish(`salt/job/${jid}/ret/${id}`, {
       ...result,
       ...metadata,
+      ...(record.schedule !== undefined && { schedule: record.schedule }),
       id,
       jid,
       fun,

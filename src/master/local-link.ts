@@ -1,9 +1,13 @@
 import type { CommonConfig } from "../config/common.ts";
+import { CommandError } from "../data/errors.ts";
 import type { Link, MasterSession, SessionListener } from "../link/link.ts";
 import type { Library } from "../loader/library.ts";
 import { log } from "../support/log.ts";
 import { fileRootsOf } from "./files.ts";
 import { compilePillar } from "./pillar/compile.ts";
+
+const noMine = (): Promise<never> =>
+  Promise.reject(new CommandError("the mine is on the master, and --local uses none"));
 
 /** Stands in for a master, in the minion's own process: it has pillar and files, and sends no jobs. */
 export class LocalLink implements Link {
@@ -22,12 +26,20 @@ export class LocalLink implements Link {
       obstacle: undefined,
       files: fileRootsOf(this.config),
       pillar: async ({ grains, pillarenv }) => ({
-        pillar: await compilePillar(this.config, this.library, { id, grains, pillarenv, onWarning }),
+        pillar: await compilePillar(this.config, this.library, {
+          id,
+          grains,
+          pillarenv,
+          onWarning,
+          readMine: noMine,
+        }),
         revision: "local",
       }),
       report: nobodyListens,
       returnJob: nobodyListens,
       fireEvent: nobodyListens,
+      updateMine: noMine,
+      readMine: noMine,
       leave() {},
     };
   }

@@ -12,6 +12,7 @@ import { JobStore } from "./job-store.ts";
 import { Jobs } from "./jobs.ts";
 import { Keys } from "./keys.ts";
 import { serveLinks } from "./link-server.ts";
+import { MineStore } from "./mine.ts";
 import { Minions } from "./minions.ts";
 import { operatorRequests } from "./operator-requests.ts";
 import { Pillars } from "./pillar/service.ts";
@@ -26,6 +27,7 @@ export interface Master {
   readonly minions: Minions;
   readonly pillars: Pillars;
   readonly jobs: Jobs;
+  readonly mine: MineStore;
 }
 
 export interface RunningMaster extends Master {
@@ -55,12 +57,14 @@ export async function startMaster(readConfig: () => MasterConfig): Promise<Runni
     const bus = localBus();
     const [keys, minions] = [await Keys.open(store, bus), await Minions.open(store)];
     const library = new Library(join(first.root_dir, "cache", "code"));
-    const pillars = new Pillars(config, library, minions);
+    const mine: MineStore = new MineStore(store, () => master);
+    const pillars = new Pillars(config, library, minions, mine);
     const jobs = new Jobs(new JobStore(store), { config, keys, minions, bus });
-    const master: Master = { config, bus, keys, minions, pillars, jobs };
+    const master: Master = { config, bus, keys, minions, pillars, jobs, mine };
     bus.subscribe(({ tag, data }) => {
-      if (tag === "salt/key" && !keys.isAccepted(String(data.id)))
-        background(minions.forget(String(data.id)));
+      if (tag !== "salt/key" || keys.isAccepted(String(data.id))) return;
+      background(minions.forget(String(data.id)));
+      background(mine.update(String(data.id), { clear: true }));
     });
 
     const links = await serveLinks(

@@ -2,11 +2,23 @@ import { z } from "zod";
 import { CommandError } from "../data/errors.ts";
 import { fileRootsOf } from "./files.ts";
 import type { Master } from "./master.ts";
-import { aMapping, aValue, operation } from "./requests.ts";
+import { aCall, aMapping, aValue, operation } from "./requests.ts";
 
 export type MinionRequests = Record<string, (body: unknown, id: string) => unknown>;
 
 const name = z.string().max(4096);
+const target = z.union([z.string(), z.array(z.string())]);
+const mineName = z.string().min(1).max(256);
+const mineAccess = z.object({
+  name: mineName,
+  allow_tgt: target.optional(),
+  allow_tgt_type: name.optional(),
+});
+const ownJob = z.object({
+  calls: z.array(aCall).min(1),
+  schedule: name.optional(),
+  metadata: aMapping.optional(),
+});
 
 /** All that a minion may ask. `id` is always one that its link has proved. */
 export function minionRequests(master: Master): MinionRequests {
@@ -28,6 +40,7 @@ export function minionRequests(master: Master): MinionRequests {
         success: z.boolean(),
         out: name.optional(),
         notice: z.string().optional(),
+        own: ownJob.optional(),
       },
       (result, id: string) => master.jobs.accept(id, result),
     ),
@@ -35,6 +48,19 @@ export function minionRequests(master: Master): MinionRequests {
       checkTag(tag, id);
       master.bus.publish(tag, { id, tag, data });
     }),
+    "mine-update": operation(
+      {
+        set: z.array(mineAccess.extend({ data: aValue, configured: z.boolean().optional() })).optional(),
+        remove: z.array(mineName).optional(),
+        clear: z.boolean().optional(),
+        configured: z.array(mineAccess).optional(),
+      },
+      (update, id: string) => master.mine.update(id, update),
+    ),
+    "mine-get": operation(
+      { tgt: target, tgt_type: name, names: z.array(mineName).max(100) },
+      (query, id: string) => master.mine.get(query, id),
+    ),
     environments: operation({}, () => files().environments()),
     list: operation(
       { env: name, prefixes: z.array(name).max(100), hashes: z.boolean().optional() },

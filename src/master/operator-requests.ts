@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Caller } from "../rpc/peer.ts";
 import { TARGET_TYPES } from "../target/index.ts";
 import type { Master } from "./master.ts";
-import { aMapping, aValue, operation } from "./requests.ts";
+import { aCall, aMapping, operation } from "./requests.ts";
 import { runRunner } from "./runners/index.ts";
 
 const target = {
@@ -10,14 +10,6 @@ const target = {
   tgt_type: z.enum(TARGET_TYPES),
   delimiter: z.string().optional(),
 };
-
-const call = z.object({
-  fun: z.string(),
-  typed: z.array(z.string()).optional(),
-  noParse: z.array(z.string()).optional(),
-  arg: z.array(aValue).optional(),
-  kwarg: aMapping.optional(),
-});
 
 const key = z.object({
   id: z.string(),
@@ -32,7 +24,7 @@ export function operatorRequests(master: Master): Record<string, (body: unknown,
     publish: operation(
       {
         ...target,
-        calls: z.array(call).min(1),
+        calls: z.array(aCall).min(1),
         user: z.string(),
         metadata: aMapping.optional(),
         module_executors: z.array(z.string()).optional(),
@@ -48,7 +40,7 @@ export function operatorRequests(master: Master): Record<string, (body: unknown,
       },
     ),
     run: operation(
-      { call, user: z.string(), timeout: z.number().min(0).optional() },
+      { call: aCall, user: z.string(), timeout: z.number().min(0).optional() },
       ({ call, user, timeout }, caller: Caller) =>
         runRunner(master, call, { ...caller, user, timeout: timeout ?? master.config().timeout }),
     ),

@@ -6,6 +6,14 @@ import type { Mapping, Value } from "../data/value.ts";
 export const aValue = z.custom<Value>((value) => value !== undefined);
 export const aMapping = z.custom<Mapping>(isMapping);
 
+export const aCall = z.object({
+  fun: z.string(),
+  typed: z.array(z.string()).optional(),
+  noParse: z.array(z.string()).optional(),
+  arg: z.array(aValue).optional(),
+  kwarg: aMapping.optional(),
+});
+
 /** Pairs a handler with the shape of its request, which comes from another process and is checked first. */
 export function operation<Shape extends z.ZodRawShape, Rest extends unknown[]>(
   shape: Shape,

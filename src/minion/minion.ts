@@ -3,7 +3,7 @@ import type { ProxyConfig } from "../config/proxy.ts";
 import { toValue } from "../data/convert.ts";
 import { CommandError, messageOf } from "../data/errors.ts";
 import type { Mapping, Value } from "../data/value.ts";
-import type { Call, ExecutorChoice, Job, JobResult, Link, MasterSession } from "../link/link.ts";
+import type { Call, ExecutorChoice, Job, JobResult, Link, MasterSession, MineQuery } from "../link/link.ts";
 import type { Library } from "../loader/library.ts";
 import type { DeviceStatus, MinionControl, SyncReport } from "../loader/runtime.ts";
 import { contextOf, currentScope, runInScope } from "../loader/scope.ts";
@@ -15,12 +15,14 @@ import type { Logger } from "../support/log.ts";
 import { CodeSupply } from "./code.ts";
 import { describeStatus } from "./connection.ts";
 import type { ConnectionOwner } from "./connection.ts";
-import { cacheFolder } from "./context.ts";
+import { cacheFolder, editsFolder } from "./context.ts";
 import { loadGrains } from "./grains.ts";
 import { JobRunner } from "./jobs.ts";
 import { Lifetimes } from "./lifetimes.ts";
 import type { MinionView } from "./lifetimes.ts";
 import { Outbox } from "./outbox.ts";
+import { Routines } from "./routines.ts";
+import type { RoutineOwner } from "./routines.ts";
 import { Updates } from "./updates.ts";
 import type { UpdateOwner } from "./updates.ts";
 
@@ -37,7 +39,7 @@ export interface MinionSettings {
 const STOP_GRACE_SECONDS = 5;
 
 /** One device. It ties the parts together; each does its own job. */
-export class Minion implements MinionControl, ConnectionOwner, UpdateOwner {
+export class Minion implements MinionControl, ConnectionOwner, UpdateOwner, RoutineOwner {
   readonly log: Logger = logger(() => this.id);
   readonly minion: MinionControl = this;
   readonly started: Promise<void>;
@@ -47,6 +49,7 @@ export class Minion implements MinionControl, ConnectionOwner, UpdateOwner {
   private readonly updates: Updates;
   private readonly jobs = new JobRunner(this);
   private readonly outbox: Outbox;
+  private readonly routines: Routines;
   private phase: "waiting" | "starting" | "running" | "stopped" = "waiting";
   private markStarted = (): void => {};
   private firstLogin?: Promise<void>;
@@ -60,6 +63,7 @@ export class Minion implements MinionControl, ConnectionOwner, UpdateOwner {
     this.started = new Promise((resolve) => (this.markStarted = resolve));
     this.lifetimes = new Lifetimes(this, sources);
     this.outbox = new Outbox(join(folder, "returns"), () => this.master, this.log);
+    this.routines = new Routines(this, editsFolder(sources.config, id));
     this.updates = new Updates(
       this,
       this.lifetimes,
@@ -118,12 +122,40 @@ export class Minion implements MinionControl, ConnectionOwner, UpdateOwner {
 
   async stop(): Promise<void> {
     this.phase = "stopped";
+    this.routines.stop();
     const draining = this.jobs.drain(STOP_GRACE_SECONDS);
     this.markStarted();
     await draining;
     this.updates.stop();
     await Promise.all([this.outbox.close(), this.lifetimes.close()]);
     this.master.leave();
+  }
+
+  get schedule(): MinionControl["schedule"] {
+    return this.routines.schedule;
+  }
+
+  get mine(): MinionControl["mine"] {
+    return this.routines.mine;
+  }
+
+  readMine(query: MineQuery): Promise<Mapping> {
+    return this.master.readMine(query);
+  }
+
+  runScheduled(name: string): string | undefined {
+    return this.routines.schedule.running(name)?.runNow();
+  }
+
+  runOwnJob(job: Job, report: boolean): Promise<JobResult> {
+    const { jid, calls, schedule, metadata } = job;
+    const deliver = (result: JobResult): Promise<void> =>
+      this.outbox.sendReturn({ ...result, jid, own: { calls, schedule, metadata } });
+    return runInScope(undefined, () => this.jobs.run(job, report ? deliver : undefined));
+  }
+
+  problems(): string[] {
+    return this.routines.problems();
   }
 
   status(): DeviceStatus {
@@ -185,6 +217,7 @@ export class Minion implements MinionControl, ConnectionOwner, UpdateOwner {
     if (status.state === "connecting" || wantsNoDevice) return;
     this.log[status.state === "up" ? "info" : "error"](describeStatus(status));
     this.announce("connection", { ...status });
+    if (status.state === "up") this.routines.mine.fill();
   }
 
   async swapped(before: MinionView): Promise<void> {
@@ -198,7 +231,7 @@ export class Minion implements MinionControl, ConnectionOwner, UpdateOwner {
       }
       this.connect();
     }
-    await this.settings.onSwap?.(this);
+    await Promise.all([this.routines.reconcile(), this.settings.onSwap?.(this)]);
   }
 
   private async catchingUp<T>(update: Promise<T>): Promise<T> {
@@ -217,6 +250,7 @@ export class Minion implements MinionControl, ConnectionOwner, UpdateOwner {
     if (this.phase === "waiting") return this.start();
     if (this.phase !== "running") return;
     await this.updates.resume();
+    this.routines.mine.fill();
     this.announce("start", {});
   }
 
@@ -235,6 +269,7 @@ export class Minion implements MinionControl, ConnectionOwner, UpdateOwner {
     if (this.phase !== "starting") return;
     this.phase = "running";
     this.connect();
+    await this.routines.reconcile().catch((error: unknown) => this.log.error(messageOf(error)));
     this.markStarted();
     this.announce("start", {});
     await this.settings.onSwap?.(this).catch((error: unknown) => this.log.error(messageOf(error)));

@@ -91,7 +91,7 @@ export class Outbox {
     } catch (error) {
       if (!(error instanceof TooLargeError)) throw error;
       const text = `ERROR: the function ran, but its result cannot be sent: ${error.message}`;
-      await this.master().returnJob({ jid: result.jid, return: text, retcode: 1, success: false });
+      await this.master().returnJob({ ...result, out: undefined, return: text, retcode: 1, success: false });
     }
   }
 

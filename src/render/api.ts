@@ -52,3 +52,8 @@ export async function matches(
   const target = compileTarget(expression, type, { nodegroups, delimiter: options.delimiter });
   return target.matches({ id: options.id ?? scope.runtime.id, pillar, grains });
 }
+
+/** YAML in blocks with sorted keys, as Salt writes it. */
+export async function toYaml(value: unknown): Promise<string> {
+  return (await import("./yaml/dump.ts")).dumpYaml(value);
+}

@@ -1,10 +1,17 @@
 import { CommandError } from "../../data/errors.ts";
-import type { Value } from "../../data/value.ts";
+import type { Mapping, Value } from "../../data/value.ts";
 import { saltUrl } from "../../render/source.ts";
 import type { FileEntry, FileSource } from "../../render/source.ts";
 import { LinkDownError } from "../../rpc/peer.ts";
 import type { Peer } from "../../rpc/peer.ts";
-import type { CompiledPillar, JobReturn, MasterSession, SessionListener } from "../link.ts";
+import type {
+  CompiledPillar,
+  JobReturn,
+  MasterSession,
+  MineQuery,
+  MineUpdate,
+  SessionListener,
+} from "../link.ts";
 import type { FileChunk } from "./protocol.ts";
 
 /** One id's requests on the TLS link. */
@@ -53,6 +60,14 @@ export class TlsSession implements MasterSession, FileSource {
 
   fireEvent(tag: string, data: Value): Promise<void> {
     return this.request("event", { tag, data });
+  }
+
+  updateMine(update: MineUpdate): Promise<void> {
+    return this.request("mine-update", update);
+  }
+
+  readMine(query: MineQuery): Promise<Mapping> {
+    return this.request("mine-get", query);
   }
 
   environments(): Promise<string[]> {

@@ -5,6 +5,7 @@ import type { MergeOptions } from "../../data/merge.ts";
 import { entries, freeze, isMapping, kindOf, mapping } from "../../data/value.ts";
 import type { Mapping, Value } from "../../data/value.ts";
 import type { Library } from "../../loader/library.ts";
+import type { Runtime } from "../../loader/runtime.ts";
 import type { TemplateFile } from "../../render/jinja/index.ts";
 import type { NearNumber } from "../../render/pipeline.ts";
 import { absoluteSls, expandSls, readSls } from "../../render/sls.ts";
@@ -17,6 +18,7 @@ export interface PillarRequest {
   id: string;
   grains: Mapping;
   pillarenv?: string;
+  readMine: Runtime["readMine"];
   onWarning?: (warning: string) => void;
   onNearNumber?: (found: NearNumber) => void;
 }
@@ -56,7 +58,14 @@ class Compilation {
     this.files = new FileRoots(config.pillar_roots, { setting: "pillar_roots", followLinksOut: true });
     // A minion reports its own grains, but never its id.
     this.grains = merge(request.grains, { id });
-    this.workbench = new Workbench(id, this.grains, { pillarenv, saltenv: null }, config, library);
+    this.workbench = new Workbench(
+      id,
+      this.grains,
+      { pillarenv, saltenv: null },
+      config,
+      library,
+      request.readMine,
+    );
     const strategy = config.pillar_source_merging_strategy === "overwrite" ? "overwrite" : "recurse";
     this.merging = { strategy, mergeLists: config.pillar_merge_lists };
   }

@@ -7,6 +7,7 @@ import type { CompiledPillar } from "../../link/link.ts";
 import type { Library } from "../../loader/library.ts";
 import { sha256 } from "../../support/files.ts";
 import { log } from "../../support/log.ts";
+import type { MineStore } from "../mine.ts";
 import type { Minions } from "../minions.ts";
 import { compilePillar } from "./compile.ts";
 import type { PillarRequest } from "./compile.ts";
@@ -22,11 +23,13 @@ export class Pillars {
     private readonly config: () => CommonConfig,
     private readonly library: Library,
     private readonly minions: Minions,
+    private readonly mine: MineStore,
   ) {}
 
-  compile(request: PillarRequest): Promise<Mapping> {
+  compile(request: Omit<PillarRequest, "readMine">): Promise<Mapping> {
     return compilePillar(this.config(), this.library, {
       onWarning: (warning) => this.warnOnce(warning),
+      readMine: (query) => this.mine.get(query, request.id),
       ...request,
     });
   }
@@ -34,7 +37,8 @@ export class Pillars {
   proxyProblem(id: string, grains: Mapping, pillar: Mapping): Promise<string | undefined> {
     // The check names a minion's folders and never opens them.
     const opts = { pki_dir: "", cachedir: "" };
-    return new Workbench(id, grains, opts, this.config(), this.library).proxyProblem(pillar);
+    const readMine: PillarRequest["readMine"] = (query) => this.mine.get(query, id);
+    return new Workbench(id, grains, opts, this.config(), this.library, readMine).proxyProblem(pillar);
   }
 
   async serve(

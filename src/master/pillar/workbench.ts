@@ -41,6 +41,7 @@ export class Workbench implements Runtime {
     private readonly opts: Mapping,
     private readonly config: CommonConfig,
     private readonly library: Library,
+    readonly readMine: Runtime["readMine"],
   ) {
     this.files = fileRootsOf(config);
     this.view = {

@@ -6,6 +6,7 @@ import type { ModuleFunction } from "../../loader/signature.ts";
 import type { Master } from "../master.ts";
 import { jobs } from "./jobs.ts";
 import { manage } from "./manage.ts";
+import { mine } from "./mine.ts";
 import { pillar } from "./pillar.ts";
 import type { Run, Runner } from "./runner.ts";
 import { state } from "./state.ts";
@@ -24,7 +25,7 @@ const doc: Runner = (run) => ({
   ),
 });
 
-const RUNNERS: Record<string, Runner> = { doc, jobs, manage, pillar, state };
+const RUNNERS: Record<string, Runner> = { doc, jobs, manage, mine, pillar, state };
 
 function functionsOf(run: Run): Map<string, ModuleFunction> {
   return new Map(

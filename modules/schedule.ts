@@ -1,0 +1,265 @@
+import { __opts__, CommandError, currentMinion, equal, fn, mapping, setNotice, toYaml } from "brine";
+import type { Declared, DerivedEntry, Mapping, Value } from "brine";
+import { EDIT_PARAMS, edited, editing, editOptions, refused, switchEntry } from "./_edits.ts";
+import type { Edited } from "./_edits.ts";
+import { jobSettings, newJob } from "./_schedule.ts";
+
+const named = { name: "text", ...EDIT_PARAMS } as const;
+const absent = (name: string): Edited => refused(`Job ${name} does not exist.`);
+const table = (): ReturnType<typeof currentMinion>["schedule"] => currentMinion().schedule;
+
+const WHERE: Record<string, string[]> = {
+  opts: ["built-in", "config", "runtime"],
+  pillar: ["pillar"],
+  config: ["config"],
+  runtime: ["runtime"],
+};
+
+export const list = fn(
+  {
+    doc: "The jobs that really run. `where` picks the layer that defines them; show_all adds the built-in ones.",
+    example: "brine r1 schedule.list where=pillar",
+    params: {
+      show_all: { type: "boolean", default: false },
+      show_disabled: { type: "boolean", default: true },
+      where: { type: "text", default: null, choices: Object.keys(WHERE) },
+      return_yaml: { type: "boolean", default: true },
+    },
+  },
+  async ({ show_all, show_disabled, where, return_yaml }) => {
+    const isShown = ({ name, status, settings, definedIn }: DerivedEntry): boolean =>
+      status !== undefined &&
+      (show_all || !name.startsWith("__")) &&
+      (show_disabled || settings.enabled !== false) &&
+      (where === undefined || WHERE[where]?.includes(definedIn) === true);
+    const jobs = table()
+      .entries()
+      .filter(isShown)
+      .map(({ name, settings, saved }): [string, Value] => [
+        name,
+        { enabled: true, name, ...settings, ...(return_yaml && { saved }) },
+      ]);
+    const schedule = mapping([...Object.entries(table().shared()), ...jobs]);
+    if (table().problems().length > 0) setNotice(table().problems().join(" "));
+    return return_yaml ? toYaml({ schedule }) : schedule;
+  },
+);
+
+export const explain = fn(
+  {
+    doc: "Which layer gave each of a job's settings, what they shadow, its last result and its next run.",
+    example: "brine r1 schedule.explain backup",
+    params: { name: "text" },
+  },
+  ({ name }) => {
+    const entry = table().entry(name);
+    if (!entry) throw new CommandError(`Job ${name} does not exist.`);
+    const { settings, origins, shadowed, definedIn, saved, problem, status } = entry;
+    return {
+      defined_in: definedIn,
+      settings: mapping(
+        Object.entries(settings).map(([key, value]) => [key, { value, layer: origins[key] ?? null }]),
+      ),
+      shadowed,
+      ...(entry.edited && { saved }),
+      ...(table().shared().enabled === false && { schedule_enabled: false }),
+      ...(problem === undefined ? status : { problem }),
+    };
+  },
+);
+
+export const is_enabled = fn(
+  {
+    doc: "With a name, that job's settings, or {}. Without, whether the schedule is on.",
+    params: { name: "text?" },
+  },
+  ({ name }) => {
+    if (name === undefined) return table().shared().enabled !== false;
+    const entry = table().entry(name);
+    return entry?.status ? { enabled: true, name, ...entry.settings } : {};
+  },
+);
+
+export const add = fn(
+  {
+    doc: "Adds a job. Keywords are its settings, with job_args and job_kwargs for the function's arguments.",
+    example: "brine r1 schedule.add poll function=net.facts minutes=5",
+    params: { ...named, settings: "**" },
+  },
+  ({ name, settings, ...args }) =>
+    editing(async () => {
+      if (table().entry(name)) return refused(`Job ${name} already exists in schedule.`);
+      await table().define(name, newJob(settings), editOptions(args));
+      return edited(`Added job: ${name} to schedule.`, `Job: ${name} would be added to schedule.`, {
+        [name]: "added",
+      });
+    }),
+);
+
+export const modify = fn(
+  {
+    doc: "Changes the settings that are given, and keeps the others. None removes one.",
+    example: "brine r1 schedule.modify poll minutes=10",
+    params: { ...named, settings: "**" },
+  },
+  ({ name, settings, ...args }) =>
+    editing(async () => {
+      const current = table().entry(name)?.settings;
+      if (!current) return refused(`Job ${name} does not exist in schedule.`);
+      const { function: fun, ...others } = jobSettings(settings);
+      // Naming the function that it has must not take its arguments away.
+      const given = fun === undefined || fun === current.function ? others : { function: fun, ...others };
+      const change = await table().amend(name, given, editOptions(args));
+      if (equal(change.old, change.new))
+        return { result: true, comment: `Job ${name} in correct state`, changes: {} };
+      return edited(`Modified job: ${name} in schedule.`, `Job: ${name} would be modified in schedule.`, {
+        [name]: change as Mapping,
+      });
+    }),
+);
+
+const stays = ({ name, definedIn }: DerivedEntry): string =>
+  `Job ${name} is ${definedIn === "built-in" ? "built in" : `defined in ${definedIn}`}, so it stays: change it there, or use schedule.disable_job.`;
+
+const remove = fn({ doc: "Removes a job that schedule.add made.", params: named }, ({ name, ...args }) =>
+  editing(async () => {
+    const entry = table().entry(name);
+    if (!entry) return absent(name);
+    if (entry.definedIn !== "runtime") return refused(stays(entry));
+    await table().revert([name], editOptions(args));
+    const uncovered = __opts__.test ? undefined : table().entry(name);
+    const done = edited(
+      `Deleted Job ${name} from schedule.`,
+      `Job: ${name} would be deleted from schedule.`,
+      { [name]: "removed" },
+    );
+    return uncovered
+      ? { ...done, comment: `${done.comment} The one in ${uncovered.definedIn} runs in its place.` }
+      : done;
+  }),
+);
+export { remove as delete };
+
+export const revert = fn(
+  {
+    doc: "Takes back the runtime edits of a job, so that it is as pillar or the config says.",
+    params: named,
+  },
+  ({ name, ...args }) =>
+    editing(async () => {
+      const entry = table().entry(name);
+      if (!entry) return absent(name);
+      await table().revert([name], editOptions(args));
+      return edited(
+        `Job ${name} has no runtime edits.`,
+        `Job: ${name} would lose its runtime edits.`,
+        entry.edited ? { [name]: "reverted" } : {},
+      );
+    }),
+);
+
+export const purge = fn(
+  {
+    doc: "Removes every job that schedule.add made. It fails if pillar or the config defines others, which stay.",
+    params: EDIT_PARAMS,
+  },
+  async (args) => {
+    const all = (): DerivedEntry[] =>
+      table()
+        .entries()
+        .filter(({ definedIn }) => definedIn !== "built-in");
+    const names = all().flatMap(({ name, definedIn }) => (definedIn === "runtime" ? [name] : []));
+    await table().revert(names, editOptions(args));
+    const left = all().filter(({ definedIn }) => definedIn !== "runtime");
+    const said = (name: string): string =>
+      __opts__.test ? `Job: ${name} would be deleted from schedule.` : `Deleted job: ${name} from schedule.`;
+    return {
+      result: left.length === 0,
+      comment: [...names.map(said), ...left.map(stays)],
+      changes: mapping(names.map((name) => [name, "removed"])),
+    };
+  },
+);
+
+function jobSwitch(enabled: boolean): Declared<Edited> {
+  const [verb, state] = enabled ? ["Enable", "enabled"] : ["Disable", "disabled"];
+  return fn({ doc: `${verb}s one job.`, params: named }, ({ name, ...args }) =>
+    editing(async () => {
+      const entry = table().entry(name);
+      if (!entry) return absent(name);
+      await switchEntry(table(), name, enabled, editOptions(args));
+      const changes = (entry.settings.enabled ?? true) === enabled ? {} : { [name]: state };
+      return edited(
+        `${verb}d Job ${name} in schedule.`,
+        `Job: ${name} would be ${state} in schedule.`,
+        changes,
+      );
+    }),
+  );
+}
+
+function scheduleSwitch(enabled: boolean): Declared<Edited> {
+  const [verb, state] = enabled ? ["Enable", "enabled"] : ["Disable", "disabled"];
+  return fn({ doc: `${verb}s the whole schedule.`, params: EDIT_PARAMS }, (args) =>
+    editing(async () => {
+      await table().setEnabled(enabled, editOptions(args));
+      return edited(`${verb}d schedule on minion.`, `Schedule would be ${state}.`, { schedule: state });
+    }),
+  );
+}
+
+export const enable_job = jobSwitch(true);
+export const disable_job = jobSwitch(false);
+export const enable = scheduleSwitch(true);
+export const disable = scheduleSwitch(false);
+
+export const run_job = fn(
+  {
+    doc: "Starts a job now, outside its rhythm, and gives its job id. A disabled one needs force=True.",
+    params: { name: "text", force: { type: "boolean", default: false } },
+  },
+  ({ name, force }) => {
+    const entry = table().entry(name);
+    const no = (comment: string): Mapping => ({ result: false, comment });
+    if (!entry?.status)
+      return no(entry ? `Job ${name} cannot run: ${entry.problem}` : `Job ${name} does not exist.`);
+    if (entry.settings.enabled === false && !force) return no(`Job ${name} is disabled.`);
+    if (__opts__.test) return { result: true, comment: `Job ${name} would be started.` };
+    const jid = currentMinion().runScheduled(name);
+    if (jid === undefined) return no(`Job ${name} was not started: 'maxrunning' runs are at work.`);
+    return { result: true, comment: `Scheduling Job ${name} on minion.`, jid };
+  },
+);
+
+export const save = fn(
+  { doc: "Stores the runtime edits that were made with persist=False.", params: { test: EDIT_PARAMS.test } },
+  async () => {
+    if (!__opts__.test) await table().save();
+    return {
+      result: true,
+      comment: __opts__.test ? "Schedule would be saved." : "Schedule (non-pillar items) saved.",
+    };
+  },
+);
+
+export const reload = fn(
+  { doc: "Refreshes pillar and the config, and drops the runtime edits that are not stored." },
+  async () => {
+    await currentMinion().refreshPillar();
+    await table().reload();
+    const problems = table().problems();
+    return { result: problems.length === 0, comment: ["Reloaded schedule on minion.", ...problems] };
+  },
+);
+
+export const show_next_fire_time = fn(
+  { doc: "When a job runs next, in the proxy's time zone.", params: { name: "text" } },
+  ({ name }) => {
+    const entry = table().entry(name);
+    if (!entry) return { result: false, comment: `Job ${name} does not exist.` };
+    const next = entry.status?.next_run;
+    return next
+      ? { result: true, next_fire_time: next }
+      : { result: true, comment: "next fire time not available." };
+  },
+);

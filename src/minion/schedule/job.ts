@@ -1,0 +1,153 @@
+import type { Mapping } from "../../data/value.ts";
+import type { JobResult } from "../../link/link.ts";
+import type { Cancel, Clock } from "../../support/clock.ts";
+import type { Running } from "../derived/derived.ts";
+import { localTime } from "./moments.ts";
+import type { JobPlan } from "./plan.ts";
+
+export type Launch = (plan: JobPlan) => { jid: string; finished: Promise<JobResult> };
+
+/** As cron has it: a clock that goes back by more than this was wrong, and what it ran does not count. */
+const CORRECTION_MS = 3 * 3_600_000;
+const MAX_SHOWN_RETURN = 1000;
+
+/**
+ * One job of the schedule, with its rhythm. An interval counts elapsed time, so that the clock means nothing to it.
+ * A calendar time is run once: late if the clock jumps over it, and not again if the clock goes back.
+ */
+export class ScheduledJob implements Running<JobPlan> {
+  /** The next run and the start of the wait for it: elapsed time for an interval, else the wall clock's. */
+  private due?: number;
+  private since = 0;
+  private delay = 0;
+  private atWork = 0;
+  private last?: Mapping;
+  private skipped?: Mapping;
+  private timer?: Cancel;
+  private extra?: Cancel;
+  private unwatch?: Cancel;
+
+  /** `phase` is the share of the first interval that has passed already. */
+  constructor(
+    private plan: JobPlan,
+    private readonly clock: Clock,
+    private readonly launch: Launch,
+    phase = 0,
+  ) {
+    this.restart(this.time() - ("every" in plan.timing ? plan.timing.every * phase : 0));
+    if (plan.run_on_start) this.runIn(this.splay());
+  }
+
+  update(plan: JobPlan): void {
+    const former = this.plan;
+    this.plan = plan;
+    if (plan.rhythm !== former.rhythm) {
+      const bothIntervals = "every" in plan.timing && "every" in former.timing;
+      this.restart(bothIntervals ? this.since : this.time());
+    } else if (String(plan.splay) !== String(former.splay)) {
+      this.delay = this.splay();
+      this.arm();
+    }
+  }
+
+  stop(): void {
+    for (const cancel of [this.timer, this.extra, this.unwatch]) cancel?.();
+  }
+
+  status(): Mapping {
+    const { due, plan, clock } = this;
+    const next =
+      due === undefined || !plan.enabled ? null : localTime(clock.now() + due + this.delay - this.time());
+    return {
+      next_run: next,
+      running: this.atWork,
+      last_run: this.last ?? null,
+      last_skipped: this.skipped ?? null,
+    };
+  }
+
+  /** Runs it outside its rhythm. Gives the job id, or nothing if `maxrunning` are at work. */
+  runNow(): string | undefined {
+    if (this.atWork >= this.plan.maxrunning) return void this.skip("'maxrunning' runs were still at work");
+    const started = localTime(this.clock.now());
+    const { jid, finished } = this.launch(this.plan);
+    this.atWork++;
+    void finished.then(({ return: value, retcode, success }) => {
+      this.atWork--;
+      // A whole config for each job of each device would be too much to keep.
+      const isSmall =
+        typeof value === "string"
+          ? value.length <= MAX_SHOWN_RETURN
+          : value === null || typeof value !== "object";
+      this.last = {
+        jid,
+        started,
+        retcode,
+        success: success && retcode === 0,
+        ...(isSmall && { return: value }),
+      };
+    });
+    return jid;
+  }
+
+  private time(): number {
+    return "every" in this.plan.timing ? this.clock.elapsed() : this.clock.now();
+  }
+
+  private splay(): number {
+    const [least, most] = this.plan.splay;
+    return least + Math.random() * (most - least);
+  }
+
+  private restart(since: number): void {
+    this.unwatch?.();
+    this.unwatch = "next" in this.plan.timing ? this.clock.onJump(() => this.jumped()) : undefined;
+    this.waitFrom(since);
+  }
+
+  private waitFrom(since: number): void {
+    const { timing } = this.plan;
+    [this.since, this.delay] = [since, this.splay()];
+    this.due = "every" in timing ? Math.max(since + timing.every, this.time()) : timing.next(since);
+    this.arm();
+  }
+
+  private arm(): void {
+    this.timer?.();
+    if (this.due !== undefined)
+      this.timer = this.clock.after(this.due + this.delay - this.time(), () => this.wake());
+  }
+
+  private jumped(): void {
+    if (this.time() < this.since - CORRECTION_MS) this.waitFrom(this.time());
+    else this.arm();
+  }
+
+  private wake(): void {
+    const { due = 0, plan } = this;
+    const now = this.time();
+    if (now < due + this.delay) return this.arm();
+    // Runs that a stall or a jump passed over are made up for by this one.
+    const late = now - this.delay - due;
+    this.waitFrom("every" in plan.timing ? due + late - (late % plan.timing.every) : due + late);
+    this.attempt();
+  }
+
+  private attempt(): void {
+    if (!this.plan.enabled) return;
+    const now = this.clock.now();
+    const obstacle = this.plan.obstacle(now);
+    if (!obstacle) return void this.runNow();
+    this.skip(obstacle.reason);
+    if (obstacle.retryAt !== undefined) this.runIn(obstacle.retryAt - now);
+  }
+
+  private runIn(millis: number): void {
+    this.extra?.();
+    this.extra = this.clock.after(millis, () => this.attempt());
+  }
+
+  private skip(reason: string): void {
+    this.skipped = { at: localTime(this.clock.now()), reason };
+  }
+}

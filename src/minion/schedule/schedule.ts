@@ -1,0 +1,103 @@
+import { CommandError } from "../../data/errors.ts";
+import { isMapping, kindOf } from "../../data/value.ts";
+import type { Mapping, Value } from "../../data/value.ts";
+import type { Job, JobResult } from "../../link/link.ts";
+import type { Clock } from "../../support/clock.ts";
+import { sha256 } from "../../support/files.ts";
+import { newJid } from "../../support/jid.ts";
+import type { DerivedOwner, Kind } from "../derived/derived.ts";
+import type { Contribution } from "../derived/layers.ts";
+import { ScheduledJob } from "./job.ts";
+import { planJob, TIMING_KEYS } from "./plan.ts";
+import type { JobPlan } from "./plan.ts";
+
+export interface ScheduleOwner extends DerivedOwner {
+  /** Runs a job of the minion's own. With `report`, the master gets its return. */
+  runOwnJob(job: Job, report: boolean): Promise<JobResult>;
+}
+
+const USUAL_MINE_MINUTES = 60;
+
+/** The schedule, as a kind of derived thing. */
+export class Schedule implements Kind<JobPlan, ScheduledJob> {
+  readonly key = "schedule";
+  readonly noun = "scheduled job";
+  readonly sharedKeys = SHARED_KEYS;
+
+  constructor(
+    private readonly owner: ScheduleOwner,
+    private readonly clock: Clock,
+  ) {}
+
+  displaces(setting: string): readonly string[] {
+    if (setting === "function") return ["args", "kwargs"];
+    return setting !== "once_fmt" && TIMING_KEYS.includes(setting) ? TIMING_KEYS : [];
+  }
+
+  builtIn(): Mapping {
+    const every = (fun: string, minutes: Value): Mapping => ({ function: fun, minutes, return_job: false });
+    const grains = this.setting("grains_refresh_every") ?? 0;
+    const hasMine = this.setting("mine_enabled") !== false;
+    return {
+      ...(hasMine && {
+        __mine_interval: every("mine.update", this.setting("mine_interval") ?? USUAL_MINE_MINUTES),
+      }),
+      ...(grains !== 0 && { __update_grains: every("saltutil.refresh_grains", grains) }),
+    };
+  }
+
+  read(written: Value): Omit<Contribution, "layer"> {
+    if (!isMapping(written))
+      throw new CommandError(`it must be a mapping of settings, not ${kindOf(written)}`);
+    return { settings: written, whole: "function" in written };
+  }
+
+  async plan(_name: string, settings: Mapping, shared: Mapping): Promise<JobPlan> {
+    const { context, functions } = this.owner.view;
+    const whens = [context.grains.whens, context.pillar.whens].filter(isMapping);
+    const plan = await planJob(settings, shared, Object.assign({}, ...whens) as Mapping);
+    functions.require("modules", plan.call.fun);
+    return plan;
+  }
+
+  start(name: string, plan: JobPlan): ScheduledJob {
+    const { owner } = this;
+    const isBuiltIn = name.startsWith("__");
+    // Each minion polls at its own point of the interval, so that a fleet that starts together does not poll together.
+    const phase = isBuiltIn ? parseInt(sha256(owner.id + name).slice(0, 4), 16) / 2 ** 16 : 0;
+    return new ScheduledJob(plan, this.clock, (now) => this.launch(name, now, isBuiltIn), phase);
+  }
+
+  private launch(
+    name: string,
+    plan: JobPlan,
+    isBuiltIn: boolean,
+  ): { jid: string; finished: Promise<JobResult> } {
+    const { owner } = this;
+    const { call, metadata, return_job } = plan;
+    const job: Job = {
+      jid: newJid(),
+      calls: [call],
+      tgt: owner.id,
+      tgt_type: "glob",
+      user: "schedule",
+      schedule: name,
+    };
+    if (metadata) job.metadata = metadata;
+    if (isBuiltIn) job.module_executors = [];
+    const finished = owner.runOwnJob(job, return_job);
+    void finished.then(({ retcode }) => {
+      // The result itself may hold a secret.
+      if (retcode !== 0)
+        owner.log.warning(`The scheduled job '${name}' failed; see schedule.explain ${name}`);
+    });
+    return { jid: job.jid, finished };
+  }
+
+  private setting(key: string): Value | undefined {
+    const { pillar, opts } = this.owner.view.context;
+    return pillar[key] ?? opts[key] ?? undefined;
+  }
+}
+
+const SHARED_KEYS = ["enabled", "splay", "skip_during_range"];
