@@ -15,9 +15,14 @@ const PROXY_SETTINGS = {
   grains: { type: "mapping", default: {} },
   proxy: "mapping?",
   test: { type: "boolean", default: false },
+  failhard: { type: "boolean", default: false },
+  state_top: { type: "text", default: "top.sls" },
+  state_auto_order: { type: "boolean", default: true },
+  state_queue: { type: "boolean", default: false },
   module_executors: "names?",
   executor_opts: "mapping?",
   schedule: "mapping?",
+  beacons: "mapping?",
   mine_functions: "mapping?",
   mine_enabled: "boolean?",
   mine_interval: "number?",
@@ -32,7 +37,9 @@ export type ProxyConfig = CommonConfig & ParameterValues<typeof PROXY_SETTINGS>;
 
 const REFUSED =
   `startup_states engines ext_pillar disable_modules whitelist_modules module_dirs minion_blackout
-  proxy_merge_pillar_in_opts verify_master_pubkey_sign file_client return beacons`.split(/\s+/);
+  proxy_merge_pillar_in_opts verify_master_pubkey_sign file_client return
+  state_aggregate state_events disabled_requisites global_state_conditions top_file_merging_strategy env_order
+  default_top state_top_saltenv lock_saltenv`.split(/\s+/);
 
 const INERT = `multiprocessing metaproxy proxy_always_alive proxy_merge_grains_in_module grains_cache
   master_type acceptance_wait_time auth_timeout auth_tries master_tries master_alive_interval random_reauth_delay
