@@ -1,6 +1,6 @@
 // What the schedule and beacons modules have in common: the operator's runtime edits, in Salt's return shape.
 import { __opts__, CommandError, messageOf } from "brine";
-import type { DerivedControl, EditOptions, Mapping } from "brine";
+import type { DerivedControl, EditOptions, Mapping, StateResult } from "brine";
 
 export interface Edited {
   result: boolean;
@@ -34,6 +34,11 @@ export async function editing(work: () => Promise<Edited>): Promise<Edited> {
     if (error instanceof CommandError) return refused(messageOf(error));
     throw error;
   }
+}
+
+export function stateResult(name: string, { result, comment, changes }: Edited): StateResult {
+  const isHeldBack = result && __opts__.test && Object.keys(changes).length > 0;
+  return { name, result: isHeldBack ? null : result, comment, changes };
 }
 
 /** Switching back to what the layers below say leaves no edit behind. */

@@ -1,15 +1,10 @@
 import { __opts__, __salt__, currentMinion, equal, fn, kw } from "brine";
 import type { Declared, Mapping, StateResult } from "brine";
-import { editing, editOptions } from "../_edits.ts";
+import { editing, editOptions, stateResult } from "../_edits.ts";
 import type { Edited } from "../_edits.ts";
 import { jobSettings, newJob } from "../_schedule.ts";
 
 const params = { name: "text", persist: { type: "boolean", default: true } } as const;
-
-function stateResult(name: string, { result, comment, changes }: Edited): StateResult {
-  const isHeldBack = result && __opts__.test && Object.keys(changes).length > 0;
-  return { name, result: isHeldBack ? null : result, comment, changes };
-}
 
 export const present = fn(
   {

@@ -1,5 +1,6 @@
 // What module code can ask of its surroundings, beyond the dunders.
 import { CommandError } from "../data/errors.ts";
+import type * as Regexes from "../data/regex.ts";
 import type { Mapping } from "../data/value.ts";
 import type { MineQuery } from "../link/link.ts";
 import type { FileSource } from "../render/source.ts";
@@ -67,6 +68,14 @@ export function whyUnavailable(kind: CodeKind, name: string): string | undefined
 export function proxyFunction(name: string): string | undefined {
   const module = viewOf(currentScope("proxyFunction()")).functions.proxyModule;
   return module?.functions.has(name) ? `${module.name}.${name}` : undefined;
+}
+
+let regexes: Promise<typeof Regexes> | undefined;
+
+/** Runs synchronous `work` with a compiler for Python's regexes, and stops it if matching takes more than a second. */
+export async function withRegexes<T>(work: (compile: typeof Regexes.pythonRegex) => T): Promise<T> {
+  const { withRegexLimit, pythonRegex: compile } = await (regexes ??= import("../data/regex.ts"));
+  return withRegexLimit(() => work(compile));
 }
 
 /** Call it inside `init()`. Call what it returns when that session ends by itself, and Brine logs in again. */

@@ -1,8 +1,10 @@
 // Every built-in module, by kind and name. A test checks that no file is left out.
+import * as beacons from "../../modules/beacons.ts";
 import * as cmd from "../../modules/cmd.ts";
 import * as config from "../../modules/config.ts";
 import * as cp from "../../modules/cp.ts";
 import * as defaults from "../../modules/defaults.ts";
+import * as event from "../../modules/event.ts";
 import * as file from "../../modules/file.ts";
 import * as grains from "../../modules/grains.ts";
 import * as log from "../../modules/log.ts";
@@ -27,7 +29,9 @@ import * as cliProxy from "../../proxies/cli.ts";
 import * as deltaproxyProxy from "../../proxies/deltaproxy.ts";
 import * as dummyProxy from "../../proxies/dummy.ts";
 import * as linuxProxy from "../../proxies/linux.ts";
+import * as beaconStates from "../../modules/states/beacon.ts";
 import * as cmdStates from "../../modules/states/cmd.ts";
+import * as eventStates from "../../modules/states/event.ts";
 import * as fileStates from "../../modules/states/file.ts";
 import * as moduleStates from "../../modules/states/module.ts";
 import * as npmStates from "../../modules/states/npm.ts";
@@ -36,6 +40,8 @@ import * as saltutilStates from "../../modules/states/saltutil.ts";
 import * as scheduleStates from "../../modules/states/schedule.ts";
 import * as serviceStates from "../../modules/states/service.ts";
 import * as testStates from "../../modules/states/test.ts";
+import * as napalmBeacon from "../../modules/beacons/napalm.ts";
+import * as pollBeacon from "../../modules/beacons/poll.ts";
 import * as directCallExecutor from "../../modules/executors/direct_call.ts";
 import * as splayExecutor from "../../modules/executors/splay.ts";
 import * as transactionalUpdateExecutor from "../../modules/executors/transactional_update.ts";
@@ -44,10 +50,12 @@ import type { CodeKind } from "./kinds.ts";
 
 export const BUILT_IN: Partial<Record<CodeKind, Record<string, Exports>>> = {
   modules: {
+    beacons,
     cmd,
     config,
     cp,
     defaults,
+    event,
     file,
     grains,
     log,
@@ -71,7 +79,9 @@ export const BUILT_IN: Partial<Record<CodeKind, Record<string, Exports>>> = {
   },
   proxy: { cli: cliProxy, deltaproxy: deltaproxyProxy, dummy: dummyProxy, linux: linuxProxy },
   states: {
+    beacon: beaconStates,
     cmd: cmdStates,
+    event: eventStates,
     file: fileStates,
     module: moduleStates,
     npm: npmStates,
@@ -81,6 +91,7 @@ export const BUILT_IN: Partial<Record<CodeKind, Record<string, Exports>>> = {
     service: serviceStates,
     test: testStates,
   },
+  beacons: { napalm: napalmBeacon, poll: pollBeacon },
   executors: {
     direct_call: directCallExecutor,
     splay: splayExecutor,

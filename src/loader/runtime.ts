@@ -96,6 +96,7 @@ export type PackageChanges = Record<string, { old: string; new: string }>;
 /** What a module can ask of the minion that runs it. */
 export interface MinionControl {
   readonly schedule: DerivedControl;
+  readonly beacons: DerivedControl;
   readonly mine: MineControl;
   /** Starts a scheduled job now, and gives its job id; or nothing, if `maxrunning` forbids. */
   runScheduled(name: string): string | undefined;

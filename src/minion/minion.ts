@@ -130,10 +130,10 @@ export class Minion implements MinionControl, ConnectionOwner, UpdateOwner, Rout
 
   async stop(): Promise<void> {
     this.phase = "stopped";
-    this.routines.stop();
+    const closing = this.routines.stop();
     const draining = this.jobs.drain(STOP_GRACE_SECONDS);
     this.markStarted();
-    await draining;
+    await Promise.all([draining, closing]);
     this.updates.stop();
     await Promise.all([this.outbox.close(), this.lifetimes.close()]);
     this.master.leave();
@@ -141,6 +141,10 @@ export class Minion implements MinionControl, ConnectionOwner, UpdateOwner, Rout
 
   get schedule(): MinionControl["schedule"] {
     return this.routines.schedule;
+  }
+
+  get beacons(): MinionControl["beacons"] {
+    return this.routines.beacons;
   }
 
   get mine(): MinionControl["mine"] {

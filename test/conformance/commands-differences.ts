@@ -1,7 +1,5 @@
 // Where Brine differs from a recording on purpose. docs/values.md gives the reasons.
 
-export const LATER = /^(schedule-|beacons-|mine-)/;
-
 /** Puts the text that was typed in place of the number that Salt made of it. */
 const keptAsText =
   (pairs) =>

@@ -4,7 +4,7 @@ import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Site } from "../support/site.ts";
 import { until } from "../support/wait.ts";
-import { DIFFERENCES, LATER } from "./commands-differences.ts";
+import { DIFFERENCES } from "./commands-differences.ts";
 
 const folder = process.env.BRINE_SHARED && join(process.env.BRINE_SHARED, "salt", "cli");
 const cases = folder ? JSON.parse(readFileSync(join(folder, "cases.json"), "utf8")) : [];
@@ -56,7 +56,7 @@ describe("commands recorded on Salt", () => {
     },
   };
 
-  for (const recorded of cases.filter(({ name }) => !LATER.test(name))) {
+  for (const recorded of cases) {
     it(recorded.name, async () => {
       await BEFORE[recorded.name]?.();
       const [name, ...args] = recorded.argv.map((word) =>

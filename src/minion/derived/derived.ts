@@ -315,6 +315,6 @@ export class Derived<Plan, R extends Running<Plan> = Running<Plan>> implements D
   }
 
   private sentence(name: string, what: string, why = ""): string {
-    return `The ${this.kind.noun} '${name}' ${what}: ${why.replace(/\.?$/, ".")}`;
+    return `The ${this.kind.noun} '${name}' ${what}: ${why.replace(/(?<![.?])$/, ".")}`;
   }
 }

@@ -1,0 +1,77 @@
+// What the built-in beacons share: reading their config, calling a function, and naming the parts of its answer.
+import { __salt__, CommandError, currentRetcode, entries, isMapping, kw, messageOf } from "brine";
+import { setRetcode, toValue, whyUnavailable } from "brine";
+import type { Mapping, Value } from "brine";
+import { COMMON_KEYS } from "../_beacons.ts";
+
+export interface Query {
+  fun: string;
+  args: Value[];
+  kwargs: Mapping;
+}
+
+/** The items of the config that are the beacon's own. */
+export function ownItems(config: Mapping[]): [string, Value][] {
+  return config
+    .flatMap(entries)
+    .map(([key, value]): [string, Value] => [String(key), value])
+    .filter(([key]) => !COMMON_KEYS.includes(key));
+}
+
+export function readQuery(fun: Value | undefined, args?: Value, kwargs?: Value): Query {
+  if (typeof fun !== "string") throw new CommandError("'function' must name the function to poll");
+  const missing = whyUnavailable("modules", fun);
+  if (missing) throw new CommandError(missing);
+  [args, kwargs] = [args ?? [], kwargs ?? {}];
+  if (!Array.isArray(args)) throw new CommandError(`the arguments of ${fun} must be a list`);
+  if (!isMapping(kwargs)) throw new CommandError(`the keyword arguments of ${fun} must be a mapping`);
+  return { fun, args, kwargs };
+}
+
+export function readDamping(polls: Value | undefined): number {
+  polls ??= 1;
+  if (typeof polls === "number" && Number.isInteger(polls) && polls >= 1) return polls;
+  throw new CommandError("'damping' must be a whole number of polls, at least 1");
+}
+
+/** Throws if the function fails in any way: what a failure returns says nothing about the device. */
+export async function ask({ fun, args, kwargs }: Query): Promise<{ whole: Value; out: Value }> {
+  setRetcode(0);
+  let whole: Value;
+  try {
+    whole = toValue(await __salt__[fun]?.(...(toValue(args) as Value[]), kw(toValue(kwargs) as Mapping)));
+  } catch (error) {
+    throw new CommandError(`${fun}: ${messageOf(error)}`);
+  }
+  const { result, success, comment, out } = isMapping(whole) ? whole : ({} as Mapping);
+  if (result === false || success === false || currentRetcode() !== 0)
+    throw new CommandError(`${fun}: ${typeof comment === "string" && comment ? comment : "it failed"}`);
+  return { whole, out: result === undefined || out === undefined ? whole : out };
+}
+
+/** The first of these groups that a row has any of names it. */
+const ROW_NAMES = [["name"], ["id"], ["remote"], ["remote_address"], ["interface", "vlan", "mac", "ip"]];
+
+/** The parts of a mapping or a list, by name. A row keeps its name when the rows around it come, go or move. */
+export function parts(value: Mapping | Value[]): Map<string, Value> {
+  if (isMapping(value)) return new Map(entries(value).map(([key, part]) => [String(key), part]));
+  const counts = new Map<string, number>();
+  return new Map(
+    value.map((row, position) => {
+      const name = rowName(row) ?? String(position);
+      const count = (counts.get(name) ?? 0) + 1;
+      counts.set(name, count);
+      return [count === 1 ? name : `${name}#${count}`, row];
+    }),
+  );
+}
+
+function rowName(row: Value): string | undefined {
+  if (!isMapping(row)) return typeof row === "object" ? undefined : String(row);
+  return ROW_NAMES.map((keys) =>
+    keys
+      .map((key) => row[key])
+      .filter((part) => part !== undefined && typeof part !== "object")
+      .join(","),
+  ).find(Boolean);
+}

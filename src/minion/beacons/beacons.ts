@@ -1,0 +1,45 @@
+import { beaconSettings } from "../../../modules/_beacons.ts";
+import type { Mapping, Value } from "../../data/value.ts";
+import type { Clock } from "../../support/clock.ts";
+import type { Kind } from "../derived/derived.ts";
+import type { Contribution } from "../derived/layers.ts";
+import { Beacon } from "./beacon.ts";
+import type { BeaconOwner } from "./beacon.ts";
+import { planBeacon } from "./plan.ts";
+import type { BeaconPlan } from "./plan.ts";
+
+/** Beacons, as a kind of derived thing. */
+export class Beacons implements Kind<BeaconPlan, Beacon> {
+  readonly key = "beacons";
+  readonly noun = "beacon";
+  readonly sharedKeys = ["enabled"];
+  /** By name, so that one that is removed and added again also waits for its former self. */
+  private readonly closing = new Map<string, Promise<unknown>>();
+
+  constructor(
+    private readonly owner: BeaconOwner,
+    private readonly clock: Clock,
+  ) {}
+
+  displaces(): string[] {
+    return [];
+  }
+
+  read(written: Value): Omit<Contribution, "layer"> {
+    const settings = beaconSettings(written);
+    return { settings, whole: Object.keys(settings).join() !== "enabled" };
+  }
+
+  plan(name: string, settings: Mapping, shared: Mapping): Promise<BeaconPlan> {
+    return planBeacon(this.owner, this.clock, { name, settings, shared });
+  }
+
+  start(name: string, plan: BeaconPlan): Beacon {
+    return new Beacon(name, plan, this.owner, this.clock, this.closing);
+  }
+
+  /** Resolves when those that were stopped have closed, or have had their time. */
+  async closed(): Promise<void> {
+    await Promise.all(this.closing.values());
+  }
+}
