@@ -2,6 +2,8 @@ import { join } from "node:path";
 import type { ParameterValues } from "../loader/parameters.ts";
 import { checkKeys, COMMON_SETTINGS, commonConfig, optsOf } from "./common.ts";
 import type { CommonConfig } from "./common.ts";
+import { reactorRules } from "./reactor.ts";
+import type { ReactorRule } from "./reactor.ts";
 import { configFiles, noConfig, Settings, stampOf, unreadDropIns } from "./read.ts";
 
 const MASTER_SETTINGS = {
@@ -11,12 +13,14 @@ const MASTER_SETTINGS = {
   keep_jobs_seconds: { type: "number", default: 86400, min: 0 },
   timeout: { type: "number", default: 5, min: 0 },
   gather_job_timeout: { type: "number", default: 10, min: 0 },
+  reactor_loop_limit: { type: "integer", default: 10, min: 0 },
+  reactor_rate_limit: { type: "integer", default: 500, min: 1 },
 } as const;
 
-export type MasterConfig = CommonConfig & ParameterValues<typeof MASTER_SETTINGS>;
+export type MasterConfig = CommonConfig &
+  ParameterValues<typeof MASTER_SETTINGS> & { reactor: ReactorRule[] };
 
-const REFUSED =
-  `ext_pillar gitfs_remotes external_auth publisher_acl publisher_acl_blacklist peer peer_run reactor
+const REFUSED = `ext_pillar gitfs_remotes external_auth publisher_acl publisher_acl_blacklist peer peer_run
   decrypt_pillar master_tops autosign_file autoreject_file autosign_grains_dir open_mode order_masters syndic_master
   rest_cherrypy rest_tornado cluster engines schedule file_ignore_regex file_ignore_glob master_job_cache
   ext_job_cache event_return`.split(/\s+/);
@@ -33,10 +37,10 @@ export function loadMasterConfig(dir: string): MasterConfig {
     if ((settings.values[key] ?? usual) !== usual)
       throw settings.fault(key, `'${key}' is not passed on to minions; set it in the proxy's config`);
   }
-  const known = Object.keys({ ...COMMON_SETTINGS, ...MASTER_SETTINGS });
+  const known = [...Object.keys({ ...COMMON_SETTINGS, ...MASTER_SETTINGS }), "reactor"];
   checkKeys(settings, { known, refused: REFUSED, inert: ["keep_jobs"], ownKeys: false });
   const typed = { ...commonConfig(settings, dir), ...settings.typed(MASTER_SETTINGS) };
-  return { ...typed, opts: optsOf(settings, typed) };
+  return { ...typed, reactor: reactorRules(settings), opts: optsOf(settings, typed) };
 }
 
 /** Gives the config as its files now stand, parsing them again only when they have changed. */

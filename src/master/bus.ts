@@ -1,14 +1,24 @@
 import { EventEmitter } from "eventemitter3";
 import type { Mapping } from "../data/value.ts";
 
+/** The reactions that an event or a job follows from. */
+export interface Cause {
+  /** Names the event that began the chain. */
+  root: string;
+  steps: string[];
+  /** How often a step has come round again. */
+  repeats: number;
+}
+
 export interface BusEvent {
   tag: string;
   data: Mapping;
+  cause?: Cause;
 }
 
 /** The master's events. Nothing is kept: a listener hears what is published while it listens. */
 export interface Bus {
-  publish(tag: string, data: Mapping): void;
+  publish(tag: string, data: Mapping, cause?: Cause): void;
   /** Returns the way to stop listening. */
   subscribe(listener: (event: BusEvent) => void): () => void;
 }
@@ -16,7 +26,8 @@ export interface Bus {
 export function localBus(): Bus {
   const emitter = new EventEmitter<{ event: [BusEvent] }>();
   return {
-    publish: (tag, data) => void emitter.emit("event", { tag, data: { ...data, _stamp: stamp() } }),
+    publish: (tag, data, cause) =>
+      void emitter.emit("event", { tag, data: { ...data, _stamp: stamp() }, cause }),
     subscribe(listener) {
       emitter.on("event", listener);
       return () => void emitter.off("event", listener);

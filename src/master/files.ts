@@ -27,7 +27,7 @@ const hashes = new Map<string, { version: string; hash: string }>();
 export class FileRoots implements FileSource {
   constructor(
     private readonly roots: Roots,
-    private readonly options: { setting: "file_roots" | "pillar_roots"; followLinksOut: boolean },
+    private readonly options: { setting: "file_roots" | "pillar_roots" | "reactor"; followLinksOut: boolean },
   ) {}
 
   environments(): Promise<string[]> {
@@ -35,7 +35,7 @@ export class FileRoots implements FileSource {
   }
 
   describe(env: string, path: string): string {
-    return (this.options.setting === "pillar_roots" && this.find(env, path)?.file) || saltUrl(env, path);
+    return (this.options.setting !== "file_roots" && this.find(env, path)?.file) || saltUrl(env, path);
   }
 
   async read(env: string, path: string): Promise<Uint8Array | undefined> {

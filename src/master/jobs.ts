@@ -8,7 +8,7 @@ import { log } from "../support/log.ts";
 import { after } from "../support/time.ts";
 import { compileTarget } from "../target/index.ts";
 import type { TargetType } from "../target/index.ts";
-import type { Bus } from "./bus.ts";
+import type { Bus, Cause } from "./bus.ts";
 import type { JobRecord, JobStore } from "./job-store.ts";
 import type { Keys } from "./keys.ts";
 import type { Minions } from "./minions.ts";
@@ -19,7 +19,12 @@ export interface TargetRequest {
   delimiter?: string;
 }
 
-export interface JobRequest extends TargetRequest, Omit<Job, "jid" | "tgt_type"> {}
+export interface JobRequest extends TargetRequest, Omit<Job, "jid" | "tgt_type"> {
+  cause?: Cause;
+}
+
+/** The cause is stored with the job, and never sent to a minion. */
+type CausedRecord = JobRecord & { cause?: Cause };
 
 export type Silence = "no key" | "away" | "unknown";
 
@@ -37,7 +42,7 @@ export interface Waiter {
 /** A job that somebody is waiting for. */
 interface Watch {
   /** Absent for the master's own questions, which are neither stored nor announced. */
-  record?: JobRecord;
+  record?: CausedRecord;
   expected: Set<string>;
   onReturn(id: string, result: JobResult): void;
 }
@@ -58,7 +63,11 @@ export class Jobs {
   ): { matched: string[]; unknown: string[] } {
     const { config, keys, minions } = this.parts;
     const target = compileTarget(tgt, tgt_type, { nodegroups: config().nodegroups, delimiter, exactPillar });
-    const matched = target.filter(keys.accepted().map((id) => minions.candidate(id))).map(({ id }) => id);
+    // A reaction in each of thousands of minions must not walk the whole fleet each time.
+    const isOneId = tgt_type === "glob" && typeof tgt === "string" && !/[*?[]/.test(tgt);
+    const named = isOneId ? [tgt] : tgt_type === "list" ? [...new Set(target.listed)] : undefined;
+    const ids = named?.filter((id) => keys.isAccepted(id)) ?? keys.accepted();
+    const matched = target.filter(ids.map((id) => minions.candidate(id))).map(({ id }) => id);
     return {
       matched: matched.sort(),
       unknown: [...new Set(target.listed)].filter((id) => !keys.isAccepted(id)),
@@ -70,20 +79,28 @@ export class Jobs {
     const { matched, unknown } = this.match(request);
     if (matched.length === 0) return undefined;
     const { delimiter, ...fields } = request;
-    const record = await this.store.add({ ...fields, minions: [...matched, ...unknown], away: unknown });
-    const { minions, away: _, ...job } = record;
+    const record: CausedRecord = await this.store.add({
+      ...fields,
+      minions: [...matched, ...unknown],
+      away: unknown,
+    });
+    const { minions, away: _, cause, ...job } = record;
     const { jid, tgt, tgt_type, user } = job;
     const away = this.parts.minions.send(matched, job);
     record.away = [...away, ...unknown];
-    this.parts.bus.publish(`salt/job/${jid}/new`, {
-      jid,
-      tgt,
-      tgt_type,
-      user,
-      ...describeCalls(job.calls),
-      minions,
-      missing: record.away,
-    });
+    this.parts.bus.publish(
+      `salt/job/${jid}/new`,
+      {
+        jid,
+        tgt,
+        tgt_type,
+        user,
+        ...describeCalls(job.calls),
+        minions,
+        missing: record.away,
+      },
+      cause,
+    );
     waiter?.onProgress({ jid, minions });
     await Promise.all([away.length > 0 && this.store.update(record), waiter && this.wait(record, waiter)]);
     for (const id of away) waiter?.onProgress({ id, silence: "away" });
@@ -111,7 +128,7 @@ export class Jobs {
     const jid = own ? await this.store.addOwn(id, given, own) : given;
     const watch = this.watches.get(jid);
     if (watch && !watch.record) return watch.onReturn(id, result);
-    const record = watch?.record ?? (await this.store.get(jid));
+    const record: CausedRecord | undefined = watch?.record ?? (await this.store.get(jid));
     if (!record) return log.debug(`${id} returned for the job ${jid}, which is unknown or has expired.`);
     if (!watch?.expected.has(id) && (!record.minions.includes(id) || record.away.includes(id))) {
       return log.warning(
@@ -121,16 +138,26 @@ export class Jobs {
     if (!(await this.store.addReturn(jid, id, result))) return;
     const { fun, arg } = describeCalls(record.calls);
     const metadata = record.metadata && { metadata: record.metadata };
-    this.parts.bus.publish(`salt/job/${jid}/ret/${id}`, {
-      ...result,
-      ...metadata,
-      ...(record.schedule !== undefined && { schedule: record.schedule }),
-      id,
-      jid,
-      fun,
-      fun_args: arg,
-    });
+    this.parts.bus.publish(
+      `salt/job/${jid}/ret/${id}`,
+      {
+        ...result,
+        ...metadata,
+        ...(record.schedule !== undefined && { schedule: record.schedule }),
+        id,
+        jid,
+        fun,
+        fun_args: arg,
+      },
+      record.cause,
+    );
     this.watches.get(jid)?.onReturn(id, result);
+  }
+
+  /** The reactions that led to a job, if that job was sent to `id`. */
+  async causeOf(jid: string | undefined, id: string): Promise<Cause | undefined> {
+    const record: CausedRecord | undefined = await this.store.get(jid ?? "");
+    return record?.cause && record.minions.includes(id) ? record.cause : undefined;
   }
 
   expire(): Promise<void> {

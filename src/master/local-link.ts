@@ -2,6 +2,7 @@ import type { CommonConfig } from "../config/common.ts";
 import { CommandError } from "../data/errors.ts";
 import type { Link, MasterSession, SessionListener } from "../link/link.ts";
 import type { Library } from "../loader/library.ts";
+import { LinkDownError } from "../rpc/peer.ts";
 import { log } from "../support/log.ts";
 import { fileRootsOf } from "./files.ts";
 import { compilePillar } from "./pillar/compile.ts";
@@ -37,7 +38,7 @@ export class LocalLink implements Link {
       }),
       report: nobodyListens,
       returnJob: nobodyListens,
-      fireEvent: nobodyListens,
+      fireEvent: () => Promise.reject(new LinkDownError("--local uses no master")),
       updateMine: noMine,
       readMine: noMine,
       leave() {},

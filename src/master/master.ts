@@ -16,6 +16,7 @@ import { MineStore } from "./mine.ts";
 import { Minions } from "./minions.ts";
 import { operatorRequests } from "./operator-requests.ts";
 import { Pillars } from "./pillar/service.ts";
+import { Reactor } from "./reactor/reactor.ts";
 import { pick } from "./requests.ts";
 import { openLmdbStore, storeFolder } from "./store/lmdb.ts";
 
@@ -66,6 +67,9 @@ export async function startMaster(readConfig: () => MasterConfig): Promise<Runni
       background(minions.forget(String(data.id)));
       background(mine.update(String(data.id), { clear: true }));
     });
+
+    const reactor = new Reactor(master, library);
+    cleanups.push(() => reactor.stop());
 
     const links = await serveLinks(
       master,

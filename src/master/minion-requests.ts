@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { CommandError } from "../data/errors.ts";
 import { fileRootsOf } from "./files.ts";
 import type { Master } from "./master.ts";
+import { minionEvents } from "./minion-events.ts";
 import { aCall, aMapping, aValue, operation } from "./requests.ts";
 
 export type MinionRequests = Record<string, (body: unknown, id: string) => unknown>;
@@ -44,10 +44,7 @@ export function minionRequests(master: Master): MinionRequests {
       },
       (result, id: string) => master.jobs.accept(id, result),
     ),
-    event: operation({ tag: z.string().min(1).max(1024), data: aValue }, ({ tag, data }, id: string) => {
-      checkTag(tag, id);
-      master.bus.publish(tag, { id, tag, data });
-    }),
+    event: operation({ tag: z.string(), data: aValue, jid: name.optional() }, minionEvents(master)),
     "mine-update": operation(
       {
         set: z.array(mineAccess.extend({ data: aValue, configured: z.boolean().optional() })).optional(),
@@ -70,14 +67,4 @@ export function minionRequests(master: Master): MinionRequests {
       files().readChunk(env, path, offset),
     ),
   };
-}
-
-/** Under `salt/`, a minion may use only the tags that carry its own id. */
-function checkTag(tag: string, id: string): void {
-  const own = [`salt/minion/${id}/`, `salt/beacon/${id}/`];
-  if (/\p{C}/u.test(tag)) throw new CommandError("an event's tag cannot hold control characters");
-  if (!tag.startsWith("salt/") || own.some((prefix) => tag.startsWith(prefix))) return;
-  throw new CommandError(
-    `the tag '${tag}' is reserved; under salt/, ${id} may use ${own.join("... and ")}...`,
-  );
 }

@@ -4,6 +4,7 @@ import { freeze } from "../data/value.ts";
 import type { Mapping, Value } from "../data/value.ts";
 import { renderJinja } from "./jinja/index.ts";
 import type { JinjaOptions, Rendered, TemplateFile, TemplateHost } from "./jinja/index.ts";
+import type { Seal } from "./seal.ts";
 import { loadYaml } from "./yaml/load.ts";
 
 export interface NearNumber {
@@ -21,6 +22,8 @@ export interface PipelineOptions {
   variables: Mapping;
   host: TemplateHost;
   jinja?: JinjaOptions;
+  /** With it, the data has placeholders where values were printed, and the caller fills them. */
+  seal?: Seal;
   onNearNumber?: (found: NearNumber) => void;
 }
 
@@ -36,6 +39,13 @@ let cachedCharacters = 0;
 export async function renderPipeline(file: TemplateFile, options: PipelineOptions): Promise<Value> {
   const renderLine = options.ignoreRenderLine ? null : /^#!(?!\s*\/)(.*)/.exec(file.text);
   const stages = stagesOf(renderLine?.[1] ?? options.renderer, file.name, renderLine ? 1 : undefined);
+  // A second pass would run over placeholders, and not over the text that they stand for.
+  if (options.seal && !["jinja|yaml", "yaml"].includes(stages.join("|")))
+    throw new SourceError(
+      `'${stages.join("|")}' is not supported in this file; use jinja|yaml`,
+      file.name,
+      1,
+    );
   // The render line leaves an empty one, so that later lines keep their numbers.
   let rendered: Rendered = {
     text: file.text.slice(renderLine?.[0].length ?? 0),
@@ -44,12 +54,10 @@ export async function renderPipeline(file: TemplateFile, options: PipelineOption
   for (const stage of stages) {
     if (stage !== "jinja") return parse(stage, rendered, file.name, options);
     if (!/\{[{%#]|^#jinja2:/.test(rendered.text)) continue;
-    rendered = await renderJinja(
-      { ...file, text: rendered.text },
-      options.variables,
-      options.host,
-      options.jinja,
-    );
+    rendered = await renderJinja({ ...file, text: rendered.text }, options.variables, options.host, {
+      ...options.jinja,
+      seal: options.seal,
+    });
   }
   return renderLine ? rendered.text.replace(/^\n/, "") : rendered.text;
 }
@@ -73,9 +81,15 @@ function stagesOf(pipeline: string, file: string, line?: number): string[] {
   return stages;
 }
 
-function parse(stage: string, rendered: Rendered, file: string, { onNearNumber }: PipelineOptions): Value {
+function parse(
+  stage: string,
+  rendered: Rendered,
+  file: string,
+  { onNearNumber, seal }: PipelineOptions,
+): Value {
   const { text } = rendered;
   try {
+    if (seal) return seal.parse(text, file);
     if (stage === "json") return text.trim() ? freeze(loadJson(text, file)) : null;
     if (!onNearNumber) return cachedYaml(text, file);
     return freeze(

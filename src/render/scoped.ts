@@ -13,7 +13,7 @@ import { placeVariables, readTemplate } from "./sls.ts";
 import type { FileSource } from "./source.ts";
 
 export interface ScopedRender extends Partial<
-  Pick<PipelineOptions, "renderer" | "ignoreRenderLine" | "variables" | "onNearNumber">
+  Pick<PipelineOptions, "renderer" | "ignoreRenderLine" | "variables" | "onNearNumber" | "seal">
 > {
   /** Where its imports and includes are found. */
   files: FileSource;

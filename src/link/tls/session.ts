@@ -1,5 +1,6 @@
 import { CommandError } from "../../data/errors.ts";
 import type { Mapping, Value } from "../../data/value.ts";
+import { scopeIfAny } from "../../loader/scope.ts";
 import { saltUrl } from "../../render/source.ts";
 import type { FileEntry, FileSource } from "../../render/source.ts";
 import { LinkDownError } from "../../rpc/peer.ts";
@@ -59,7 +60,9 @@ export class TlsSession implements MasterSession, FileSource {
   }
 
   fireEvent(tag: string, data: Value): Promise<void> {
-    return this.request("event", { tag, data });
+    // Naming the job lets the master tell a reaction that sets itself off from a burst of events.
+    const job = scopeIfAny()?.job;
+    return this.request("event", { tag, data, jid: job?.view && job.jid });
   }
 
   updateMine(update: MineUpdate): Promise<void> {

@@ -1,9 +1,12 @@
 import { didYouMean } from "../../data/suggest.ts";
+import { argumentsOf } from "../../link/link.ts";
 import type { Call, JobResult } from "../../link/link.ts";
 import { argumentList, outcomeOf } from "../../loader/outcome.ts";
 import { describeCall, fn } from "../../loader/signature.ts";
 import type { ModuleFunction } from "../../loader/signature.ts";
+import { newJid } from "../../support/jid.ts";
 import type { Master } from "../master.ts";
+import { event } from "./event.ts";
 import { jobs } from "./jobs.ts";
 import { manage } from "./manage.ts";
 import { mine } from "./mine.ts";
@@ -25,7 +28,7 @@ const doc: Runner = (run) => ({
   ),
 });
 
-const RUNNERS: Record<string, Runner> = { doc, jobs, manage, mine, pillar, state };
+const RUNNERS: Record<string, Runner> = { doc, event, jobs, manage, mine, pillar, state };
 
 function functionsOf(run: Run): Map<string, ModuleFunction> {
   return new Map(
@@ -50,6 +53,15 @@ export async function runRunner(
       success: false,
     };
   }
+  const jid = newJid();
+  const about = { fun: `runner.${call.fun}`, jid, user: run.user, fun_args: argumentsOf(call) };
+  master.bus.publish(`salt/run/${jid}/new`, about, run.cause);
   const result = await outcomeOf(call.fun, target, () => target(...argumentList(call)));
-  return { ...result, retcode: result.retcode || run.retcode, out: run.outputter ?? result.out };
+  const retcode = result.retcode || run.retcode;
+  master.bus.publish(
+    `salt/run/${jid}/ret`,
+    { ...about, return: result.return, success: retcode === 0 },
+    run.cause,
+  );
+  return { ...result, retcode, out: run.outputter ?? result.out };
 }

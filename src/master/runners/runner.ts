@@ -1,5 +1,6 @@
 import type { Value } from "../../data/value.ts";
 import type { Caller } from "../../rpc/peer.ts";
+import type { Cause } from "../bus.ts";
 import type { Master } from "../master.ts";
 
 /** One run of a runner function. `emit` prints text at once, ahead of the result. */
@@ -8,6 +9,8 @@ export interface Run extends Caller {
   readonly user: string;
   /** Seconds to wait for minions. */
   readonly timeout: number;
+  /** Set when a reaction runs it. */
+  readonly cause?: Cause;
   retcode: number;
   outputter?: string;
 }

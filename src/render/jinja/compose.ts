@@ -21,6 +21,7 @@ class Module extends Entity {
   constructor(
     private readonly page: Page,
     readonly output: Output,
+    private readonly render: Render,
   ) {
     super();
   }
@@ -30,7 +31,7 @@ class Module extends Entity {
   }
 
   override print(): string {
-    return this.output.text;
+    return this.render.reveal(this.output);
   }
 }
 
@@ -49,6 +50,8 @@ class Blocks extends Entity {
 }
 
 class BlockVersion extends Callable {
+  override readonly writes = true;
+
   constructor(
     private readonly name: string,
     private readonly level: number,
@@ -123,7 +126,7 @@ export function include(node: Node<"include">, scope: Scope): Maybe<void> {
 export function importTemplate(node: Node<"import">, scope: Scope): Maybe<void> {
   return after(moduleOf(node, scope), (module) => {
     scope.at(node);
-    if (node.format) scope.set(node.as, loadOutput(node.format, module.output));
+    if (node.format) scope.set(node.as, loadOutput(node.format, module.output, scope.render));
     else scope.set(node.as, module, false);
   });
 }
@@ -150,7 +153,7 @@ function moduleOf(node: Node<"import" | "from">, scope: Scope): Maybe<Module> {
       after(runPage(render, file, templateOf(file, render.syntax), context), (done) => (page = done)),
     );
     return after(recorded, (output) => {
-      const module = new Module(page, output);
+      const module = new Module(page, output, render);
       if (!node.withContext) render.modules.set(file.path, module);
       return module;
     });

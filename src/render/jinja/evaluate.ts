@@ -12,6 +12,7 @@ import type { Maybe } from "./maybe.ts";
 import { str } from "./print.ts";
 import { SaltName } from "./salt.ts";
 import type { Scope } from "./scope.ts";
+import { isLoader, trace } from "./sealed.ts";
 import { applyTest } from "./tests.ts";
 import { asDict, defined, Entity, itemsOf, kind, NO_KEYWORDS, truthy, Tuple, Undefined } from "./values.ts";
 import type { Keywords, Val } from "./values.ts";
@@ -59,9 +60,9 @@ export function evaluate(node: Expression, scope: Scope): Maybe<Val> {
       return call(node, scope);
     case "filter":
     case "test":
-      return after(evaluate(node.target, scope), (target) =>
-        withArguments(node, scope, (args, keywords) => apply(node, target, args, keywords)),
-      );
+      if (scope.render.seal && node.type === "filter" && isLoader(node.name))
+        return after(trace(node, scope), ({ value }) => value);
+      return after(evaluate(node.target, scope), (target) => filterValue(node, target, scope));
     case "not":
       return withValue(node.target, node, scope, (value) => !truthy(value));
     case "negate":
@@ -109,12 +110,23 @@ export function withValue<T>(
   return use(value);
 }
 
-export function call(node: Node<"call">, scope: Scope, caller?: Val): Maybe<Val> {
+/** Applies a filter or a test to its subject, which is already evaluated. */
+export function filterValue(node: Node<"filter" | "test">, target: Val, scope: Scope): Maybe<Val> {
+  return withArguments(node, scope, (args, keywords) => apply(node, target, args, keywords));
+}
+
+export function call(
+  node: Node<"call">,
+  scope: Scope,
+  caller?: Val,
+  onCallee?: (callee: Entity) => void,
+): Maybe<Val> {
   return after(evaluate(node.target, scope), (callee) =>
     withArguments(node, scope, (args, keywords) => {
       if (!(callee instanceof Entity) || !callee.invoke) {
         throw new Fault(`${describe(node.target)} is ${kind(defined(callee))}, which cannot be called`);
       }
+      onCallee?.(callee);
       return callee.invoke(args, caller === undefined ? keywords : new Map(keywords).set("caller", caller));
     }),
   );

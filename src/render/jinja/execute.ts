@@ -1,6 +1,6 @@
-import type { Node, Statement, Target } from "./ast.ts";
+import type { Expression, Node, Statement, Target } from "./ast.ts";
 import { extend, importNames, importTemplate, include, renderBlock } from "./compose.ts";
-import { call, CAPTURED, evaluateAll, withValue } from "./evaluate.ts";
+import { CAPTURED, evaluateAll, withValue } from "./evaluate.ts";
 import { Fault } from "./fault.ts";
 import { loadOutput } from "./filters/serialize.ts";
 import { Namespace } from "./globals.ts";
@@ -10,6 +10,8 @@ import { after } from "./maybe.ts";
 import type { Maybe } from "./maybe.ts";
 import { str } from "./print.ts";
 import type { Scope } from "./scope.ts";
+import { outputOf, trace, traceCall } from "./sealed.ts";
+import type { Traced } from "./sealed.ts";
 import { itemsOf, truthy } from "./values.ts";
 import type { Val } from "./values.ts";
 
@@ -30,10 +32,10 @@ export function execute(body: readonly Statement[], scope: Scope, start = 0): Ma
 function run(node: Statement, scope: Scope): Maybe<Jump> {
   switch (node.type) {
     case "text":
-      return isSilenced(scope) ? undefined : write(node.text, node, scope);
+      return isSilenced(scope) ? undefined : write({ value: node.text, written: node.text }, node, scope);
     case "print":
       if (isSilenced(scope)) return undefined;
-      return withValue(node.value, node, scope, (value) => write(value, node, scope));
+      return deliver(node.value, undefined, node, scope);
     case "do":
       return withValue(node.value, node, scope, () => undefined);
     case "if":
@@ -46,7 +48,7 @@ function run(node: Statement, scope: Scope): Maybe<Jump> {
     case "continue":
       return node.type;
     case "set":
-      return withValue(node.value, node, scope, (value) => assign(node.target, value, scope));
+      return deliver(node.value, node.target, node, scope);
     case "capture":
       return capture(node, scope);
     case "load":
@@ -54,7 +56,7 @@ function run(node: Statement, scope: Scope): Maybe<Jump> {
         scope.render.record(() => execute(node.body, scope.inner())),
         (output) => {
           scope.at(node);
-          assign(node.target, loadOutput(node.format, output), scope);
+          assign(node.target, loadOutput(node.format, output, scope.render), scope);
         },
       );
     case "with":
@@ -69,7 +71,9 @@ function run(node: Statement, scope: Scope): Maybe<Jump> {
     case "macro":
       return scope.set(node.macro.name, new Macro(node.macro, scope));
     case "callBlock":
-      return after(call(node.call, scope, new Macro(node.caller, scope)), (text) => write(text, node, scope));
+      return after(traceCall(node.call, scope, new Macro(node.caller, scope)), (text) =>
+        write(text, node, scope),
+      );
     case "block":
       return isSilenced(scope) ? undefined : renderBlock(node, scope);
     case "extends":
@@ -106,15 +110,31 @@ function capture(node: Node<"capture">, scope: Scope): Maybe<Jump> {
   return after(captured, (text) => {
     if (jump) return jump;
     inner.set(CAPTURED, text);
-    return withValue<Jump>(node.value, node, inner, (value) =>
-      node.target === undefined ? write(value, node, scope) : assign(node.target, value, scope),
-    );
+    inner.noteWriting(CAPTURED, scope.render.lastWriting);
+    return deliver(node.value, node.target, node, scope, inner);
   });
 }
 
-function write(value: Val, node: Statement, scope: Scope): void {
+/** Assigns an expression's value to `target` or, with none, prints it. */
+function deliver(
+  source: Expression,
+  target: Target | undefined,
+  node: Statement,
+  scope: Scope,
+  from = scope,
+): Maybe<Jump> {
+  return after(trace(source, from), (traced) => {
+    if (target === undefined) return write(traced, node, scope);
+    scope.at(node);
+    assign(target, traced.value, scope);
+    if (typeof target === "string") scope.noteWriting(target, traced.written);
+  });
+}
+
+function write(traced: Traced, node: Statement, scope: Scope): void {
+  const { output, seal } = scope.render;
   scope.at(node);
-  scope.render.output.write(str(value), node, scope.file.name);
+  output.write(seal ? outputOf(traced, seal) : str(traced.value), node, scope.file.name);
 }
 
 function isSilenced({ page, render }: Scope): boolean {

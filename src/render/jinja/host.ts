@@ -1,4 +1,5 @@
 import type { Mapping, Value } from "../../data/value.ts";
+import type { Seal } from "../seal.ts";
 import type { Limits } from "./limits.ts";
 
 export interface TemplateFile {
@@ -23,6 +24,8 @@ export interface JinjaOptions {
   lstripBlocks?: boolean;
   /** Replaces some of the limits that stop a runaway template. */
   limits?: Partial<Limits>;
+  /** With it, the text has a placeholder for each value that is printed. */
+  seal?: Seal;
 }
 
 export interface Rendered {

@@ -19,10 +19,10 @@ export async function renderJinja(
   file: TemplateFile,
   variables: Mapping,
   host: TemplateHost,
-  { trimBlocks = false, lstripBlocks = false, limits }: JinjaOptions = {},
+  { trimBlocks = false, lstripBlocks = false, limits, seal }: JinjaOptions = {},
 ): Promise<Rendered> {
   const template = templateOf(file, { trimBlocks, lstripBlocks, keepTrailingNewline: false });
-  const render = new Render(file, new Dict(variables), host, template.syntax, new Budget(limits));
+  const render = new Render(file, new Dict(variables), host, template.syntax, new Budget(limits), seal);
   render.ownGlobals.set("salt", new SaltName(render)).set("ifelse", ifElse(render));
   for (const [name, value] of placeVariables(file.path)) render.ownGlobals.set(name, value);
   const { output } = render;

@@ -36,6 +36,7 @@ export function runLoop(node: Node<"for">, items: Val, scope: Scope, depth = 0):
 /** The `loop` variable. Its `if` is tested as late as possible, since the body may change the answer. */
 class Loop extends Entity {
   readonly kind = "the loop";
+  override readonly writes = true;
   private index = -1;
   private tested = 0;
   private readonly passed: Val[] = [];

@@ -11,6 +11,7 @@ import type { Keywords, Val } from "./values.ts";
 
 export class Macro extends Entity {
   readonly kind = "a macro";
+  override readonly writes = true;
 
   constructor(
     private readonly definition: MacroDefinition,

@@ -1,3 +1,4 @@
+import type { Seal } from "../seal.ts";
 import type { Node, Syntax } from "./ast.ts";
 import type { Dict } from "./dict.ts";
 import { PlainFault } from "./fault.ts";
@@ -21,6 +22,8 @@ export class Render {
   readonly files = new Map<string, TemplateFile | undefined>();
   /** Templates imported without context. Each runs once. */
   readonly modules = new Map<string, Entity>();
+  /** In a sealed render, the latest capture with its placeholders. */
+  lastWriting?: string;
   private depth = 0;
 
   constructor(
@@ -29,6 +32,7 @@ export class Render {
     readonly host: TemplateHost,
     readonly syntax: Syntax,
     readonly budget: Budget,
+    readonly seal?: Seal,
   ) {
     this.file = root;
   }
@@ -48,7 +52,14 @@ export class Render {
 
   /** What `run` writes, as text instead of output. */
   capture(run: () => Maybe<unknown>): Maybe<string> {
-    return after(this.record(run), (output) => output.text);
+    return after(this.record(run), (output) => {
+      this.lastWriting = this.seal && output.text;
+      return this.reveal(output);
+    });
+  }
+
+  reveal({ text }: Output): string {
+    return this.seal ? this.seal.reveal(text) : text;
   }
 
   record(run: () => Maybe<unknown>): Maybe<Output> {
@@ -88,6 +99,8 @@ export function newPage({ output }: Render): Page {
 
 export class Scope {
   readonly variables = new Map<string, Val>();
+  /** In a sealed render, how to output those variables that hold the template's own writing. */
+  private writings?: Map<string, string>;
 
   constructor(
     readonly render: Render,
@@ -121,8 +134,24 @@ export class Scope {
     return given !== undefined ? given : (this.render.ownGlobals.get(name) ?? GLOBALS.get(name));
   }
 
+  /** Whether the name is one of the variables that the render was given. */
+  isGiven(name: string): boolean {
+    if (this.variables.has(name)) return false;
+    return this.outer ? this.outer.isGiven(name) : this.render.variables.get(name) !== undefined;
+  }
+
+  writingOf(name: string): string | undefined {
+    return this.variables.has(name) ? this.writings?.get(name) : this.outer?.writingOf(name);
+  }
+
+  /** Holds until the variable is set again. */
+  noteWriting(name: string, written: string | undefined): void {
+    if (written !== undefined) (this.writings ??= new Map()).set(name, written);
+  }
+
   set(name: string, value: Val, exported = true): void {
     this.variables.set(name, value);
+    this.writings?.delete(name);
     if (this !== this.page.top) return;
     if (exported && !name.startsWith("_")) this.page.exported.add(name);
     else this.page.exported.delete(name);

@@ -72,6 +72,8 @@ export class Undefined {
 /** Anything that is not data: a macro, a namespace, the loop, an imported template. */
 export abstract class Entity {
   abstract readonly kind: string;
+  /** Whether calling it returns what a part of the template wrote. */
+  readonly writes?: boolean;
   attribute(_name: string): Maybe<Val | undefined> {
     return undefined;
   }

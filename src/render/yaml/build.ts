@@ -20,6 +20,8 @@ export interface NearNumber {
 export interface LoadOptions {
   /** Told of each unquoted key or value that stays text where Salt would make it a number. */
   onNearNumber?(found: NearNumber): void;
+  /** Gives an unquoted scalar a meaning of its own, or nothing to leave it the usual one. */
+  plain?(text: string): Value | undefined;
 }
 
 interface Size {
@@ -129,7 +131,7 @@ class Builder {
       const path = (isKey ? [...this.path, text] : this.path).map(String).join(":");
       this.options.onNearNumber({ line: this.source.lineAt(node.range[0]), path, text });
     }
-    return readPlainScalar(text);
+    return this.options.plain?.(text) ?? readPlainScalar(text);
   }
 
   private list(node: YAMLSeq.Parsed): Value[] {

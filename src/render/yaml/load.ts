@@ -28,6 +28,6 @@ export function loadYaml(text: string, file: string, options: LoadOptions = {}):
       forbidden,
     );
   }
-  const simple = options.onNearNumber ? undefined : readSimpleYaml(source.text);
+  const simple = options.onNearNumber || options.plain ? undefined : readSimpleYaml(source.text);
   return simple !== undefined ? simple : buildValue(parseSyntax(source), source, options);
 }

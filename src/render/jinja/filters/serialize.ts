@@ -1,5 +1,7 @@
 import { SourceError } from "../../../data/errors.ts";
 import { dumpJson, loadJson } from "../../../data/json.ts";
+import { isSealed } from "../../seal.ts";
+import type { Seal } from "../../seal.ts";
 import { dumpYaml } from "../../yaml/dump.ts";
 import { loadYaml } from "../../yaml/load.ts";
 import type { Format } from "../ast.ts";
@@ -11,6 +13,7 @@ import { hexEscape, substitute } from "../format.ts";
 import { work } from "../limits.ts";
 import type { Output } from "../output.ts";
 import { str } from "../print.ts";
+import type { Render } from "../scope.ts";
 import { asDict, asInteger, asText, Entity, isCollection, itemsOf, truthy, wrongType } from "../values.ts";
 import type { Val } from "../values.ts";
 import { prettyPrint } from "./pretty.ts";
@@ -24,9 +27,11 @@ const YAML_ESCAPES: ReadonlyMap<string, string> = new Map(
 );
 
 /** Parses what a template wrote. A fault names the line of the template that wrote the faulty text. */
-export function loadOutput(format: Format, output: Output): Val {
+export function loadOutput(format: Format, output: Output, render: Render): Val {
   try {
-    return load(format, output.text);
+    if (render.seal && format !== "text" && isSealed(output.text))
+      return fromValue(render.seal.fill(render.seal.parse(output.text, "")));
+    return load(format, render.reveal(output));
   } catch (error) {
     if (!(error instanceof SourceError)) throw error;
     const place = output.origin(error.line ?? 1);
@@ -39,15 +44,23 @@ function load(format: Format, text: string): Val {
   return format === "text" ? text : fromValue(format === "yaml" ? loadYaml(text, "") : loadJson(text, ""));
 }
 
+/** JSON with placeholders in it is read as the YAML that it also is. */
+export function loadSealed(written: string, seal: Seal): Val {
+  work(written.length);
+  return parsingText(() => fromValue(seal.fill(seal.parse(written, ""))));
+}
+
 function loader(format: Format): (value: Val) => Val {
-  return (value) => {
-    try {
-      return load(format, value instanceof Entity ? str(value) : asText(value));
-    } catch (error) {
-      if (!(error instanceof SourceError)) throw error;
-      throw new Fault(`${error.reason}${error.line ? ` (line ${error.line} of its text)` : ""}`);
-    }
-  };
+  return (value) => parsingText(() => load(format, value instanceof Entity ? str(value) : asText(value)));
+}
+
+function parsingText(parse: () => Val): Val {
+  try {
+    return parse();
+  } catch (error) {
+    if (!(error instanceof SourceError)) throw error;
+    throw new Fault(`${error.reason}${error.line ? ` (line ${error.line} of its text)` : ""}`);
+  }
 }
 
 function toYaml(value: Val, flow: Val = true): string {

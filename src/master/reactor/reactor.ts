@@ -1,0 +1,162 @@
+import { randomUUID } from "node:crypto";
+import type { ReactorRule } from "../../config/reactor.ts";
+import { CommandError, messageOf, SourceError } from "../../data/errors.ts";
+import { str } from "../../data/repr.ts";
+import { encode } from "../../data/wire.ts";
+import type { Library } from "../../loader/library.ts";
+import { log } from "../../support/log.ts";
+import { within } from "../../support/time.ts";
+import { Allowance } from "../allowance.ts";
+import type { Bus, BusEvent, Cause } from "../bus.ts";
+import type { Master } from "../master.ts";
+import { runRunner } from "../runners/index.ts";
+import { compileTagGlob } from "../tags.ts";
+import { Lane } from "./lane.ts";
+import { Loops } from "./loops.ts";
+import type { Reaction } from "./reactions.ts";
+import { expandFiles, renderReactions } from "./render.ts";
+
+const USER = "Reactor";
+const RENDER_SECONDS = 60;
+const RUNNER_SECONDS = 300;
+
+/** The events that this master is to react to. Where masters share a bus, each event must reach just one of them. */
+function claimEvents(bus: Bus, react: (event: BusEvent) => void): () => void {
+  return bus.subscribe(react);
+}
+
+/** Runs the files of the `reactor` setting for the events that match. */
+export class Reactor {
+  private readonly lanes = new Map<string, Lane>();
+  private readonly globs = new WeakMap<ReactorRule, (tag: string) => boolean>();
+  private readonly loops = new Loops();
+  private readonly rate = new Allowance(60);
+  private readonly complaints = new Allowance(60);
+  private readonly unsubscribe: () => void;
+  private isStopped = false;
+
+  constructor(
+    private readonly master: Master,
+    private readonly library: Library,
+  ) {
+    this.unsubscribe = claimEvents(master.bus, (event) => this.hear(event));
+  }
+
+  stop(): void {
+    this.isStopped = true;
+    this.unsubscribe();
+    for (const lane of this.lanes.values()) lane.clear();
+  }
+
+  private hear(event: BusEvent): void {
+    // As in Salt, the reactor does not hear of the jobs and runners that it starts, only of minions' returns.
+    if (event.data.user === USER && /^salt\/(job|run)\//.test(event.tag)) return;
+    const rules = this.master.config().reactor.filter((rule) => this.globOf(rule)(event.tag));
+    if (rules.length === 0) return;
+    const cause = event.cause ?? { root: randomUUID(), steps: [], repeats: 0 };
+    const bytes = encode(event.data).length;
+    for (const entry of new Set(rules.flatMap(({ files }) => files))) {
+      try {
+        for (const file of expandFiles(entry)) {
+          const run = (): Promise<void> =>
+            this.react(file, event, cause).catch((error: unknown) => this.complain(file, event, error));
+          if (!this.laneOf(file).add(sourceOf(event), { run, bytes }))
+            this.capped("queue", file, event, "too many events are waiting for it; make it faster");
+        }
+      } catch (error) {
+        this.complain(entry, event, error);
+      }
+    }
+  }
+
+  private async react(file: string, event: BusEvent, cause: Cause): Promise<void> {
+    const { config, mine } = this.master;
+    const parts = { config, library: this.library, readMine: mine.get.bind(mine) };
+    const reactions = await within(RENDER_SECONDS, "rendering", renderReactions(file, event, parts));
+    if (reactions.length === 0) return;
+    const { reactor_rate_limit: rate, reactor_loop_limit: repeats } = config();
+    const source = sourceOf(event);
+    if (source && !this.rate.spend(`${file}\0${source}`, rate))
+      return this.capped(
+        "rate",
+        file,
+        event,
+        `it ran ${rate} times in a minute for one minion (reactor_rate_limit)`,
+      );
+    const runners: Promise<void>[] = [];
+    for (const reaction of reactions) {
+      if (this.isStopped) break;
+      const { name } = reaction;
+      const next = this.loops.follow(cause, `${file}\0${name}`, repeats);
+      if (!next) {
+        this.capped("loop", file, event, `'${name}' set itself off ${repeats} times (reactor_loop_limit)`);
+        continue;
+      }
+      const done = this.perform(reaction, event, next).catch((error: unknown) =>
+        this.complain(file, event, error, `under '${name}': `),
+      );
+      if (reaction.target) await done;
+      else runners.push(done);
+    }
+    await Promise.all(runners);
+  }
+
+  private async perform({ call, target }: Reaction, event: BusEvent, cause: Cause): Promise<void> {
+    const { master } = this;
+    if (target) {
+      // `tgt: {{ data['id'] }}` means that minion, even if its id reads as a glob.
+      const isSender =
+        target.tgt_type === "glob" && target.tgt === event.data.id && /[*?[]/.test(String(target.tgt));
+      const request = {
+        ...target,
+        ...(isSender && { tgt_type: "list" as const }),
+        calls: [call],
+        user: USER,
+      };
+      const record = await master.jobs.publish({ ...request, cause });
+      if (!record) throw new CommandError("no minion matches its target");
+      return;
+    }
+    const ended = new AbortController();
+    const caller = { user: USER, timeout: master.config().timeout, cause, emit() {}, gone: ended.signal };
+    const running = within(RUNNER_SECONDS, call.fun, runRunner(master, call, caller));
+    const result = await running.finally(() => ended.abort());
+    if (!result.success) throw new CommandError(str(result.return));
+  }
+
+  /** Each is logged once a minute, however many events meet it. */
+  private complain(file: string, { tag }: BusEvent, error: unknown, place = ""): void {
+    const isLocated = error instanceof SourceError && place === "";
+    const message = `${isLocated ? "" : `${file}: `}${place}${messageOf(error)}`;
+    if (!this.isStopped && this.complaints.spend(message, 1))
+      log.error(`A reaction to ${tag} failed: ${message}`);
+  }
+
+  private capped(limit: "loop" | "rate" | "queue", file: string, event: BusEvent, why: string): void {
+    if (!this.complaints.spend(`${limit}\0${file}`, 1)) return;
+    log.error(`Reactions of ${file} are being dropped, first for ${event.tag}: ${why}.`);
+    this.master.bus.publish("salt/reactor/capped", {
+      limit,
+      file,
+      tag: event.tag,
+      id: sourceOf(event) || null,
+    });
+  }
+
+  private globOf(rule: ReactorRule): (tag: string) => boolean {
+    const glob = this.globs.get(rule) ?? compileTagGlob(rule.tag);
+    this.globs.set(rule, glob);
+    return glob;
+  }
+
+  private laneOf(file: string): Lane {
+    const lane = this.lanes.get(file) ?? new Lane();
+    this.lanes.set(file, lane);
+    return lane;
+  }
+}
+
+/** The minion that an event is from or about; empty for the master's own. */
+function sourceOf({ data }: BusEvent): string {
+  return typeof data.id === "string" ? data.id : "";
+}

@@ -1,0 +1,22 @@
+import { CommandError } from "../../data/errors.ts";
+import { fn } from "../../loader/signature.ts";
+import { checkTag, isReserved } from "../tags.ts";
+import type { Runner } from "./runner.ts";
+
+export const event: Runner = ({ master, cause }) => ({
+  send: fn(
+    {
+      doc: "Puts an event on the master's bus, with `data` as it is given.",
+      example: "brine-run event.send noc/window/open '{site: ams}'",
+      params: { tag: "text", data: { type: "mapping", default: {} } },
+    },
+    ({ tag, data }) => {
+      checkTag(tag);
+      // A reaction may print a minion's text into the tag.
+      if (cause && isReserved(tag))
+        throw new CommandError(`the tag '${tag}' is reserved; a reaction must use one outside salt/`);
+      master.bus.publish(tag, data, cause);
+      return true;
+    },
+  ),
+});

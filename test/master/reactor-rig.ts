@@ -1,0 +1,53 @@
+// A reactor on a real bus and real files, with a master that only records the jobs it is given.
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { loadMasterConfig } from "../../src/config/master.ts";
+import { Library } from "../../src/loader/library.ts";
+import { localBus } from "../../src/master/bus.ts";
+import { Reactor } from "../../src/master/reactor/reactor.ts";
+import { renderReactions } from "../../src/master/reactor/render.ts";
+import { setLogSink } from "../../src/support/log.ts";
+import { dedent } from "../support/site.ts";
+
+export class Rig {
+  dir = mkdtempSync(join(tmpdir(), "brine-reactor-"));
+  library = new Library(join(this.dir, "code"));
+  bus = localBus();
+  jobs = [];
+  capped = [];
+  log = [];
+  onJob = () => {};
+
+  constructor(settings = {}, files = {}) {
+    const master = JSON.stringify({ file_roots: { base: [this.dir] }, ...settings });
+    this.write({ master, ...files });
+    let config;
+    try {
+      config = loadMasterConfig(this.dir);
+    } catch (error) {
+      rmSync(this.dir, { recursive: true });
+      throw error;
+    }
+    this.config = () => config;
+    const publish = async (job) => (this.jobs.push(job), await this.onJob(job), job);
+    const parts = { config: this.config, bus: this.bus, jobs: { publish }, mine: { get() {} } };
+    this.reactor = new Reactor(parts, this.library);
+    this.bus.subscribe(({ tag, data }) => tag === "salt/reactor/capped" && this.capped.push(data));
+    setLogSink((line) => this.log.push(line));
+  }
+
+  write(files) {
+    for (const [name, text] of Object.entries(files)) writeFileSync(join(this.dir, name), dedent(text));
+  }
+
+  render(name, data, tag = "t") {
+    return renderReactions(`salt://${name}`, { tag, data }, this);
+  }
+
+  close() {
+    this.reactor.stop();
+    setLogSink((line) => process.stderr.write(line));
+    rmSync(this.dir, { recursive: true });
+  }
+}
