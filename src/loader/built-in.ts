@@ -1,12 +1,15 @@
 // Every built-in module, by kind and name. A test checks that no file is left out.
+import * as beacons from "../../modules/beacons.ts";
 import * as cmd from "../../modules/cmd.ts";
 import * as config from "../../modules/config.ts";
 import * as cp from "../../modules/cp.ts";
 import * as defaults from "../../modules/defaults.ts";
+import * as event from "../../modules/event.ts";
 import * as file from "../../modules/file.ts";
 import * as grains from "../../modules/grains.ts";
 import * as log from "../../modules/log.ts";
 import * as match from "../../modules/match.ts";
+import * as mine from "../../modules/mine.ts";
 import * as napalm from "../../modules/napalm.ts";
 import * as net from "../../modules/net.ts";
 import * as netmiko from "../../modules/netmiko.ts";
@@ -15,6 +18,7 @@ import * as pillar from "../../modules/pillar.ts";
 import * as pkg from "../../modules/pkg.ts";
 import * as proxy from "../../modules/proxy.ts";
 import * as saltutil from "../../modules/saltutil.ts";
+import * as schedule from "../../modules/schedule.ts";
 import * as service from "../../modules/service.ts";
 import * as slsutil from "../../modules/slsutil.ts";
 import * as state from "../../modules/state.ts";
@@ -25,14 +29,19 @@ import * as cliProxy from "../../proxies/cli.ts";
 import * as deltaproxyProxy from "../../proxies/deltaproxy.ts";
 import * as dummyProxy from "../../proxies/dummy.ts";
 import * as linuxProxy from "../../proxies/linux.ts";
+import * as beaconStates from "../../modules/states/beacon.ts";
 import * as cmdStates from "../../modules/states/cmd.ts";
+import * as eventStates from "../../modules/states/event.ts";
 import * as fileStates from "../../modules/states/file.ts";
 import * as moduleStates from "../../modules/states/module.ts";
 import * as npmStates from "../../modules/states/npm.ts";
 import * as pkgStates from "../../modules/states/pkg.ts";
 import * as saltutilStates from "../../modules/states/saltutil.ts";
+import * as scheduleStates from "../../modules/states/schedule.ts";
 import * as serviceStates from "../../modules/states/service.ts";
 import * as testStates from "../../modules/states/test.ts";
+import * as napalmBeacon from "../../modules/beacons/napalm.ts";
+import * as pollBeacon from "../../modules/beacons/poll.ts";
 import * as directCallExecutor from "../../modules/executors/direct_call.ts";
 import * as splayExecutor from "../../modules/executors/splay.ts";
 import * as transactionalUpdateExecutor from "../../modules/executors/transactional_update.ts";
@@ -41,14 +50,17 @@ import type { CodeKind } from "./kinds.ts";
 
 export const BUILT_IN: Partial<Record<CodeKind, Record<string, Exports>>> = {
   modules: {
+    beacons,
     cmd,
     config,
     cp,
     defaults,
+    event,
     file,
     grains,
     log,
     match,
+    mine,
     napalm,
     net,
     netmiko,
@@ -57,6 +69,7 @@ export const BUILT_IN: Partial<Record<CodeKind, Record<string, Exports>>> = {
     pkg,
     proxy,
     saltutil,
+    schedule,
     service,
     slsutil,
     state,
@@ -66,15 +79,19 @@ export const BUILT_IN: Partial<Record<CodeKind, Record<string, Exports>>> = {
   },
   proxy: { cli: cliProxy, deltaproxy: deltaproxyProxy, dummy: dummyProxy, linux: linuxProxy },
   states: {
+    beacon: beaconStates,
     cmd: cmdStates,
+    event: eventStates,
     file: fileStates,
     module: moduleStates,
     npm: npmStates,
     pkg: pkgStates,
     saltutil: saltutilStates,
+    schedule: scheduleStates,
     service: serviceStates,
     test: testStates,
   },
+  beacons: { napalm: napalmBeacon, poll: pollBeacon },
   executors: {
     direct_call: directCallExecutor,
     splay: splayExecutor,

@@ -1,12 +1,24 @@
 import { z } from "zod";
-import { CommandError } from "../data/errors.ts";
 import { fileRootsOf } from "./files.ts";
 import type { Master } from "./master.ts";
-import { aMapping, aValue, operation } from "./requests.ts";
+import { minionEvents } from "./minion-events.ts";
+import { aCall, aMapping, aValue, operation } from "./requests.ts";
 
 export type MinionRequests = Record<string, (body: unknown, id: string) => unknown>;
 
 const name = z.string().max(4096);
+const target = z.union([z.string(), z.array(z.string())]);
+const mineName = z.string().min(1).max(256);
+const mineAccess = z.object({
+  name: mineName,
+  allow_tgt: target.optional(),
+  allow_tgt_type: name.optional(),
+});
+const ownJob = z.object({
+  calls: z.array(aCall).min(1),
+  schedule: name.optional(),
+  metadata: aMapping.optional(),
+});
 
 /** All that a minion may ask. `id` is always one that its link has proved. */
 export function minionRequests(master: Master): MinionRequests {
@@ -28,13 +40,24 @@ export function minionRequests(master: Master): MinionRequests {
         success: z.boolean(),
         out: name.optional(),
         notice: z.string().optional(),
+        own: ownJob.optional(),
       },
       (result, id: string) => master.jobs.accept(id, result),
     ),
-    event: operation({ tag: z.string().min(1).max(1024), data: aValue }, ({ tag, data }, id: string) => {
-      checkTag(tag, id);
-      master.bus.publish(tag, { id, tag, data });
-    }),
+    event: operation({ tag: z.string(), data: aValue, jid: name.optional() }, minionEvents(master)),
+    "mine-update": operation(
+      {
+        set: z.array(mineAccess.extend({ data: aValue, configured: z.boolean().optional() })).optional(),
+        remove: z.array(mineName).optional(),
+        clear: z.boolean().optional(),
+        configured: z.array(mineAccess).optional(),
+      },
+      (update, id: string) => master.mine.update(id, update),
+    ),
+    "mine-get": operation(
+      { tgt: target, tgt_type: name, names: z.array(mineName).max(100) },
+      (query, id: string) => master.mine.get(query, id),
+    ),
     environments: operation({}, () => files().environments()),
     list: operation(
       { env: name, prefixes: z.array(name).max(100), hashes: z.boolean().optional() },
@@ -44,14 +67,4 @@ export function minionRequests(master: Master): MinionRequests {
       files().readChunk(env, path, offset),
     ),
   };
-}
-
-/** Under `salt/`, a minion may use only the tags that carry its own id. */
-function checkTag(tag: string, id: string): void {
-  const own = [`salt/minion/${id}/`, `salt/beacon/${id}/`];
-  if (/\p{C}/u.test(tag)) throw new CommandError("an event's tag cannot hold control characters");
-  if (!tag.startsWith("salt/") || own.some((prefix) => tag.startsWith(prefix))) return;
-  throw new CommandError(
-    `the tag '${tag}' is reserved; under salt/, ${id} may use ${own.join("... and ")}...`,
-  );
 }
