@@ -37,6 +37,13 @@ export const COMMON_SETTINGS = {
   },
 } as const;
 
+const SALT_LEVELS: Record<string, string> = {
+  all: "trace",
+  garbage: "trace",
+  profile: "debug",
+  warn: "warning",
+};
+
 /** The folders of each environment. */
 export type Roots = Readonly<Record<string, readonly string[]>>;
 
@@ -50,6 +57,9 @@ export type CommonConfig = Omit<ParameterValues<typeof COMMON_SETTINGS>, "file_r
 
 /** Paths that are not absolute start from the config folder. */
 export function commonConfig(settings: Settings, dir: string): Omit<CommonConfig, "opts"> {
+  const level = settings.values.log_level;
+  if (typeof level === "string")
+    settings.values.log_level = SALT_LEVELS[level.toLowerCase()] ?? level.toLowerCase();
   const typed = settings.typed(COMMON_SETTINGS);
   for (const key of ["jinja_env", "jinja_sls_env"] as const) {
     const other = Object.keys(typed[key]).find(
@@ -75,7 +85,8 @@ export function commonConfig(settings: Settings, dir: string): Omit<CommonConfig
     );
   return {
     ...typed,
-    root_dir: resolve(dir, typed.root_dir),
+    // In a config of Salt's it stands before /etc, /var and the rest, and nothing belongs in / itself.
+    root_dir: resolve(dir, typed.root_dir === "/" ? COMMON_SETTINGS.root_dir.default : typed.root_dir),
     log_file: typed.log_file && resolve(dir, typed.log_file),
     file_roots: roots("file_roots"),
     pillar_roots: roots("pillar_roots"),
@@ -101,7 +112,10 @@ export function checkKeys(settings: Settings, rules: KeyRules): void {
   for (const [key, value] of Object.entries(settings.values)) {
     if (rules.known.includes(key)) continue;
     if (rules.refused.includes(key)) {
-      const isOff = value === false || (typeof value === "object" && Object.keys(value ?? {}).length === 0);
+      const isOff =
+        value === false ||
+        value === "" ||
+        (typeof value === "object" && Object.keys(value ?? {}).length === 0);
       if (!isOff) throw settings.fault(key, `the setting '${key}' is not supported; remove it`);
     } else if (INERT.includes(key) || rules.inert.includes(key)) inert.push(key);
     else {

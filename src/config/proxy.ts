@@ -2,14 +2,13 @@ import { basename, join } from "node:path";
 import type { ParameterValues } from "../loader/parameters.ts";
 import { checkKeys, COMMON_SETTINGS, commonConfig, optsOf } from "./common.ts";
 import type { CommonConfig } from "./common.ts";
+import { LINK_SETTINGS, linkConfig, ZEROMQ_SETTINGS } from "./link.ts";
+import type { LinkConfig } from "./link.ts";
 import { configFiles, dropIns, existing, noConfig, Settings, stampOf, unreadDropIns } from "./read.ts";
+import { isInertSaltSetting } from "./salt-settings.ts";
 
 const PROXY_SETTINGS = {
   id: "text?",
-  master: { type: "text", default: "127.0.0.1" },
-  master_port: { type: "integer", default: 4506, min: 1, max: 65535 },
-  master_finger: "text?",
-  transport: { type: "text", default: "tls", choices: ["tls"] },
   saltenv: "text?",
   pillarenv: "text?",
   grains: { type: "mapping", default: {} },
@@ -33,19 +32,18 @@ const PROXY_SETTINGS = {
   proxy_retry_max_seconds: { type: "number", default: 120, min: 0.1 },
 } as const;
 
-export type ProxyConfig = CommonConfig & ParameterValues<typeof PROXY_SETTINGS>;
+export type ProxyConfig = CommonConfig & LinkConfig & ParameterValues<typeof PROXY_SETTINGS>;
 
 const REFUSED =
   `startup_states engines ext_pillar disable_modules whitelist_modules module_dirs minion_blackout
   proxy_merge_pillar_in_opts verify_master_pubkey_sign file_client return
   state_aggregate state_events disabled_requisites global_state_conditions top_file_merging_strategy env_order
-  default_top state_top_saltenv lock_saltenv`.split(/\s+/);
+  default_top state_top_saltenv lock_saltenv include minion_sign_messages always_verify_signature open_mode sudo_user
+  providers decrypt_pillar extmod_whitelist extmod_blacklist grains_blacklist grains_dirs states_dirs utils_dirs render_dirs
+  proxy_deep_merge_pillar_in_opts pillarenv_from_saltenv reactor ssl`.split(/\s+/);
 
-const INERT = `multiprocessing metaproxy proxy_always_alive proxy_merge_grains_in_module grains_cache
-  master_type acceptance_wait_time auth_timeout auth_tries master_tries master_alive_interval random_reauth_delay
-  recon_default recon_max recon_randomize tcp_keepalive ping_interval append_minionid_config_dirs`.split(
-  /\s+/,
-);
+/** Salt keeps its running schedule there, with copies of pillar's jobs that would outlive pillar. */
+const isSavedSchedule = (file: string): boolean => basename(file) === "_schedule.conf";
 
 /** `proxy`, `proxy.d/*.conf`, the static `grains` file, then one minion's own `proxy.d/ID/*.conf`. */
 function filesOf(dir: string, id?: string): string[] {
@@ -59,20 +57,43 @@ export function hasProxyConfig(dir: string): boolean {
 
 export function loadProxyConfig(dir: string, id?: string, { optional = false } = {}): ProxyConfig {
   if (!optional && !hasProxyConfig(dir)) throw noConfig(dir, "proxy");
-  const settings = new Settings(filesOf(dir, id), (file) =>
-    basename(file) === "grains" ? "grains" : undefined,
+  const settings = new Settings(
+    filesOf(dir, id).filter((file) => !isSavedSchedule(file)),
+    (file) => (basename(file) === "grains" ? "grains" : undefined),
   );
   settings.warnings.push(...unreadDropIns(dir, "proxy"));
-  const known = Object.keys({ ...COMMON_SETTINGS, ...PROXY_SETTINGS });
-  checkKeys(settings, { known, refused: REFUSED, inert: INERT, ownKeys: true });
-  if (settings.values.transport === "zeromq") {
-    throw settings.fault(
-      "transport",
-      "the transport 'zeromq' is not supported; use tls, with a Brine master",
+  for (const file of filesOf(dir, id).filter(isSavedSchedule))
+    settings.warnings.push(
+      `Salt's saved schedule, ${file}, is not read; migrate.check lists the jobs that only it has.`,
     );
-  }
+  const link = linkConfig(settings, dir);
+  const isSalt = link.transport === "zeromq";
+  const known = Object.keys({
+    ...COMMON_SETTINGS,
+    ...PROXY_SETTINGS,
+    ...LINK_SETTINGS,
+    ...(isSalt && ZEROMQ_SETTINGS),
+  });
+  const inert = Object.keys(settings.values).filter(
+    (key) =>
+      isInertSaltSetting(key) ||
+      key in ZEROMQ_SETTINGS ||
+      (key === "file_client" && settings.values[key] === "remote"),
+  );
+  checkKeys(settings, {
+    known,
+    refused: REFUSED.filter((key) => !inert.includes(key)),
+    inert,
+    ownKeys: true,
+  });
   const typed = { ...commonConfig(settings, dir), ...settings.typed(PROXY_SETTINGS) };
-  return { ...typed, opts: optsOf(settings, typed) };
+  const { master = link.masters[0]?.host ?? null } = settings.values;
+  const { master_port, master_finger, transport } = link;
+  return {
+    ...typed,
+    ...link,
+    opts: optsOf(settings, { ...typed, master, master_port, master_finger, transport }),
+  };
 }
 
 /** Gives a minion's config as its files now stand. Minions with no files of their own share one object. */

@@ -40,8 +40,15 @@ export interface JobResult {
   notice?: string;
 }
 
+export interface MasterAddress {
+  host: string;
+  port: number;
+}
+
 export interface JobReturn extends JobResult {
   jid: string;
+  /** The job that it answers. Salt wants that repeated. */
+  about?: Pick<Job, "calls" | "metadata">;
   /** For a job that the minion started itself, and the master has no record of. */
   own?: Pick<Job, "calls" | "schedule" | "metadata">;
 }
@@ -73,6 +80,8 @@ export interface CompiledPillar {
   pillar: Mapping;
   /** Names this pillar in `report`. */
   revision: string;
+  /** Settings for state runs that the master lays over the proxy's own. */
+  stateOpts?: Mapping;
 }
 
 /** One minion's line to its master. While it is not signed in, every request fails with `LinkDownError`. */

@@ -16,6 +16,7 @@ export interface Sources {
   /** Set while the minion has never had a pillar that compiled. */
   pillarError?: string;
   revision?: string;
+  stateOpts?: Mapping;
   learned: LearnedGrains;
 }
 
@@ -30,7 +31,10 @@ export function editsFolder({ root_dir }: ProxyConfig, id: string): string {
   return join(root_dir, "edits", id);
 }
 
-export function buildContext(id: string, { config, pillar, pillarError, learned }: Sources): Context {
+export function buildContext(
+  id: string,
+  { config, pillar, pillarError, learned, stateOpts }: Sources,
+): Context {
   const block = config.proxy ?? pillar.proxy;
   const proxy = isMapping(block) ? block : {};
   const layers = [
@@ -46,6 +50,7 @@ export function buildContext(id: string, { config, pillar, pillarError, learned 
   );
   const opts: Mapping = {
     ...config.opts,
+    ...stateOpts,
     id,
     cachedir: cacheFolder(config, id),
     pki_dir: join(proxyPkiFolder(config), id),

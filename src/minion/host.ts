@@ -1,12 +1,9 @@
 import { join } from "node:path";
-import { proxyPkiFolder } from "../config/proxy.ts";
 import type { ProxyConfig } from "../config/proxy.ts";
 import { CommandError, messageOf } from "../data/errors.ts";
 import { isMapping } from "../data/value.ts";
 import type { Value } from "../data/value.ts";
 import type { Link } from "../link/link.ts";
-import { TlsLink } from "../link/tls/client.ts";
-import { loadIdentity } from "../link/tls/identity.ts";
 import { Library } from "../loader/library.ts";
 import { runInScope } from "../loader/scope.ts";
 import { serveLocally } from "../rpc/socket.ts";
@@ -16,6 +13,7 @@ import { Queue } from "../support/queue.ts";
 import { proxySocket } from "./addresses.ts";
 import type { LocalCall } from "./addresses.ts";
 import { Minion } from "./minion.ts";
+import { openLink } from "./open-link.ts";
 
 /** A proxy process: the minion it was started as and, if that is a deltaproxy, one for each of its `ids`. */
 export class Host {
@@ -41,7 +39,7 @@ export class Host {
     if (!host.socket)
       throw new CommandError(`A proxy for ${id} is already running on ${config.root_dir}; stop it first.`);
     try {
-      await host.changes.run(() => host.open(config));
+      await host.changes.run(() => host.open());
     } catch (error) {
       await host.stop();
       throw error;
@@ -56,15 +54,10 @@ export class Host {
     await this.socket?.close();
   }
 
-  private async open(config: ProxyConfig): Promise<void> {
+  private async open(): Promise<void> {
     const { id, library } = this;
-    const pkiFolder = proxyPkiFolder(config);
-    const identity = await loadIdentity(join(pkiFolder, id, "minion"));
     await library.prune();
-    const link = (this.link = new TlsLink(
-      { host: config.master, port: config.master_port, masterFinger: config.master_finger, pkiFolder },
-      identity,
-    ));
+    const link = (this.link = await openLink(id, this.readConfig));
     const onSwap = (control: Minion): Promise<void> =>
       runInScope(undefined, () => this.changes.run(() => this.reconcile(link, control)));
     this.minions.set(

@@ -91,7 +91,14 @@ export class Minion implements MinionControl, ConnectionOwner, UpdateOwner, Rout
     if (!minion.isLocal) await minion.outbox.load();
     minion.master = settings.link.join(id, {
       signedIn: () => void runInScope({ runtime: minion }, () => minion.signedIn()),
-      job: (job) => void minion.run(job, (result) => minion.outbox.sendReturn({ ...result, jid: job.jid })),
+      job: (job) =>
+        void minion.run(job, (result) =>
+          minion.outbox.sendReturn({
+            ...result,
+            jid: job.jid,
+            about: { calls: job.calls, metadata: job.metadata },
+          }),
+        ),
     });
     return minion;
   }

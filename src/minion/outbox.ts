@@ -33,7 +33,7 @@ export class Outbox {
   /** Takes over what an earlier process left unsent. */
   async load(): Promise<void> {
     const names = (await ifPresent(readdir(this.folder))) ?? [];
-    for (const jid of names.filter((name) => /^\d+$/.test(name)).sort()) this.waiting.set(jid, undefined);
+    for (const jid of names.filter((name) => /^\w+$/.test(name)).sort()) this.waiting.set(jid, undefined);
   }
 
   /** Resolves once the master has the return, or it is safely waiting. */

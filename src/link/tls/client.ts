@@ -7,9 +7,9 @@ import type { Peer } from "../../rpc/peer.ts";
 import { log, logger } from "../../support/log.ts";
 import { after, backoff } from "../../support/time.ts";
 import { fingerprint, loadPrivateKey, publicPem } from "../keys.ts";
-import type { Job, Link, MasterSession, SessionListener } from "../link.ts";
+import type { Job, Link, MasterAddress, MasterSession, SessionListener } from "../link.ts";
 import { dial, UntrustedMasterError } from "./dial.ts";
-import type { MasterAddress } from "./dial.ts";
+import type { Trust } from "./dial.ts";
 import type { Identity } from "./identity.ts";
 import { challenge } from "./protocol.ts";
 import type { SignInState } from "./protocol.ts";
@@ -36,11 +36,16 @@ export class TlsLink implements Link {
   private line?: { peer: Peer; socket: TLSSocket };
   private trouble: string;
   private failures = 0;
+  /** Counts through the list of masters. */
+  private current = 0;
+  /** What has been logged since the link was last up. */
+  private readonly complaints = new Set<string>();
   private retry?: NodeJS.Timeout;
   private closed = false;
 
   constructor(
-    private readonly address: MasterAddress,
+    private readonly masters: readonly MasterAddress[],
+    private readonly trust: Trust,
     private readonly identity: Identity,
   ) {
     this.trouble = `${this.name} has not been reached yet`;
@@ -64,6 +69,10 @@ export class TlsLink implements Link {
     return Promise.resolve();
   }
 
+  private get address(): MasterAddress & Trust {
+    return { ...(this.masters[this.current % this.masters.length] as MasterAddress), ...this.trust };
+  }
+
   private get name(): string {
     return `the master at ${this.address.host}:${this.address.port}`;
   }
@@ -74,6 +83,7 @@ export class TlsLink implements Link {
       if (this.closed) return line.peer.close("the proxy is stopping");
       this.line = line;
       this.failures = 0;
+      this.complaints.clear();
       log.info(`Connected to ${this.name}.`);
       line.peer.gone.addEventListener("abort", () =>
         this.lost(`${this.name} was lost (${messageOf(line.peer.gone.reason)})`),
@@ -93,11 +103,13 @@ export class TlsLink implements Link {
     this.line = undefined;
     for (const session of this.sessions.values()) session.suspend(trouble);
     if (this.closed) return;
-    if (trouble !== this.trouble)
+    if (!this.complaints.has(trouble))
       log[grave ? "error" : "warning"](`T${trouble.slice(1)}, so the proxy keeps trying.`);
+    this.complaints.add(trouble);
     this.trouble = trouble;
+    this.current++;
     this.retry = after(
-      backoff(++this.failures, RETRY_FIRST_SECONDS, RETRY_MAX_SECONDS),
+      backoff(Math.ceil(++this.failures / this.masters.length), RETRY_FIRST_SECONDS, RETRY_MAX_SECONDS),
       () => void this.connect(),
     );
   }

@@ -8,14 +8,13 @@ import type { Handler, Peer } from "../../rpc/peer.ts";
 import { ifPresent, writeAtomically } from "../../support/files.ts";
 import { within } from "../../support/time.ts";
 import { fingerprint, publicPem } from "../keys.ts";
+import type { MasterAddress } from "../link.ts";
 import type { Identity } from "./identity.ts";
 import { peerOn, PROTOCOL, SOCKET_OPTIONS } from "./protocol.ts";
 
 const HANDSHAKE_SECONDS = 20;
 
-export interface MasterAddress {
-  host: string;
-  port: number;
+export interface Trust {
   /** Holds each id's key, and the pinned key of the master. */
   pkiFolder: string;
   masterFinger?: string;
@@ -25,7 +24,7 @@ export class UntrustedMasterError extends CommandError {}
 
 /** Opens the link. Nothing but the TLS handshake is sent before the master's key has been checked. */
 export async function dial(
-  address: MasterAddress,
+  address: MasterAddress & Trust,
   identity: Identity,
   handler: Handler,
 ): Promise<{ peer: Peer; socket: TLSSocket }> {
@@ -65,7 +64,7 @@ export async function dial(
   }
 }
 
-async function checkMaster(socket: TLSSocket, { pkiFolder, masterFinger }: MasterAddress): Promise<void> {
+async function checkMaster(socket: TLSSocket, { pkiFolder, masterFinger }: Trust): Promise<void> {
   const certificate = socket.getPeerX509Certificate();
   if (!certificate) throw new UntrustedMasterError("it showed no key");
   const offered = publicPem(certificate.publicKey);

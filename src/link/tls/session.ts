@@ -55,7 +55,7 @@ export class TlsSession implements MasterSession, FileSource {
     return this.request("report", facts);
   }
 
-  returnJob(result: JobReturn): Promise<void> {
+  returnJob({ about: _, ...result }: JobReturn): Promise<void> {
     return this.request("return", result);
   }
 

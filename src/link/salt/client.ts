@@ -1,0 +1,270 @@
+import { join } from "node:path";
+import { CommandError, messageOf } from "../../data/errors.ts";
+import { isMapping } from "../../data/value.ts";
+import type { Mapping } from "../../data/value.ts";
+import { runInScope } from "../../loader/scope.ts";
+import { LinkDownError } from "../../rpc/peer.ts";
+import { log } from "../../support/log.ts";
+import { after, backoff } from "../../support/time.ts";
+import { compileTarget } from "../../target/index.ts";
+import { fingerprint, publicPem } from "../keys.ts";
+import type { Job, Link, MasterAddress, MasterSession, SessionListener } from "../link.ts";
+import type { Envelope } from "./envelope.ts";
+import { jobOf, Replays, sealedJob } from "./jobs.ts";
+import { MasterPin, minionKey, UntrustedMasterError } from "./keys.ts";
+import type { KeyPlaces } from "./keys.ts";
+import { malformed } from "./msgpack.ts";
+import { SaltSession } from "./session.ts";
+import type { SessionHome } from "./session.ts";
+import { signIn } from "./sign-in.ts";
+import type { Credentials, Grant, Refusal } from "./sign-in.ts";
+import { Requests, Subscription } from "./sockets.ts";
+
+export interface SaltSettings extends KeyPlaces, Pick<Credentials, "algorithms"> {
+  masters: readonly MasterAddress[];
+  cacheFolder: string;
+  mustBeSigned: boolean;
+  autosignGrains(id: string): Mapping | undefined;
+  retrySeconds: number;
+  timeoutSeconds: number;
+}
+
+const [RETRY_FIRST_SECONDS, RETRY_MAX_SECONDS] = [0.25, 4];
+const OPTS_MS = 60_000;
+/** The settings that Salt's minions take from their master for a state run. */
+const STATE_OPTS = [
+  "renderer",
+  "failhard",
+  "state_top",
+  "state_auto_order",
+  "nodegroups",
+  "jinja_env",
+  "jinja_sls_env",
+];
+
+const OBSTACLES: Record<Refusal, (id: string, finger: string) => string> = {
+  pending: (id, finger) =>
+    `the master has not accepted this key yet (${finger}); there, run: salt-key -a ${id}`,
+  rejected: (id, finger) =>
+    `the master has rejected this key (${finger}), or has another for this id; see salt-key -f ${id}`,
+  full: () => "the master has as many minions as its max_minions allows",
+};
+
+/** The link to a Salt master over ZeroMQ. All ids share its sockets, and each signs in with its own key. */
+export class SaltLink implements Link, SessionHome {
+  private readonly sessions = new Map<string, SaltSession>();
+  private readonly pin: MasterPin;
+  private readonly replays: Replays;
+  private readonly loaded: Promise<void>;
+  /** Absent between one master and the next. */
+  private requests?: Requests;
+  private subscription?: Subscription;
+  private jobKey?: Envelope;
+  private opts?: { until: number; values: Promise<Mapping> };
+  /** Counts through the list of masters. */
+  private current = 0;
+  private failures = 0;
+  private trouble = "the master has not been reached yet";
+  private retry?: NodeJS.Timeout;
+  private renewedAt = 0;
+  private readonly complaints = new Map<string, number>();
+  private closed = false;
+
+  constructor(private readonly settings: SaltSettings) {
+    this.pin = new MasterPin(settings);
+    this.replays = new Replays(join(settings.cacheFolder, "salt-jobs"));
+    this.loaded = this.replays.load();
+    this.connect();
+  }
+
+  join(id: string, listener: SessionListener): MasterSession {
+    const session = new SaltSession(id, listener, this.trouble || "it is signing in", this);
+    this.sessions.set(id, session);
+    void this.renew(session);
+    return session;
+  }
+
+  close(): Promise<void> {
+    this.closed = true;
+    this.lost("the proxy is stopping");
+    clearTimeout(this.retry);
+    this.subscription?.close();
+    return Promise.resolve();
+  }
+
+  leave(session: SaltSession): void {
+    if (this.sessions.get(session.id) === session) this.sessions.delete(session.id);
+  }
+
+  renew(session: SaltSession): Promise<void> {
+    session.signingIn ??= runInScope(undefined, async () => {
+      // If the master changed under it, the new one has yet to be asked.
+      for (let asked; this.requests && asked !== this.requests;)
+        await this.signIn(session, (asked = this.requests));
+    }).finally(() => (session.signingIn = undefined));
+    return session.signingIn;
+  }
+
+  /** Gives up this master, and tries the next. */
+  lost(reason: string, isGrave = false): void {
+    if (!this.requests) return;
+    const { host, port } = this.requests.address;
+    const trouble = `the master at ${host}:${port} ${isGrave ? "is not trusted" : "cannot be reached"} (${reason})`;
+    this.requests.close(trouble);
+    this.requests = this.opts = undefined;
+    for (const session of this.sessions.values()) session.suspend(trouble);
+    if (this.closed) return;
+    this.trouble = trouble;
+    this.complain(`T${trouble.slice(1)}, so the proxy keeps trying.`, isGrave);
+    this.current++;
+    const rounds = Math.ceil(++this.failures / this.settings.masters.length);
+    this.retry = runInScope(undefined, () =>
+      after(backoff(rounds, RETRY_FIRST_SECONDS, RETRY_MAX_SECONDS), () => this.connect()),
+    );
+  }
+
+  stateOpts(session: SaltSession): Promise<Mapping> {
+    if (this.opts && this.opts.until > performance.now()) return this.opts.values;
+    const values = session.ask("_master_opts", {}).then((opts) => {
+      const given = Object.entries(isMapping(opts) ? opts : {}).filter(([key]) => STATE_OPTS.includes(key));
+      // An option that the master leaves off does not switch the proxy's own off.
+      return Object.fromEntries(
+        given.filter(
+          ([key, value]) =>
+            key === "state_auto_order" || (isMapping(value) ? Object.keys(value).length > 0 : value),
+        ),
+      );
+    });
+    this.opts = { until: performance.now() + OPTS_MS, values };
+    values.catch(() => (this.opts = undefined));
+    return values;
+  }
+
+  private connect(): void {
+    const { masters, timeoutSeconds } = this.settings;
+    this.requests = new Requests(masters[this.current % masters.length] as MasterAddress, timeoutSeconds);
+    for (const session of this.sessions.values()) void this.renew(session);
+  }
+
+  private async signIn(session: SaltSession, requests: Requests): Promise<void> {
+    const { settings, pin } = this;
+    const { id } = session;
+    const isCurrent = (): boolean => this.requests === requests && this.sessions.get(id) === session;
+    clearTimeout(session.retry);
+    try {
+      await Promise.all([this.loaded, pin.load(id)]);
+      const { algorithms } = settings;
+      session.credentials ??= {
+        id,
+        key: await minionKey(settings, id),
+        algorithms,
+        autosignGrains: settings.autosignGrains(id),
+      };
+      const answer = await signIn(requests, pin, session.credentials);
+      if (!isCurrent()) return;
+      if (typeof answer === "string")
+        return this.hinder(
+          session,
+          OBSTACLES[answer](id, fingerprint(publicPem(session.credentials.key))),
+          answer === "pending",
+        );
+      await this.subscribe(requests.address, answer);
+      if (isCurrent()) session.resume(answer);
+    } catch (error) {
+      if (!isCurrent()) return;
+      if (error instanceof LinkDownError || error instanceof UntrustedMasterError)
+        this.lost(error.message, error instanceof UntrustedMasterError);
+      else this.hinder(session, `signing in failed: ${messageOf(error)}`, false);
+    }
+  }
+
+  private hinder(session: SaltSession, obstacle: string, isUsual: boolean): void {
+    if (session.obstacle !== obstacle) session.log[isUsual ? "warning" : "error"](obstacle);
+    session.suspend(obstacle);
+    session.retry = after(this.settings.retrySeconds, () => void this.renew(session));
+  }
+
+  private async subscribe(
+    { host, port: asked }: MasterAddress,
+    { jobKey, publishPort: port }: Grant,
+  ): Promise<void> {
+    this.jobKey = jobKey;
+    if (this.subscription?.address.host !== host || this.subscription.address.port !== port) {
+      this.subscription?.close();
+      const frame = (bytes: Buffer): Promise<void> =>
+        this.take(bytes).catch((error: unknown) =>
+          this.complain(`A job was refused: ${messageOf(error)}.`, true),
+        );
+      const lost = (): void =>
+        void (
+          this.requests?.address.port === asked &&
+          this.requests.address.host === host &&
+          this.lost("it closed the connection")
+        );
+      this.subscription = new Subscription({ host, port }, { frame, lost });
+    }
+    await this.subscription.connected();
+    if (this.trouble) log.info(`Connected to the Salt master at ${host}:${asked}.`);
+    [this.failures, this.trouble] = [0, ""];
+  }
+
+  private async take(frame: Buffer): Promise<void> {
+    if (!this.pin.key) return;
+    const sealed = sealedJob(frame, this.pin.key, this.settings.mustBeSigned);
+    const load = this.jobKey?.open(sealed) ?? (await this.rotated())?.open(sealed);
+    const { jobKey } = this;
+    if (load === undefined || !jobKey)
+      throw new CommandError("it is sealed with a key that the master does not give out");
+    if (!isMapping(load)) throw malformed();
+    const job = jobOf(load);
+    this.replays.check(jobKey, job.jid, load.serial);
+    const delimiter = typeof load.delimiter === "string" ? load.delimiter : undefined;
+    const target = compileTarget(job.tgt, job.tgt_type, { delimiter, nodegroups: {} });
+    const matched = target.filter([...this.sessions.values()].map(({ candidate }) => candidate));
+    if (matched.length === 0) return;
+    if (load.ret)
+      this.complain(
+        `Jobs ask for the returner ${String(load.ret)}, and Brine has no returners; the master alone gets their returns.`,
+        false,
+      );
+    await this.replays.remember(job.jid);
+    for (const { id } of matched) void this.deliver(this.sessions.get(id), job, jobKey);
+  }
+
+  /** Nothing announces a new key: a job just fails to open. One id's sign-in fetches it. */
+  private async rotated(): Promise<Envelope | undefined> {
+    // Old frames that are played back must not become a flood of sign-ins.
+    await new Promise<void>((resolve) =>
+      after(Math.max(0, this.renewedAt + 1000 - performance.now()) / 1000, resolve),
+    );
+    this.renewedAt = performance.now();
+    if (!this.requests && !this.closed) {
+      // A master that sends jobs is back.
+      clearTimeout(this.retry);
+      this.connect();
+    }
+    for (const session of this.sessions.values()) {
+      if (!session.grant && !session.signingIn) continue;
+      await this.renew(session);
+      if (session.grant) break;
+    }
+    return this.jobKey;
+  }
+
+  /** An id gets a job only if the master has given that id the job's key: a new key is how it shuts a deleted one out. */
+  private async deliver(session: SaltSession | undefined, job: Job, jobKey: Envelope): Promise<void> {
+    if (!session) return;
+    if (session.signingIn ?? (session.grant && session.grant.jobKey.text !== jobKey.text))
+      await this.renew(session);
+    if (session.grant) session.listener.job(job);
+  }
+
+  /** Each complaint at most once a minute. */
+  private complain(text: string, isGrave: boolean): void {
+    const now = performance.now();
+    for (const [other, time] of this.complaints) if (now - time > 60_000) this.complaints.delete(other);
+    if (this.complaints.has(text) || this.complaints.size > 100) return;
+    this.complaints.set(text, now);
+    log[isGrave ? "error" : "warning"](text);
+  }
+}

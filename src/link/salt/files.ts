@@ -1,0 +1,71 @@
+import { CommandError } from "../../data/errors.ts";
+import { isMapping } from "../../data/value.ts";
+import type { Value } from "../../data/value.ts";
+import { saltUrl } from "../../render/source.ts";
+import type { FileEntry, FileSource } from "../../render/source.ts";
+import { sha256 } from "../../support/files.ts";
+import { bytesOf } from "./msgpack.ts";
+
+const MAX_FILE_BYTES = 2 ** 30;
+/** Salt's usual piece. A file in one piece cannot have changed between two. */
+const PIECE_BYTES = 262_144;
+
+/** A Salt master's file server. */
+export class SaltFiles implements FileSource {
+  constructor(private readonly ask: (cmd: string, fields: object) => Promise<Value>) {}
+
+  async environments(): Promise<string[]> {
+    return this.names(await this.ask("_file_envs", {}));
+  }
+
+  async list(env: string, prefixes: readonly string[], options?: { hashes?: boolean }): Promise<FileEntry[]> {
+    const all = this.names(await this.ask("_file_list", { saltenv: env, prefix: sharedStart(prefixes) }));
+    const paths = all.filter((path) => prefixes.some((prefix) => path.startsWith(prefix))).sort();
+    if (!options?.hashes) return paths.map((path) => ({ path }));
+    // The master caches its list for a while, so a file on it may be gone.
+    return (await Promise.all(paths.map((path) => this.entry(env, path)))).filter(
+      (entry) => entry !== undefined,
+    );
+  }
+
+  async read(env: string, path: string): Promise<Uint8Array | undefined> {
+    const pieces: Buffer[] = [];
+    for (let loc = 0; ;) {
+      const reply = await this.ask("_serve_file", { saltenv: env, path, loc });
+      if (!isMapping(reply))
+        throw new CommandError(`the master could not serve ${saltUrl(env, path)}; its log says why`);
+      if (!reply.dest && loc === 0) return undefined;
+      const piece = bytesOf(reply.data);
+      if (piece.length === 0) break;
+      pieces.push(piece);
+      if ((loc += piece.length) > MAX_FILE_BYTES)
+        throw new CommandError(`${saltUrl(env, path)} is larger than 1 GiB`);
+    }
+    const bytes = Buffer.concat(pieces);
+    if (pieces.length <= 1 && bytes.length < PIECE_BYTES) return bytes;
+    const entry = await this.entry(env, path);
+    if (entry && (entry.hash ?? sha256(bytes)) === sha256(bytes)) return bytes;
+    throw new CommandError(`${saltUrl(env, path)} changed while it was being read; try again`);
+  }
+
+  describe(env: string, path: string): string {
+    return saltUrl(env, path);
+  }
+
+  private async entry(env: string, path: string): Promise<FileEntry | undefined> {
+    const reply = await this.ask("_file_hash", { saltenv: env, path });
+    if (!isMapping(reply) || !reply.hsum) return undefined;
+    return reply.hash_type === "sha256" ? { path, hash: String(reply.hsum) } : { path };
+  }
+
+  private names(reply: Value): string[] {
+    if (Array.isArray(reply)) return reply.map(String);
+    throw new CommandError("the master could not list its files; its log says why");
+  }
+}
+
+function sharedStart([first = "", ...others]: readonly string[]): string {
+  let length = first.length;
+  while (!others.every((other) => other.startsWith(first.slice(0, length)))) length--;
+  return first.slice(0, length);
+}

@@ -1,0 +1,116 @@
+// A minion's RSA key and its master's, as a Salt proxy left them or as Brine made them. Salt's files are only read.
+import { createHash, createPrivateKey, createPublicKey, generateKeyPair } from "node:crypto";
+import type { KeyObject } from "node:crypto";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { CommandError } from "../../data/errors.ts";
+import { ifPresent, writeAtomically } from "../../support/files.ts";
+import { fingerprint, publicPem } from "../keys.ts";
+
+export interface KeyPlaces {
+  /** Brine's own, with a folder for each id. */
+  pkiFolder: string;
+  /** Where a Salt proxy would have kept its keys. */
+  saltFolders: readonly string[];
+  masterFinger?: string;
+  keySize: number;
+}
+
+export class UntrustedMasterError extends CommandError {}
+
+async function firstOf(paths: string[]): Promise<{ path: string; pem: string } | undefined> {
+  for (const path of paths) {
+    const pem = await ifPresent(readFile(path, "utf8"));
+    if (pem !== undefined) return { path, pem };
+  }
+  return undefined;
+}
+
+/** Salt's proxies on one machine share a key unless they are told otherwise, so one may be accepted for many ids. */
+const saltFiles = ({ saltFolders }: KeyPlaces, id: string, name: string): string[] =>
+  saltFolders.flatMap((folder) => [join(folder, id, name), join(folder, name)]);
+
+export async function minionKey(places: KeyPlaces, id: string): Promise<KeyObject> {
+  const own = join(places.pkiFolder, id, "minion-rsa.pem");
+  const found = await firstOf([own, ...saltFiles(places, id, "minion.pem")]);
+  if (!found) {
+    const { privateKey } = await promisify(generateKeyPair)("rsa", { modulusLength: places.keySize });
+    await writeAtomically(own, privateKey.export({ type: "pkcs1", format: "pem" }), { keepExisting: true });
+    return minionKey(places, id);
+  }
+  try {
+    const key = createPrivateKey(found.pem);
+    if (key.asymmetricKeyType === "rsa") return key;
+  } catch {
+    // Said below.
+  }
+  throw new CommandError(`${found.path} is not an RSA private key; restore it`);
+}
+
+/** Knows the master's key: by `master_finger`, by Salt's own copy, or from first contact. */
+export class MasterPin {
+  private pinned?: { path: string; key: KeyObject };
+
+  constructor(private readonly places: KeyPlaces) {}
+
+  get key(): KeyObject | undefined {
+    return this.pinned?.key;
+  }
+
+  async load(id: string): Promise<void> {
+    const found = this.pinned
+      ? undefined
+      : await firstOf([this.file, ...saltFiles(this.places, id, "minion_master.pub")]);
+    if (!found) return;
+    const key = readPublicKey(found.pem, `${found.path} is not a public key; restore it`);
+    // The fingerprint in the config is the operator's later word.
+    if (this.hasFinger(key)) this.pinned ??= { path: found.path, key };
+  }
+
+  /** The key that a sign-in reply offers, if it may be trusted. It counts only after `keep`. */
+  check(pem: string): KeyObject {
+    const key = readPublicKey(pem, "it showed no key");
+    const finger = fingerprint(publicPem(key));
+    if (!this.hasFinger(key))
+      throw new UntrustedMasterError(
+        `its key has the fingerprint ${finger}, which is not the master_finger in the config`,
+      );
+    if (!this.pinned || this.pinned.key.equals(key)) return key;
+    throw this.changed(` (${finger})`);
+  }
+
+  changed(finger = ""): UntrustedMasterError {
+    return new UntrustedMasterError(
+      `its key${finger} is not the one that is pinned; if the master was replaced, set master_finger or remove ${this.pinned?.path}`,
+    );
+  }
+
+  async keep(key: KeyObject): Promise<void> {
+    if (this.pinned) return;
+    this.pinned = { path: this.file, key };
+    await writeAtomically(this.file, publicPem(key));
+  }
+
+  private get file(): string {
+    return join(this.places.pkiFolder, ".salt_master.pub");
+  }
+
+  /** Salt prints a fingerprint with its `hash_type`, which the length gives away. */
+  private hasFinger(key: KeyObject): boolean {
+    const wanted = this.places.masterFinger?.toLowerCase().replaceAll(":", "");
+    if (!wanted) return true;
+    const hash =
+      { 32: "md5", 40: "sha1", 56: "sha224", 96: "sha384", 128: "sha512" }[wanted.length] ?? "sha256";
+    const body = publicPem(key).trim().split("\n").slice(1, -1).join("\n");
+    return createHash(hash).update(`${body}\n`).digest("hex") === wanted;
+  }
+}
+
+function readPublicKey(pem: string, fault: string): KeyObject {
+  try {
+    return createPublicKey(pem);
+  } catch {
+    throw new UntrustedMasterError(fault);
+  }
+}

@@ -1,0 +1,26 @@
+/** Runs at most `width` pieces of work at a time, in order. Each keeps the async context of whoever queued it. */
+export class Limiter {
+  private busy = 0;
+  private waiting: (() => void)[] = [];
+  private next = 0;
+
+  constructor(public width: number) {}
+
+  async run<T>(work: () => T | Promise<T>): Promise<T> {
+    if (this.busy < this.width) this.busy++;
+    else await new Promise<void>((resolve) => this.waiting.push(resolve));
+    try {
+      return await work();
+    } finally {
+      this.handOn();
+    }
+  }
+
+  /** By an index, since shifting a long array is slow. */
+  private handOn(): void {
+    const resume = this.waiting[this.next++];
+    if (this.next * 2 > this.waiting.length) [this.waiting, this.next] = [this.waiting.slice(this.next), 0];
+    if (resume) resume();
+    else this.busy--;
+  }
+}

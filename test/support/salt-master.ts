@@ -1,0 +1,174 @@
+// A small master that speaks Salt's protocol, for tests that must not need Salt.
+import {
+  constants,
+  createHash,
+  createPublicKey,
+  generateKeyPairSync,
+  publicEncrypt,
+  randomBytes,
+  sign,
+} from "node:crypto";
+import { Publisher, Router } from "zeromq";
+import { Envelope } from "../../src/link/salt/envelope.ts";
+import { bytesOf, pack, unpack } from "../../src/link/salt/msgpack.ts";
+import { hashOf, isRawSigned, rawSign, unwrap } from "../../src/link/salt/rsa.ts";
+import { newJid } from "../../src/support/jid.ts";
+
+export const newRsaKey = () => generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey;
+const newKey = () => new Envelope(randomBytes(56).toString("base64"));
+const sha256 = (data) => createHash("sha256").update(data).digest("hex");
+let usualKey;
+
+export class FakeSaltMaster {
+  /** By id: `{state, pub, session}`. */
+  keys = new Map();
+  autoAccept = true;
+  pillar = {};
+  files = {};
+  mine = {};
+  returns = [];
+  events = [];
+  signIns = [];
+  aes = newKey();
+  serial = 0;
+  #sending = Promise.resolve();
+
+  constructor(key = (usualKey ??= newRsaKey())) {
+    this.key = key;
+    this.pem = createPublicKey(key).export({ type: "spki", format: "pem" });
+  }
+
+  /** On the ports that it had, if it ran before. */
+  async start() {
+    [this.requests, this.jobs] = [new Router({ linger: 0 }), new Publisher({ linger: 0 })];
+    const bound = async (socket, port) => (
+      await socket.bind(`tcp://127.0.0.1:${port ?? "*"}`),
+      Number(socket.lastEndpoint.split(":")[2])
+    );
+    this.port = await bound(this.requests, this.port);
+    this.publishPort = await bound(this.jobs, this.publishPort);
+    void this.#serve(this.requests);
+    return this;
+  }
+
+  async stop() {
+    for (const socket of [this.requests, this.jobs]) {
+      if (socket.closed) continue;
+      await socket.unbind(socket.lastEndpoint);
+      socket.close();
+    }
+  }
+
+  rotate() {
+    [this.aes, this.serial] = [newKey(), 0];
+  }
+
+  frame(job, { key = this.key, algorithm = "PKCS1v15-SHA1" } = {}) {
+    const load = this.aes.seal({
+      jid: newJid(),
+      arg: [],
+      tgt: "*",
+      tgt_type: "glob",
+      user: "test",
+      serial: ++this.serial,
+      ...job,
+    });
+    return pack({
+      enc: "aes",
+      load,
+      ...(key && { sig: sign(hashOf(algorithm), load, key), sig_algo: algorithm }),
+    });
+  }
+
+  send(frame) {
+    return (this.#sending = this.#sending.then(() => this.jobs.send(frame)));
+  }
+
+  async #serve(socket) {
+    for await (const [peer, blank, frame] of socket) {
+      const message = unpack(frame);
+      await socket.send([
+        peer,
+        blank,
+        pack(message.enc === "clear" ? this.#signIn(message.load) : this.#answer(message)),
+      ]);
+    }
+  }
+
+  #wrap(pub, algorithm, text) {
+    return publicEncrypt(
+      { key: pub, oaepHash: hashOf(algorithm), padding: constants.RSA_PKCS1_OAEP_PADDING },
+      Buffer.from(text),
+    );
+  }
+
+  #signIn({ id, pub, nonce, token, enc_algo, sig_algo }) {
+    this.signIns.push({ id, enc_algo, sig_algo });
+    if (!this.keys.has(id)) this.keys.set(id, { state: this.autoAccept ? "accepted" : "pending", pub });
+    const entry = this.keys.get(id);
+    const signed = (reply) =>
+      ((load) => ({ enc: "clear", load, sig: sign(hashOf(sig_algo), load, this.key) }))(
+        pack({ ...reply, nonce }),
+      );
+    if (entry.state !== "accepted" || entry.pub.trim() !== pub.trim())
+      return signed({ ret: entry.state === "pending" });
+    entry.session ??= newKey();
+    let echo;
+    try {
+      echo = this.#wrap(pub, enc_algo, unwrap(this.key, enc_algo, bytesOf(token)));
+    } catch {
+      // Salt leaves out a token that it cannot open.
+    }
+    return signed({
+      enc: "pub",
+      pub_key: this.pem,
+      publish_port: this.publishPort,
+      aes: this.#wrap(pub, enc_algo, this.aes.text),
+      session: this.#wrap(pub, enc_algo, entry.session.text),
+      token: echo,
+      sig: rawSign(this.key, Buffer.from(sha256(this.aes.text))),
+    });
+  }
+
+  #answer({ id, load: sealed, enc_algo, sig_algo }) {
+    const { session, pub } = this.keys.get(id) ?? {};
+    const load = session?.open(bytesOf(sealed));
+    if (!load || load.id !== id || !isRawSigned(createPublicKey(pub), Buffer.from("salt"), bytesOf(load.tok)))
+      return "bad load";
+    if (load.cmd !== "_pillar") return session.seal(this.#handle(load) ?? null, load.nonce);
+    const once = newKey();
+    const key = this.#wrap(pub, enc_algo, once.text);
+    const data = pack({ key, nonce: load.nonce, pillar: this.pillar });
+    return { key, pillar: once.seal({ data, sig: sign(hashOf(sig_algo), data, this.key) }) };
+  }
+
+  #handle(load) {
+    const { cmd, id, path, loc, fun } = load;
+    const file = this.files[path] === undefined ? undefined : Buffer.from(this.files[path]);
+    const handlers = {
+      _return: () => void this.returns.push(load),
+      _minion_event: () => void this.events.push(...(load.events ?? [{ tag: load.tag, data: load }])),
+      _master_opts: () => ({}),
+      _file_envs: () => ["base"],
+      _file_list: () => Object.keys(this.files).filter((name) => name.startsWith(load.prefix)),
+      _file_hash: () => (file ? { hash_type: "sha256", hsum: sha256(file) } : ""),
+      _serve_file: () =>
+        file ? { data: file.subarray(loc, loc + 2 ** 20), dest: path } : { data: "", dest: "" },
+      _mine: () => !!(this.mine[id] = { ...this.mine[id], ...load.data }),
+      _mine_delete: () => delete this.mine[id]?.[fun],
+      _mine_flush: () => delete this.mine[id],
+      _mine_get: () =>
+        Object.fromEntries(
+          fun.map((name) => [
+            name,
+            Object.fromEntries(
+              Object.entries(this.mine).flatMap(([owner, data]) =>
+                name in data ? [[owner, data[name]]] : [],
+              ),
+            ),
+          ]),
+        ),
+    };
+    return handlers[cmd]();
+  }
+}
