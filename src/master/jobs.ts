@@ -124,7 +124,7 @@ export class Jobs {
   }
 
   /** Takes the return of a minion whose link has proved `id`. Resolves once it is stored. */
-  async accept(id: string, { jid: given, own, ...result }: JobReturn): Promise<void> {
+  async accept(id: string, { jid: given, own, ...result }: Omit<JobReturn, "about">): Promise<void> {
     const jid = own ? await this.store.addOwn(id, given, own) : given;
     const watch = this.watches.get(jid);
     if (watch && !watch.record) return watch.onReturn(id, result);

@@ -6,7 +6,7 @@ import { runInScope } from "../../loader/scope.ts";
 import { LinkDownError } from "../../rpc/peer.ts";
 import { log } from "../../support/log.ts";
 import { after, backoff } from "../../support/time.ts";
-import { compileTarget } from "../../target/index.ts";
+import { compileTarget, isTargetType } from "../../target/index.ts";
 import { fingerprint, publicPem } from "../keys.ts";
 import type { Job, Link, MasterAddress, MasterSession, SessionListener } from "../link.ts";
 import type { Envelope } from "./envelope.ts";
@@ -219,6 +219,8 @@ export class SaltLink implements Link, SessionHome {
     const job = jobOf(load);
     this.replays.check(jobKey, job.jid, load.serial);
     const delimiter = typeof load.delimiter === "string" ? load.delimiter : undefined;
+    if (!isTargetType(job.tgt_type))
+      throw new CommandError(`the target type '${job.tgt_type}' is not supported`);
     const target = compileTarget(job.tgt, job.tgt_type, { delimiter, nodegroups: {} });
     const matched = target.filter([...this.sessions.values()].map(({ candidate }) => candidate));
     if (matched.length === 0) return;
