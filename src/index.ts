@@ -47,5 +47,6 @@ export type { FileEntry, FileSource } from "./render/source.ts";
 export { matches, render, toYaml } from "./render/api.ts";
 export type { RenderRequest } from "./render/api.ts";
 
+export { checkSaltTree } from "./migrate/api.ts";
 export * from "./state/api.ts";
 export * from "./device/index.ts";

@@ -2,6 +2,7 @@
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { commonConfig } from "../config/common.ts";
 import { loadMasterConfig } from "../config/master.ts";
 import { loadProxyConfig } from "../config/proxy.ts";
 import type { ProxyConfig } from "../config/proxy.ts";
@@ -34,9 +35,11 @@ export async function callLocally(
   { call, user, executors }: Omit<LocalCall, "id">,
   flags: LocalFlags & CommonFlags,
 ): Promise<JobResult> {
-  setLogLevel(flags.logLevel ?? "warning");
-  const config = localConfig(flags);
-  for (const warning of config.warnings) log.warning(warning);
+  setLogLevel(flags.logLevel ?? (call.fun === "migrate.check" ? "quiet" : "warning"));
+  // It reads a config that is still Salt's, reports its faults itself, and needs no device.
+  const isSurvey = call.fun === "migrate.check";
+  const config = localConfig(flags, isSurvey);
+  for (const warning of isSurvey ? [] : config.warnings) log.warning(warning);
   surviveStrayErrors();
   const library = new Library(join(config.root_dir, "cache", "code"));
   const link = new LocalLink(config, library);
@@ -44,7 +47,7 @@ export async function callLocally(
     link,
     library,
     readConfig: () => config,
-    lazy: flags.skipGrains,
+    lazy: isSurvey || flags.skipGrains,
   });
   try {
     await minion.settled();
@@ -55,11 +58,17 @@ export async function callLocally(
 }
 
 /** The proxy's config if there is one; what it leaves out comes from the master's, if there is one. */
-function localConfig({ configDir, proxyid, fileRoot, pillarRoot }: LocalFlags & CommonFlags): ProxyConfig {
-  const config = loadProxyConfig(configDir, proxyid, { optional: true });
+function localConfig(
+  { configDir, proxyid, fileRoot, pillarRoot }: LocalFlags & CommonFlags,
+  isSalts: boolean,
+): ProxyConfig {
+  const config = loadProxyConfig(configDir, proxyid, {
+    optional: true,
+    ...(isSalts && { onFault: () => {} }),
+  });
   const written = new Settings(configFiles(configDir, "proxy")).values;
   const master: Partial<ProxyConfig> =
-    configFiles(configDir, "master").length > 0 ? loadMasterConfig(configDir) : {};
+    configFiles(configDir, "master").length > 0 ? masterConfig(configDir, isSalts) : {};
   const changes = {
     ...Object.fromEntries(
       FROM_MASTER.filter((key) => key in master && !(key in written)).map((key) => [key, master[key]]),
@@ -69,7 +78,23 @@ function localConfig({ configDir, proxyid, fileRoot, pillarRoot }: LocalFlags & 
     ...(!("root_dir" in written) &&
       !isWritable(config.root_dir) && { root_dir: join(homedir(), ".cache", "brine") }),
   };
-  return { ...config, ...changes, opts: { ...config.opts, ...changes, file_client: "local" } };
+  return {
+    ...config,
+    ...changes,
+    opts: { ...config.opts, ...changes, file_client: "local", config_dir: configDir },
+  };
+}
+
+/** Of a Salt master's config, only the roots need to make sense here. */
+function masterConfig(dir: string, isSalts: boolean): Partial<ProxyConfig> {
+  if (!isSalts) return loadMasterConfig(dir);
+  const settings = new Settings(configFiles(dir, "master"));
+  settings.values = {
+    file_roots: settings.values.file_roots ?? null,
+    pillar_roots: settings.values.pillar_roots ?? null,
+  };
+  const { file_roots, pillar_roots } = commonConfig(settings, dir);
+  return { file_roots, pillar_roots };
 }
 
 function folder(path: string): string {

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import type { SourceError } from "../data/errors.ts";
 import { nearest } from "../data/suggest.ts";
 import { entries } from "../data/value.ts";
 import type { Mapping } from "../data/value.ts";
@@ -102,6 +103,8 @@ export interface KeyRules {
   inert: readonly string[];
   /** Whether other keys are users' own, for `config.get`, or worth a warning. */
   ownKeys: boolean;
+  /** Takes each key's fault, where the first would otherwise be thrown. */
+  onFault?: (fault: SourceError) => void;
 }
 
 const INERT =
@@ -109,6 +112,10 @@ const INERT =
 
 export function checkKeys(settings: Settings, rules: KeyRules): void {
   const inert: string[] = [];
+  const refuse = (key: string, reason: string): void => {
+    if (!rules.onFault) throw settings.fault(key, reason);
+    rules.onFault(settings.fault(key, reason));
+  };
   for (const [key, value] of Object.entries(settings.values)) {
     if (rules.known.includes(key)) continue;
     if (rules.refused.includes(key)) {
@@ -116,11 +123,11 @@ export function checkKeys(settings: Settings, rules: KeyRules): void {
         value === false ||
         value === "" ||
         (typeof value === "object" && Object.keys(value ?? {}).length === 0);
-      if (!isOff) throw settings.fault(key, `the setting '${key}' is not supported; remove it`);
+      if (!isOff) refuse(key, `the setting '${key}' is not supported; remove it`);
     } else if (INERT.includes(key) || rules.inert.includes(key)) inert.push(key);
     else {
       const meant = nearest(key, rules.known);
-      if (meant) throw settings.fault(key, `there is no setting '${key}'. Did you mean '${meant}'?`);
+      if (meant) refuse(key, `there is no setting '${key}'. Did you mean '${meant}'?`);
       if (!rules.ownKeys) inert.push(key);
     }
   }

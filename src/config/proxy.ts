@@ -1,7 +1,7 @@
 import { basename, join } from "node:path";
 import type { ParameterValues } from "../loader/parameters.ts";
 import { checkKeys, COMMON_SETTINGS, commonConfig, optsOf } from "./common.ts";
-import type { CommonConfig } from "./common.ts";
+import type { CommonConfig, KeyRules } from "./common.ts";
 import { LINK_SETTINGS, linkConfig, ZEROMQ_SETTINGS } from "./link.ts";
 import type { LinkConfig } from "./link.ts";
 import { configFiles, dropIns, existing, noConfig, Settings, stampOf, unreadDropIns } from "./read.ts";
@@ -55,7 +55,11 @@ export function hasProxyConfig(dir: string): boolean {
   return configFiles(dir, "proxy").length > 0;
 }
 
-export function loadProxyConfig(dir: string, id?: string, { optional = false } = {}): ProxyConfig {
+export function loadProxyConfig(
+  dir: string,
+  id?: string,
+  { optional, onFault }: { optional?: boolean } & Pick<KeyRules, "onFault"> = {},
+): ProxyConfig {
   if (!optional && !hasProxyConfig(dir)) throw noConfig(dir, "proxy");
   const settings = new Settings(
     filesOf(dir, id).filter((file) => !isSavedSchedule(file)),
@@ -85,6 +89,7 @@ export function loadProxyConfig(dir: string, id?: string, { optional = false } =
     refused: REFUSED.filter((key) => !inert.includes(key)),
     inert,
     ownKeys: true,
+    onFault,
   });
   const typed = { ...commonConfig(settings, dir), ...settings.typed(PROXY_SETTINGS) };
   const { master = link.masters[0]?.host ?? null } = settings.values;

@@ -9,6 +9,7 @@ import * as file from "../../modules/file.ts";
 import * as grains from "../../modules/grains.ts";
 import * as log from "../../modules/log.ts";
 import * as match from "../../modules/match.ts";
+import * as migrate from "../../modules/migrate.ts";
 import * as mine from "../../modules/mine.ts";
 import * as napalm from "../../modules/napalm.ts";
 import * as net from "../../modules/net.ts";
@@ -60,6 +61,7 @@ export const BUILT_IN: Partial<Record<CodeKind, Record<string, Exports>>> = {
     grains,
     log,
     match,
+    migrate,
     mine,
     napalm,
     net,

@@ -44,7 +44,7 @@ const SETTINGS = {
 type Settings = ParameterValues<typeof SETTINGS>;
 
 const PARAMETERS = Object.entries(SETTINGS).map(([name, spec]) => parameter(name, spec));
-const UNSUPPORTED = [
+export const UNSUPPORTED_JOB_SETTINGS = [
   "returner",
   "return_config",
   "return_kwargs",
@@ -104,7 +104,8 @@ export async function planJob(written: Mapping, shared: Mapping, whens: Mapping)
 
 function checked(written: Mapping): Settings {
   for (const key of Object.keys(written)) {
-    if (UNSUPPORTED.includes(key)) throw new CommandError(`'${key}' is not supported; remove it`);
+    if (UNSUPPORTED_JOB_SETTINGS.includes(key))
+      throw new CommandError(`'${key}' is not supported; remove it`);
     if (Object.hasOwn(SETTINGS, key)) continue;
     const guess = Object.hasOwn(RENAMED, key)
       ? ` Here it is called '${RENAMED[key]}'.`

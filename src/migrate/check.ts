@@ -1,0 +1,139 @@
+// Walks a Salt tree, and lists what will not carry over.
+import { existsSync } from "node:fs";
+import { readdir, readFile, stat } from "node:fs/promises";
+import { basename, join, relative } from "node:path";
+import { loadProxyConfig } from "../config/proxy.ts";
+import { configFiles } from "../config/read.ts";
+import { CommandError, messageOf, SourceError } from "../data/errors.ts";
+import { decodeText } from "../data/text.ts";
+import type { Generation } from "../loader/generation.ts";
+import { currentScope, viewOf } from "../loader/scope.ts";
+import { Finder } from "./finder.ts";
+import type { Finding } from "./finder.ts";
+import { outline } from "./outline.ts";
+
+export interface SaltTree {
+  fileRoots: string[];
+  pillarRoots: string[];
+  configDir?: string;
+}
+
+const MAX_FILE_BYTES = 2 ** 20;
+const MAX_FILES = 100_000;
+const TEMPLATE = /\.(sls|jinja2?|j2|tmpl|tpl|template)$/;
+
+export async function checkSaltTree(tree: SaltTree): Promise<{ checked: number; findings: Finding[] }> {
+  const { code } = viewOf(currentScope()).functions;
+  const findings: Finding[] = [];
+  let checked = 0;
+  for (const [roots, isPillar] of [
+    [tree.fileRoots, false],
+    [tree.pillarRoots, true],
+  ] as const) {
+    for (const root of roots) {
+      for (const file of await filesUnder(root)) {
+        // Pillar is sometimes kept inside a file root.
+        if (!isPillar && tree.pillarRoots.some((pillar) => pillar !== root && file.startsWith(`${pillar}/`)))
+          continue;
+        if (++checked > MAX_FILES)
+          throw new CommandError(`the tree has more than ${MAX_FILES} files; check a part of it`);
+        findings.push(...(await checkFile(code, file, relative(root, file), isPillar)));
+      }
+    }
+  }
+  if (tree.configDir) findings.push(...(await checkConfig(code, tree.configDir)));
+  const distinct = new Map(findings.map((finding) => [JSON.stringify(finding), finding]));
+  return {
+    checked,
+    findings: [...distinct.values()].sort((a, b) =>
+      a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1,
+    ),
+  };
+}
+
+async function filesUnder(root: string): Promise<string[]> {
+  if (!existsSync(root)) return [];
+  const found = await readdir(root, { recursive: true, withFileTypes: true });
+  const files = found
+    .filter((entry) => !entry.isDirectory())
+    .map((entry) => join(entry.parentPath, entry.name));
+  return files.filter((file) => !/(^|\/)(\.|__pycache__\/|node_modules\/)/.test(relative(root, file)));
+}
+
+async function checkFile(
+  code: Generation,
+  file: string,
+  path: string,
+  isPillar: boolean,
+): Promise<Finding[]> {
+  const finding = (kind: string, problem: string): Finding[] => [
+    { file, line: 1, kind, name: path, problem },
+  ];
+  if (/^_\w+\/.*\.pyx?$/.test(path)) {
+    const isPorted = ["ts", "js"].some((ending) =>
+      existsSync(file.replace(/(__init__)?\.pyx?$/, (_, init) => `${init ? "index" : ""}.${ending}`)),
+    );
+    const staysOnMaster = /^_(runners|pillar|tops|wheel|auth|fileserver|roster)\//.test(path);
+    return isPorted || staysOnMaster
+      ? []
+      : finding("module", "Python does not run here; port it to TypeScript or JavaScript");
+  }
+  const found = await stat(file).catch(() => undefined);
+  if (!found?.isFile() || /^_\w+\/.*\.(m?[jt]s|json)$/.test(path)) return [];
+  if (found.size > MAX_FILE_BYTES)
+    return TEMPLATE.test(path) ? finding("file", "it is over 1 MiB, and was not checked") : [];
+  let text: string;
+  try {
+    text = decodeText(await readFile(file), file).replace(/\r\n?/g, "\n");
+  } catch (error) {
+    return TEMPLATE.test(path) ? finding("file", messageOf(error)) : [];
+  }
+  // Any other file may be a template, or may only look like one.
+  if (!TEMPLATE.test(path) && !/\{%|\{\{\s*(salt|pillar|grains|opts)\b/.test(text)) return [];
+  const finder = new Finder(code, file, text);
+  const isSls = path.endsWith(".sls");
+  if (isSls && !finder.renderers()) return finder.findings;
+  finder.jinja();
+  if (isSls && path !== "top.sls") finder[isPillar ? "settings" : "states"]();
+  return finder.findings;
+}
+
+async function checkConfig(code: Generation, dir: string): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  const onFault = ({ file, line = 1, reason }: SourceError): void =>
+    void findings.push({
+      file,
+      line,
+      kind: "option",
+      name: /'(.*?)'/.exec(reason)?.[1] ?? "",
+      problem: reason,
+    });
+  const dropIns = (await filesUnder(join(dir, "proxy.d"))).filter((file) => file.endsWith(".conf"));
+  const ids = dropIns.flatMap((file) => /^([^/]+)\//.exec(relative(join(dir, "proxy.d"), file))?.[1] ?? []);
+  for (const id of new Set([undefined, ...ids])) {
+    try {
+      loadProxyConfig(dir, id, { optional: true, onFault });
+    } catch (error) {
+      if (!(error instanceof SourceError)) throw error;
+      onFault(error);
+    }
+  }
+  for (const file of new Set([...configFiles(dir, "proxy"), ...dropIns])) {
+    const text = decodeText(await readFile(file), file).replace(/\r\n?/g, "\n");
+    const finder = new Finder(code, file, text);
+    if (basename(file) !== "_schedule.conf") finder.settings();
+    else {
+      for (const { number, parents, word } of outline(text)) {
+        if (parents.length === 1 && !/^(__|enabled$)/.test(word))
+          finder.add(
+            number,
+            "job",
+            word,
+            "Salt's saved schedule is not read; if pillar does not have this job, add it there or with schedule.add",
+          );
+      }
+    }
+    findings.push(...finder.findings);
+  }
+  return findings;
+}
