@@ -50,7 +50,11 @@ await runCommand<Flags>(withOutputFlags(withCallFlags(program)), async (flags, a
     throw new UsageError("--file-root, --pillar-root and --skip-grains need --local");
   }
   if (flags.proxyid !== undefined) checkMinionId(flags.proxyid);
-  const config = loadProxyConfig(flags.configDir, flags.proxyid, { optional: flags.local });
+  // With --local it is read again, and its faults are dealt with there.
+  const config = loadProxyConfig(flags.configDir, flags.proxyid, {
+    optional: flags.local,
+    ...(flags.local && { onFault: () => {} }),
+  });
   const printer = new Printer(flags, config);
   const request = {
     call: callOf(fun, words, flags),
