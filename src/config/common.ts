@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import type { SourceError } from "../data/errors.ts";
 import { nearest } from "../data/suggest.ts";
 import { entries } from "../data/value.ts";
 import type { Mapping } from "../data/value.ts";
@@ -37,6 +38,13 @@ export const COMMON_SETTINGS = {
   },
 } as const;
 
+const SALT_LEVELS: Record<string, string> = {
+  all: "trace",
+  garbage: "trace",
+  profile: "debug",
+  warn: "warning",
+};
+
 /** The folders of each environment. */
 export type Roots = Readonly<Record<string, readonly string[]>>;
 
@@ -50,6 +58,9 @@ export type CommonConfig = Omit<ParameterValues<typeof COMMON_SETTINGS>, "file_r
 
 /** Paths that are not absolute start from the config folder. */
 export function commonConfig(settings: Settings, dir: string): Omit<CommonConfig, "opts"> {
+  const level = settings.values.log_level;
+  if (typeof level === "string")
+    settings.values.log_level = SALT_LEVELS[level.toLowerCase()] ?? level.toLowerCase();
   const typed = settings.typed(COMMON_SETTINGS);
   for (const key of ["jinja_env", "jinja_sls_env"] as const) {
     const other = Object.keys(typed[key]).find(
@@ -75,7 +86,8 @@ export function commonConfig(settings: Settings, dir: string): Omit<CommonConfig
     );
   return {
     ...typed,
-    root_dir: resolve(dir, typed.root_dir),
+    // In a config of Salt's it stands before /etc, /var and the rest, and nothing belongs in / itself.
+    root_dir: resolve(dir, typed.root_dir === "/" ? COMMON_SETTINGS.root_dir.default : typed.root_dir),
     log_file: typed.log_file && resolve(dir, typed.log_file),
     file_roots: roots("file_roots"),
     pillar_roots: roots("pillar_roots"),
@@ -91,6 +103,8 @@ export interface KeyRules {
   inert: readonly string[];
   /** Whether other keys are users' own, for `config.get`, or worth a warning. */
   ownKeys: boolean;
+  /** Takes each key's fault, where the first would otherwise be thrown. */
+  onFault?: (fault: SourceError) => void;
 }
 
 const INERT =
@@ -98,15 +112,22 @@ const INERT =
 
 export function checkKeys(settings: Settings, rules: KeyRules): void {
   const inert: string[] = [];
+  const refuse = (key: string, reason: string): void => {
+    if (!rules.onFault) throw settings.fault(key, reason);
+    rules.onFault(settings.fault(key, reason));
+  };
   for (const [key, value] of Object.entries(settings.values)) {
     if (rules.known.includes(key)) continue;
     if (rules.refused.includes(key)) {
-      const isOff = value === false || (typeof value === "object" && Object.keys(value ?? {}).length === 0);
-      if (!isOff) throw settings.fault(key, `the setting '${key}' is not supported; remove it`);
+      const isOff =
+        value === false ||
+        value === "" ||
+        (typeof value === "object" && Object.keys(value ?? {}).length === 0);
+      if (!isOff) refuse(key, `the setting '${key}' is not supported; remove it`);
     } else if (INERT.includes(key) || rules.inert.includes(key)) inert.push(key);
     else {
       const meant = nearest(key, rules.known);
-      if (meant) throw settings.fault(key, `there is no setting '${key}'. Did you mean '${meant}'?`);
+      if (meant) refuse(key, `there is no setting '${key}'. Did you mean '${meant}'?`);
       if (!rules.ownKeys) inert.push(key);
     }
   }
