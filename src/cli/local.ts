@@ -51,7 +51,7 @@ export async function callLocally(
   });
   try {
     await minion.settled();
-    return await minion.call(call, user, executors);
+    return await minion.call(call, user, isSurvey ? { module_executors: [] } : executors);
   } finally {
     await minion.stop();
   }

@@ -92,7 +92,8 @@ export function convertParameter(declared: Parameter, given: Value | undefined):
   const value = asType(type, given);
   if (value === undefined) {
     const found = type === "integer" && typeof given === "number" ? "a fraction" : kindOf(given);
-    throw new ArgumentError(`'${name}' must be ${EXPECTED[type]}, not ${found}`);
+    const advice = type === "text" && given !== null ? "; put it in quotes" : "";
+    throw new ArgumentError(`'${name}' must be ${EXPECTED[type]}, not ${found}${advice}`);
   }
   if (choices && !choices.includes(String(value))) {
     throw new ArgumentError(

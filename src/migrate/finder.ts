@@ -125,6 +125,17 @@ export class Finder {
         this.require(number, "modules", value);
       else if (section === "schedule" && UNSUPPORTED_JOB_SETTINGS.includes(word) && parents.length <= 2)
         this.add(number, "option", word, "the schedule has no such setting");
+      else if (
+        section === "schedule" &&
+        /^(when|start|end|after|until)$/.test(word) &&
+        line.isBare &&
+        /^\d+(:\d+)+$/.test(value)
+      )
+        this.add(number, "option", word, "a Salt master reads this time as a number; put it in quotes");
+      else if (parents.length === 0 && word === "module_executors") {
+        for (const name of value.match(/[\w\0]+/g) ?? [])
+          this.requireModule(number, "executors", name, "executor");
+      } else if (section === "module_executors") this.requireModule(number, "executors", word, "executor");
       else if (section === "beacons" && parents.length === 1 && word !== "enabled") {
         const named = lines.find((each) => each.word === "beacon_module" && each.parents[1] === word);
         this.requireModule(number, "beacons", named?.value ?? word, "beacon");

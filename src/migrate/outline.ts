@@ -8,6 +8,8 @@ export interface Line {
   word: string;
   value?: string;
   isItem: boolean;
+  /** Whether the value has no quotes. */
+  isBare: boolean;
 }
 
 export const JINJA = "\0";
@@ -51,6 +53,7 @@ export function* outline(text: string): Iterable<Line> {
       word,
       value: value && unquoted(value),
       isItem,
+      isBare: !/^["']/.test(value ?? ""),
     };
     above.push({ indent, word, isItem });
   }

@@ -64,6 +64,17 @@ describe("the schedule's timing", () => {
     assert.deepEqual(await late.times(200), ["04T13:30"]);
   });
 
+  it("names as the next run one that will really be made", async () => {
+    const next = async (settings) => (await one(settings)).table.entry("job").status.next_run;
+    assert.equal(await next({ cron: "0 3 * * *", until: "2020-01-01 00:00" }), null);
+    assert.equal(await next({ hours: 1, after: "2030-01-01 00:30" }), "2030-01-01T01:00:00");
+    assert.equal(
+      await next({ cron: "0 * * * *", range: { start: "22:00", end: "23:00" } }),
+      "2027-01-04T22:00:00",
+    );
+    assert.equal(await next({ when: "13:00", skip_during_range: { start: "12:30", end: "13:30" } }), null);
+  });
+
   it("delays each run by its splay, without drifting", async () => {
     const runs = await (await one({ minutes: 10, splay: { start: 60, end: 120 } })).minutes(1005);
     assert.equal(runs.length, 100);

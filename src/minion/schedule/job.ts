@@ -9,6 +9,7 @@ export type Launch = (plan: JobPlan) => { jid: string; finished: Promise<JobResu
 
 /** As cron has it: a clock that goes back by more than this was wrong, and what it ran does not count. */
 const CORRECTION_MS = 3 * 3_600_000;
+const MAX_LOOK_AHEAD = 400;
 const MAX_SHOWN_RETURN = 1000;
 
 /**
@@ -55,9 +56,8 @@ export class ScheduledJob implements Running<JobPlan> {
   }
 
   status(): Mapping {
-    const { due, plan, clock } = this;
-    const next =
-      due === undefined || !plan.enabled ? null : localTime(clock.now() + due + this.delay - this.time());
+    const instant = this.nextRun();
+    const next = instant === undefined ? null : localTime(instant);
     return {
       next_run: next,
       running: this.atWork,
@@ -88,6 +88,25 @@ export class ScheduledJob implements Running<JobPlan> {
       };
     });
     return jid;
+  }
+
+  /** The first run that nothing will leave out. */
+  private nextRun(): number | undefined {
+    const { due, plan, clock } = this;
+    const { timing } = plan;
+    let instant =
+      due === undefined || !plan.enabled ? undefined : clock.now() + due + this.delay - this.time();
+    for (let tries = 0; instant !== undefined && tries < MAX_LOOK_AHEAD; tries++) {
+      const obstacle = plan.obstacle(instant);
+      if (!obstacle) return instant;
+      const { ends, retryAt } = obstacle;
+      if (retryAt !== undefined || ends === undefined) return retryAt;
+      instant =
+        "every" in timing
+          ? instant + Math.ceil((ends - instant) / timing.every) * timing.every
+          : timing.next(ends - 1);
+    }
+    return undefined;
   }
 
   private time(): number {

@@ -68,8 +68,8 @@ export interface JobPlan extends Pick<
   rhythm: string;
   /** The least and most milliseconds of delay. */
   splay: [number, number];
-  /** Why a run that is due at that instant is left out, and when to make up for it. */
-  obstacle(instant: number): { reason: string; retryAt?: number } | undefined;
+  /** Why a run that is due at that instant is left out, when that `ends` if it ever does, and when to make up for it. */
+  obstacle(instant: number): { reason: string; ends?: number; retryAt?: number } | undefined;
 }
 
 /** `shared` holds what is written beside the jobs; `whens` gives times their names. */
@@ -152,7 +152,10 @@ async function readTiming(settings: Settings, when: Value[]): Promise<Timing> {
 }
 
 function momentOf(setting: string, written: Value | undefined): Moment {
-  if (typeof written !== "string") throw new CommandError(`'${setting}' must be a time, as in 17:00`);
+  if (typeof written !== "string")
+    throw new CommandError(
+      `'${setting}' must be a time in quotes, as in "17:00"; Salt reads a bare one as a number`,
+    );
   return readMoment(written);
 }
 
@@ -181,15 +184,26 @@ function readLimits({
     skip_during_range && readRange("skip_during_range", skip_during_range),
   ];
   return (instant) => {
-    if (last && instant >= onDay(last, instant)) return { reason: "it is past 'until'" };
-    if (first && instant < onDay(first, instant)) return { reason: "it is not yet 'after'" };
-    if (inside && (inside(instant) === undefined) !== (range?.invert === true))
-      return { reason: "it is outside 'range'" };
-    const ends = skipped?.(instant);
-    if (ends === undefined) return undefined;
+    if (last && instant >= onDay(last, instant))
+      return {
+        reason: "it is past 'until'",
+        ends: "at" in last ? undefined : occurrence({ seconds: 0 }, instant),
+      };
+    if (first && instant < onDay(first, instant))
+      return { reason: "it is not yet 'after'", ends: onDay(first, instant) };
+    const rangeEnds = inside?.(instant);
+    if (range && (rangeEnds === undefined) !== (range.invert === true)) {
+      const ends =
+        rangeEnds === undefined ? occurrence(momentOf("range", range.start), instant) : rangeEnds + 1000;
+      return { reason: "it is outside 'range'", ends };
+    }
+    const skipEnds = skipped?.(instant);
+    if (skipEnds === undefined) return undefined;
+    const ends = skipEnds + 1000;
     return {
       reason: "it is inside 'skip_during_range'",
-      retryAt: run_after_skip_range ? ends + 1000 : undefined,
+      ends,
+      retryAt: run_after_skip_range ? ends : undefined,
     };
   };
 }

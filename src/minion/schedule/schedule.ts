@@ -2,6 +2,7 @@ import { CommandError } from "../../data/errors.ts";
 import { isMapping, kindOf } from "../../data/value.ts";
 import type { Mapping, Value } from "../../data/value.ts";
 import type { Job, JobResult } from "../../link/link.ts";
+import { convertParameter, parameter } from "../../loader/parameters.ts";
 import type { Clock } from "../../support/clock.ts";
 import { sha256 } from "../../support/files.ts";
 import { newJid } from "../../support/jid.ts";
@@ -49,7 +50,12 @@ export class Schedule implements Kind<JobPlan, ScheduledJob> {
   read(written: Value): Omit<Contribution, "layer"> {
     if (!isMapping(written))
       throw new CommandError(`it must be a mapping of settings, not ${kindOf(written)}`);
-    return { settings: written, whole: "function" in written };
+    // A template's "False" must not be listed as text, which reads as true.
+    const enabled = convertParameter(parameter("enabled", "boolean?"), written.enabled);
+    return {
+      settings: enabled === undefined ? written : { ...written, enabled },
+      whole: "function" in written,
+    };
   }
 
   async plan(_name: string, settings: Mapping, shared: Mapping): Promise<JobPlan> {
