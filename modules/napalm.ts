@@ -1,6 +1,6 @@
-import { __proxy__, currentMinion, fn } from "brine";
+import { __proxy__, currentMinion, fn, proxyFunction } from "brine";
 
-export const __proxyenabled__ = ["cli"];
+export const __proxyenabled__ = ["cli", "netconf"];
 
 export const alive = fn(
   { doc: "Asks the device, and says whether it answered.", example: "brine r1 napalm.alive" },
@@ -22,5 +22,5 @@ export const reconnect = fn(
 );
 
 function answers(): Promise<boolean> {
-  return __proxy__["cli.ping"]!<boolean>().catch(() => false);
+  return __proxy__[proxyFunction("ping")!]!<boolean>().catch(() => false);
 }

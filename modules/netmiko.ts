@@ -1,6 +1,8 @@
 import { __proxy__, ArgumentError, fn } from "brine";
 import type { CliReply, Mapping } from "brine";
 
+export { send_config } from "./_net/send-config.ts";
+
 export const __proxyenabled__ = ["cli"];
 
 /** They tune netmiko's polling. Brine waits for the echo and the prompt whatever they say. */

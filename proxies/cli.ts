@@ -1,6 +1,7 @@
 // A device's command line, over one SSH session. What differs between systems is in platforms/.
-import { __opts__, isMapping, log, openCli, watchSession } from "brine";
-import type { CliReply, CliSession, Mapping, Opts, RunOptions } from "brine";
+import { __opts__, cliConfigDriver, isMapping, log, openCli, watchSession } from "brine";
+import type { CliReply, CliSession, Mapping, Opts, RunOptions, Transaction } from "brine";
+import type { ConfigDevice } from "../modules/_config/device.ts";
 import { readSettings } from "./cli/settings.ts";
 
 export const __aliases__ = ["napalm", "netmiko"];
@@ -8,6 +9,7 @@ export const __aliases__ = ["napalm", "netmiko"];
 interface Connection {
   cli: CliSession;
   host: string;
+  port: number;
   username: string;
 }
 
@@ -30,9 +32,9 @@ export async function __endpoint__(opts: Opts): Promise<Mapping> {
 export async function init(opts: Opts): Promise<Connection> {
   const onLost = watchSession();
   const { options, warnings } = await readSettings(opts);
-  const cli = await openCli({ ...options, onLost });
+  const cli = await openCli({ ...options, onLost, isDryRun: () => __opts__.test });
   for (const warning of warnings) log.warning(warning);
-  return { cli, host: options.host, username: options.username };
+  return { cli, host: options.host, port: options.port, username: options.username };
 }
 
 export async function ping({ cli }: Connection): Promise<boolean> {
@@ -54,6 +56,20 @@ export async function grains({ cli, host, username }: Connection): Promise<Mappi
 /** Runs commands as one unit. The first one that the device refuses throws, and the rest are not sent. */
 export function run({ cli }: Connection, commands: string[], options?: RunOptions): Promise<CliReply[]> {
   return cli.run(commands, options);
+}
+
+export async function configure<T>(
+  { cli, host, port }: Connection,
+  work: (device: ConfigDevice) => Promise<T>,
+): Promise<T> {
+  const proveLogin = async (): Promise<void> =>
+    (await openCli((await readSettings(__opts__)).options)).close();
+  return work({ driver: await cliConfigDriver(cli), address: `${host.toLowerCase()}:${port}`, proveLogin });
+}
+
+export async function begin_transaction(connection: Connection): Promise<Transaction> {
+  const { WholeRun } = await import("../modules/_config/whole-run.ts");
+  return configure(connection, async (device) => new WholeRun(device));
 }
 
 export function shutdown({ cli }: Connection): Promise<void> {

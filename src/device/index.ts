@@ -1,4 +1,5 @@
 // What module authors may use to reach devices. ssh2 and the YAML parser load on first use.
+import type { ConfigDriver } from "./config/types.ts";
 import type { CliOptions, CliSession, HostKeyChange, HostOptions, HostSession, SshTarget } from "./types.ts";
 
 export type {
@@ -17,6 +18,8 @@ export type {
   SshTarget,
 } from "./types.ts";
 
+export { PushError } from "./config/types.ts";
+export type { Commit, ConfigDriver, ConfigSource, Draft } from "./config/types.ts";
 export { shellQuote } from "./shell/quote.ts";
 
 /** Logs in to a device's command line over SSH. Throws `AuthError` or `ConfigError` where a retry cannot help. */
@@ -37,4 +40,9 @@ export async function resolvePlatform(name: string): Promise<string> {
 /** Pins the key that the server shows now, without logging in. With `fingerprint`, only if it is that one. */
 export async function repinHostKey(target: SshTarget, fingerprint?: string): Promise<HostKeyChange> {
   return (await import("./ssh.ts")).repinHostKey(target, fingerprint);
+}
+
+/** Reads and changes the config of the device behind a session, by its platform's rules. */
+export async function cliConfigDriver(session: CliSession): Promise<ConfigDriver> {
+  return (await import("./config/index.ts")).driverFor(session);
 }

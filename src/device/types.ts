@@ -40,6 +40,8 @@ export interface CliOptions extends SshLogin {
   encoding?: string;
   /** The most that one command may print, in bytes. Default: 64 MiB. */
   maxOutput?: number;
+  /** Asked before each command. While it is true, one that could change the running config is refused. */
+  isDryRun?: () => boolean;
   /** Called once if the session ends other than by `close()`. The reason quotes no command. */
   onLost?: (reason: string) => void;
 }
@@ -59,6 +61,25 @@ export interface CliReply {
   prompt: string;
 }
 
+export interface SendOptions {
+  /** In seconds. */
+  timeout?: number;
+  /** What to type at a question that matches. Any other question fails with its text, and ends the session. */
+  answers?: { match: RegExp; send: string }[];
+  /** Lines of free text that follow the command with no prompt between them, as a banner's do, with their end mark. */
+  body?: string[];
+}
+
+export interface SendReply extends CliReply {
+  /** The name of the platform's mode that the prompt shows. */
+  mode: string;
+  /** The device's error, if it printed one. */
+  refusal?: string;
+}
+
+/** Sends one line and reads up to the next prompt. A refusal does not throw. */
+export type Send = (line: string, options?: SendOptions) => Promise<SendReply>;
+
 /** One interactive shell on a device. Calls take turns. */
 export interface CliSession {
   /** The platform's own name, whichever alias opened the session. */
@@ -69,6 +90,8 @@ export interface CliSession {
    * the device refuses throws, and the rest are not sent. A timeout or a question ends the session.
    */
   run(commands: string[], options?: RunOptions): Promise<CliReply[]>;
+  /** Gives `work` the shell to itself, in whatever modes it enters, and then returns to the mode of the login. */
+  converse<T>(work: (send: Send) => Promise<T>): Promise<T>;
   /** Sends the platform's harmless command. Throws unless the device answers. */
   probe(): Promise<void>;
   /** Asks the device what the platform's `grains` section describes. */

@@ -30,6 +30,7 @@ import * as linuxProxy from "../../proxies/linux.ts";
 import * as cmdStates from "../../modules/states/cmd.ts";
 import * as fileStates from "../../modules/states/file.ts";
 import * as moduleStates from "../../modules/states/module.ts";
+import * as netconfigStates from "../../modules/states/netconfig.ts";
 import * as npmStates from "../../modules/states/npm.ts";
 import * as pkgStates from "../../modules/states/pkg.ts";
 import * as saltutilStates from "../../modules/states/saltutil.ts";
@@ -74,6 +75,7 @@ export const BUILT_IN: Partial<Record<CodeKind, Record<string, Exports>>> = {
     cmd: cmdStates,
     file: fileStates,
     module: moduleStates,
+    netconfig: netconfigStates,
     npm: npmStates,
     pkg: pkgStates,
     saltutil: saltutilStates,

@@ -3,7 +3,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "n
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
-import { localTime, readMoment } from "../../src/minion/schedule/moments.ts";
+import { localTime, readMoment } from "../../src/support/moments.ts";
 import { setLogLevel } from "../../src/support/log.ts";
 import { Rig } from "./rig.ts";
 

@@ -6,7 +6,7 @@ import { findPlatform } from "../platform.ts";
 import type { Mode, Platform } from "../platform.ts";
 import { connectSsh, DEFAULT_CONNECT_TIMEOUT } from "../ssh.ts";
 import type { SshConnection } from "../ssh.ts";
-import type { CliOptions, CliReply, CliSession, RunOptions } from "../types.ts";
+import type { CliOptions, CliReply, CliSession, RunOptions, Send } from "../types.ts";
 import { Channel } from "./channel.ts";
 import { encodingNamed } from "./encoding.ts";
 import type { Encoding } from "./encoding.ts";
@@ -115,6 +115,21 @@ class Session implements CliSession {
         if (this.isOpen && this.#mode !== this.#home) {
           await this.#goHome().catch((error: unknown) => this.#channel.end(messageOf(error)));
         }
+      }
+    });
+  }
+
+  converse<T>(work: (send: Send) => Promise<T>): Promise<T> {
+    return this.#inTurn(async () => {
+      try {
+        return await work(async (command, { timeout = this.#timeout } = {}) => {
+          this.#check(command);
+          const reply = await this.#send(command, timeout, true);
+          return { ...reply, mode: this.#mode.name, refusal: errorIn(reply.output.split("\n"), this.#rules) };
+        });
+      } finally {
+        if (this.isOpen && this.#mode !== this.#home)
+          await this.#goHome().catch((error: unknown) => this.#channel.end(messageOf(error)));
       }
     });
   }

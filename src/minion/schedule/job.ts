@@ -2,7 +2,7 @@ import type { Mapping } from "../../data/value.ts";
 import type { JobResult } from "../../link/link.ts";
 import type { Cancel, Clock } from "../../support/clock.ts";
 import type { Running } from "../derived/derived.ts";
-import { localTime } from "./moments.ts";
+import { localTime } from "../../support/moments.ts";
 import type { JobPlan } from "./plan.ts";
 
 export type Launch = (plan: JobPlan) => { jid: string; finished: Promise<JobResult> };

@@ -7,8 +7,8 @@ import type { Call } from "../../link/link.ts";
 import { convertParameter, parameter } from "../../loader/parameters.ts";
 import type { ParameterValues } from "../../loader/parameters.ts";
 import type { NextRun } from "./cron.ts";
-import { endOfRange, occurrence, onDay, readFormatted, readMoment } from "./moments.ts";
-import type { Moment } from "./moments.ts";
+import { endOfRange, occurrence, onDay, readFormatted, readMoment } from "../../support/moments.ts";
+import type { Moment } from "../../support/moments.ts";
 
 const UNITS = { seconds: 1, minutes: 60, hours: 3600, days: 86_400 };
 export const TIMING_KEYS = [...Object.keys(UNITS), "cron", "when", "once", "once_fmt"];

@@ -1,5 +1,5 @@
 // The times that people write: "5:00pm", "Monday 17:00", "2027-01-31 03:00". All are in the proxy's time zone.
-import { CommandError } from "../../data/errors.ts";
+import { CommandError } from "../data/errors.ts";
 
 /** A fixed instant, or a time of day that comes round daily or, with a weekday, weekly. */
 export type Moment = { at: number } | { seconds: number; weekday?: number };
@@ -96,4 +96,9 @@ export function endOfRange(start: Moment, end: Moment, instant: number): number 
 /** As Salt prints a time: local, to the second. */
 export function localTime(instant: number): string {
   return new Date(instant - new Date(instant).getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
+}
+
+/** When a written time next comes, in milliseconds since 1970; nothing, if it is past. */
+export function nextTime(written: string): number | undefined {
+  return occurrence(readMoment(written), Date.now());
 }

@@ -1,0 +1,112 @@
+// What an operator does after a load: commit or drop what is staged, confirm or cancel, roll back.
+import { __opts__, CommandError, currentTransaction, messageOf } from "brine";
+import { withDevice } from "./device.ts";
+import type { ConfigDevice } from "./device.ts";
+import { unschedule } from "./later.ts";
+import { amendLedger, readLedger, scheduledRecord, undoRecord } from "./ledger.ts";
+import type { CommitOptions, Ledger, Load } from "./ledger.ts";
+import { tried } from "./load.ts";
+import { checkNotStaged, commit, digest, loaded, preview, reporting, save } from "./transaction.ts";
+import type { Loaded } from "./transaction.ts";
+
+export { instantOf } from "./times.ts";
+
+/** Each of these is a transaction of its own. */
+function alone(work: (device: ConfigDevice, ledger: Ledger) => Promise<Loaded>): Promise<Loaded> {
+  return reporting(async () => {
+    if (currentTransaction()) throw new CommandError("this is not supported inside a transaction");
+    return withDevice(async (device) => work(device, await readLedger(device.address)));
+  });
+}
+
+async function commitOrTry(device: ConfigDevice, loads: Load[], options: CommitOptions): Promise<Loaded> {
+  if (__opts__.test) return tried(await preview(device, loads));
+  const { output: _, ...result } = await commit(device, loads, options);
+  return result;
+}
+
+export function compare(): Promise<Loaded> {
+  return alone(async (device, { staged = [] }) =>
+    loaded(staged.length > 0 ? await preview(device, staged) : "", ""),
+  );
+}
+
+export function commitStaged(options: CommitOptions): Promise<Loaded> {
+  return alone(async (device, { staged = [] }) => {
+    if (staged.length === 0)
+      return loaded("", "Nothing was loaded with commit=False, so there is nothing to commit.");
+    const result = await commitOrTry(device, staged, options);
+    if (!__opts__.test) await amendLedger(device.address, { staged: [] });
+    return result;
+  });
+}
+
+export function discard(): Promise<Loaded> {
+  return alone(async ({ address }, { staged = [] }) => {
+    if (!__opts__.test) await amendLedger(address, { staged: [] });
+    return loaded("", `${staged.length} load(s) ${__opts__.test ? "would be " : ""}discarded.`);
+  });
+}
+
+export function rollback(force: boolean, options: CommitOptions): Promise<Loaded> {
+  return alone(async (device, ledger) => {
+    const undo = await undoRecord().read();
+    if (undo?.address !== device.address)
+      throw new CommandError("there is no commit of this proxy's to roll back");
+    checkNotStaged(ledger);
+    const isAsLeft = digest(await device.driver.snapshot()) === undo.after;
+    if (!isAsLeft && !force && !__opts__.test) {
+      throw new CommandError(
+        "the config has changed since the last commit, and a rollback would undo that too. See what it would do " +
+          "with test=True, and pass force=True to go ahead. Nothing was changed.",
+      );
+    }
+    const result = await commitOrTry(device, [{ restore: undo.before }], options);
+    // Running it twice must not bring the change back.
+    if (!__opts__.test) await undoRecord().write({ ...undo, after: digest(await device.driver.snapshot()) });
+    return result;
+  });
+}
+
+function pendingOf({ pending }: Ledger, id: string): NonNullable<Ledger["pending"]> {
+  if (pending?.id !== id) throw new CommandError(`Unable to find commit #${id}.`);
+  if (pending.deadline > Date.now()) return pending;
+  throw new CommandError(
+    `the time for commit #${id} ran out at ${new Date(pending.deadline).toISOString()}, when the device was to revert it`,
+  );
+}
+
+export function confirm(id: string): Promise<Loaded> {
+  return alone(async (device, ledger) => {
+    if (await scheduledRecord(id).read()) throw new CommandError(`commit #${id} has not been made yet`);
+    const pending = pendingOf(ledger, id);
+    if (__opts__.test) return loaded("", `Commit #${id} would be confirmed.`);
+    await device.proveLogin().catch((error: unknown) => {
+      throw new CommandError(
+        `commit #${id} is not confirmed, and will be reverted: a fresh login failed: ${messageOf(error)}`,
+      );
+    });
+    await device.driver.confirm(id);
+    await amendLedger(device.address, { pending: null });
+    if (pending.save) {
+      await save(device).catch((error: unknown) => {
+        throw new CommandError(`commit #${id} is confirmed, but ${messageOf(error)}`);
+      });
+    }
+    return loaded("", `Commit #${id} confirmed.`);
+  });
+}
+
+export async function cancel(id: string): Promise<Loaded> {
+  const would = __opts__.test ? "would be " : "";
+  // One that is only scheduled can be called off while the device is down.
+  if (await unschedule(id)) return loaded("", `Commit #${id} ${would}cancelled.`);
+  return alone(async (device, ledger) => {
+    pendingOf(ledger, id);
+    if (!__opts__.test) {
+      await device.driver.revert(id);
+      await amendLedger(device.address, { pending: null });
+    }
+    return loaded("", `Commit #${id} ${would}cancelled, and its change reverted.`);
+  });
+}

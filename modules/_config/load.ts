@@ -1,0 +1,103 @@
+// What becomes of a load: a dry run, a staged change, a commit later, a part of a whole run, or a commit now.
+import { __opts__, ArgumentError, CommandError, currentTransaction } from "brine";
+import type { ParameterValues } from "brine";
+import { withDevice } from "./device.ts";
+import type { ConfigDevice } from "./device.ts";
+import { scheduleCommit } from "./later.ts";
+import { amendLedger, readLedger } from "./ledger.ts";
+import type { CommitOptions, Load } from "./ledger.ts";
+import type { COMMIT_FLAGS, LOAD_FLAGS } from "./params.ts";
+import { instantOf } from "./times.ts";
+import {
+  checkNotStaged,
+  checkSupport,
+  commit,
+  loaded,
+  preview,
+  reporting,
+  UNCHANGED,
+} from "./transaction.ts";
+import type { Loaded } from "./transaction.ts";
+import { WholeRun } from "./whole-run.ts";
+
+export type LoadFlags = ParameterValues<typeof LOAD_FLAGS & typeof COMMIT_FLAGS>;
+
+const MAX_STAGED = 1000;
+
+/** With `onOutput`, the lines are sent even if they change nothing, and it gets the dialogue. */
+export async function loadConfig(
+  source: () => Promise<string>,
+  flags: LoadFlags,
+  onOutput?: (output: string) => void,
+): Promise<Loaded> {
+  const now = Math.ceil(Date.now() / 1000);
+  const at = instantOf("commit", flags.commit_in, flags.commit_at, now);
+  const revertAt = instantOf("revert", flags.revert_in, flags.revert_at, at ?? now);
+  if (!flags.commit && (at ?? revertAt) !== undefined)
+    throw new ArgumentError("commit=False cannot go with a time; give revert_in to net.commit");
+  const options = {
+    save: flags.save,
+    comment: flags.message,
+    revertSeconds: revertAt && revertAt - (at ?? now),
+  };
+  let text = "";
+  const result = await reporting(async () => {
+    text = (await source()).replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+    if (flags.replace && text.trim() === "")
+      throw new CommandError("the config is empty, and replace=True would erase the device's");
+    const load = { text, replace: flags.replace };
+    return withDevice(async (device) => {
+      checkSupport(device, [load], options);
+      const run = currentTransaction();
+      if (run instanceof WholeRun) {
+        if (!flags.commit || at !== undefined)
+          throw new CommandError(
+            "commit=False, commit_in and commit_at are not supported inside a transaction",
+          );
+        const diff = await run.add(load, __opts__.test ? undefined : options);
+        return loaded(
+          diff,
+          diff === "" ? UNCHANGED : __opts__.test ? DISCARDED : "Loaded into the transaction.",
+        );
+      }
+      if (__opts__.test) return tried(await preview(device, [load]));
+      if (!flags.commit) return stage(device, load);
+      return at === undefined
+        ? commitNow(device, load, options, onOutput)
+        : scheduleCommit(device, load, options, at);
+    });
+  });
+  return { ...result, loaded_config: flags.debug ? text : "" };
+}
+
+const DISCARDED = "Configuration discarded.";
+
+export function tried(diff: string): Loaded {
+  return loaded(diff, diff === "" ? UNCHANGED : DISCARDED);
+}
+
+async function commitNow(
+  device: ConfigDevice,
+  load: Load,
+  options: CommitOptions,
+  onOutput?: (output: string) => void,
+): Promise<Loaded> {
+  checkNotStaged(await readLedger(device.address));
+  const { output, ...result } = await commit(device, [load], { ...options, always: onOutput !== undefined });
+  onOutput?.(output);
+  return result;
+}
+
+/** The proxy keeps staged changes, so the device is not left locked and a lost session loses nothing. */
+async function stage(device: ConfigDevice, load: Load): Promise<Loaded> {
+  const { staged: earlier = [] } = await readLedger(device.address);
+  if (earlier.length >= MAX_STAGED)
+    throw new CommandError(`at most ${MAX_STAGED} loads can wait for net.commit`);
+  const staged = [...earlier, load];
+  const diff = await preview(device, staged);
+  await amendLedger(device.address, { staged: diff === "" ? [] : staged });
+  return loaded(
+    diff,
+    diff === "" ? UNCHANGED : "Loaded, and not committed. Use net.commit or net.discard_config.",
+  );
+}

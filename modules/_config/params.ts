@@ -1,0 +1,27 @@
+/** The flags of every function and state that loads config, in Salt's order. */
+export const LOAD_FLAGS = {
+  test: { type: "boolean", default: false },
+  commit: { type: "boolean", default: true },
+  debug: { type: "boolean", default: false },
+  replace: { type: "boolean", default: false },
+  commit_in: "text?",
+  commit_at: "text?",
+  revert_in: "text?",
+  revert_at: "text?",
+} as const;
+
+export const COMMIT_FLAGS = { save: { type: "boolean", default: true }, message: "text?" } as const;
+
+export const TEMPLATE_PARAMS = {
+  template_name: "any?",
+  template_source: "text?",
+  context: { type: "mapping", default: {} },
+  defaults: { type: "mapping", default: {} },
+  template_engine: { type: "text", default: "jinja", choices: ["jinja"] },
+  saltenv: "text?",
+  // It concerns sources other than salt://, which are refused.
+  skip_verify: "boolean?",
+  ...LOAD_FLAGS,
+  ...COMMIT_FLAGS,
+  template_vars: "**",
+} as const;

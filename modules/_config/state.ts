@@ -1,0 +1,14 @@
+import { __opts__ } from "brine";
+import type { StateResult } from "brine";
+import type { Loaded } from "./transaction.ts";
+
+/** A load's result as a state's. The diff is in `changes` in a dry run too. */
+export function loadedState(name: string, outcome: Loaded): StateResult {
+  const { result, comment, diff, already_configured, commit_id, loaded_config } = outcome;
+  const shown = loaded_config ? `\n\nLoaded config:\n\n${loaded_config}` : "";
+  const changes = { ...(diff && { diff }), ...(commit_id && { commit_id }) };
+  if (!result || already_configured) return { name, result, comment: comment + shown, changes };
+  if (__opts__.test)
+    return { name, result: null, comment: `${comment}\n\nConfiguration diff:\n\n${diff}${shown}`, changes };
+  return { name, result, comment: `Configuration changed!\n${comment}`.trim() + shown, changes };
+}

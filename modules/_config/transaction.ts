@@ -1,0 +1,148 @@
+// The one config transaction: lock, load, diff, commit or discard, read back, save.
+import { createHash, randomInt } from "node:crypto";
+import { __opts__, CommandError, messageOf, PushError } from "brine";
+import type { Commit, Draft } from "brine";
+import type { ConfigDevice } from "./device.ts";
+import { amendLedger, readLedger, undoRecord } from "./ledger.ts";
+import type { CommitOptions, Ledger, Load } from "./ledger.ts";
+
+/** Salt's shape for a config load. `applied` and `undone` come with a push that stopped part of the way. */
+export interface Loaded {
+  result: boolean;
+  comment: string;
+  already_configured: boolean;
+  diff: string;
+  loaded_config: string;
+  commit_id?: string;
+  applied?: string[];
+  undone?: boolean | null;
+}
+
+export const UNCHANGED = "Already configured.";
+
+export function loaded(diff: string, comment: string): Loaded {
+  return { result: true, comment, already_configured: diff === "", diff, loaded_config: "" };
+}
+
+/** Turns an expected failure into a false result. */
+export async function reporting(work: () => Promise<Loaded>): Promise<Loaded> {
+  try {
+    return await work();
+  } catch (error) {
+    if (!(error instanceof CommandError)) throw error;
+    const failure = { ...loaded("", error.message), result: false, already_configured: false };
+    return error instanceof PushError ? { ...failure, ...error.outcome } : failure;
+  }
+}
+
+export function newCommitId(): string {
+  return new Date().toISOString().replace(/\D/g, "") + String(randomInt(1000)).padStart(3, "0");
+}
+
+export const digest = (text: string): string => createHash("sha256").update(text).digest("hex");
+
+/** Refuses, before the device is touched, what it cannot do. */
+export function checkSupport(
+  { driver }: ConfigDevice,
+  loads: Load[],
+  { revertSeconds }: Partial<CommitOptions>,
+): void {
+  if (!driver.supports.replace && loads.some((load) => "replace" in load && load.replace))
+    throw new CommandError(
+      "replace=True is not supported here: this platform cannot do it safely. Nothing was changed.",
+    );
+  if (!driver.supports.revert && revertSeconds !== undefined)
+    throw new CommandError(
+      "revert_in is not supported here: this device has no timer of its own for it. Nothing was changed.",
+    );
+}
+
+/** What the loads would change. */
+export function preview(device: ConfigDevice, loads: Load[]): Promise<string> {
+  return device.driver.edit((draft) => loadAll(draft, loads));
+}
+
+/** On many devices any commit confirms the one before it, so none may follow one that is pending. */
+export function checkNotPending({ pending }: Ledger): void {
+  if (!pending || pending.deadline <= Date.now()) return;
+  throw new CommandError(
+    `the config is locked: commit ${pending.id} is waiting for net.confirm_commit or net.cancel_commit, ` +
+      `until ${new Date(pending.deadline).toISOString()}. Nothing was changed.`,
+  );
+}
+
+export function checkNotStaged({ staged }: Ledger): void {
+  if (!staged?.length) return;
+  throw new CommandError(
+    "the config is locked: changes that were loaded with commit=False are waiting for net.commit or " +
+      "net.discard_config. Nothing was changed.",
+  );
+}
+
+/** With `always`, the lines are sent even if the config would end up as it is. */
+export async function commit(
+  device: ConfigDevice,
+  loads: Load[],
+  options: CommitOptions & { always?: boolean; id?: string },
+): Promise<Loaded & { output: string }> {
+  const { driver, address } = device;
+  const { revertSeconds, comment } = options;
+  if (__opts__.test) throw new CommandError("a dry run cannot commit");
+  checkSupport(device, loads, options);
+  const ledger = await readLedger(address);
+  checkNotPending(ledger);
+  const id = options.id ?? newCommitId();
+  const pendingFor = (seconds: number): Promise<void> =>
+    amendLedger(address, { pending: { id, deadline: Date.now() + seconds * 1000, save: options.save } });
+  const made = await driver.edit(async (draft): Promise<Commit | undefined> => {
+    if ((await loadAll(draft, loads)) === "" && !options.always) return undefined;
+    if (revertSeconds === undefined) return draft.commit({ id, comment });
+    // Written first: a change that cuts the session off must not be confirmed by the next commit.
+    await pendingFor(revertSeconds);
+    return draft.commit({ id, comment, revertSeconds }).catch(async (error: unknown) => {
+      const mayBeLive =
+        error instanceof PushError
+          ? error.outcome.undone !== true
+          : (error as Error).name === "SessionLostError";
+      if (!mayBeLive) await amendLedger(address, { pending: null });
+      else
+        (error as Error).message +=
+          `\nIf commit ${id} took effect, the device reverts it unless it is confirmed.`;
+      throw error;
+    });
+  });
+  const result = { ...loaded(made?.diff ?? "", ""), output: made?.output ?? "" };
+  const notes = [...(result.already_configured ? [UNCHANGED] : []), ...(made?.warnings ?? [])];
+  try {
+    if (made?.diff) await undoRecord().write({ address, before: made.before, after: digest(made.after) });
+    if (made && revertSeconds !== undefined) {
+      const seconds = made.revertSeconds ?? revertSeconds;
+      await pendingFor(seconds);
+      result.commit_id = id;
+      notes.push(
+        `The commit ID is: ${id}.\nThe device reverts it in ${seconds} s, unless you run: net.confirm_commit ${id}`,
+      );
+    } else if (options.save && (made?.diff || ledger.unsaved)) await save(device);
+  } catch (error) {
+    result.result = false;
+    notes.push(`${made?.diff ? "The change is in effect, but " : ""}${messageOf(error)}`);
+  }
+  return { ...result, comment: notes.join("\n") };
+}
+
+/** A save that fails is tried again by the next run, even one that changes nothing. */
+export async function save({ driver, address }: ConfigDevice): Promise<void> {
+  try {
+    await driver.save();
+  } catch (error) {
+    await amendLedger(address, { unsaved: true });
+    throw new CommandError(`the config could not be saved for the next start: ${messageOf(error)}`);
+  }
+  if ((await readLedger(address)).unsaved) await amendLedger(address, { unsaved: false });
+}
+
+async function loadAll(draft: Draft, loads: Load[]): Promise<string> {
+  for (const load of loads)
+    await ("restore" in load ? draft.restore(load.restore) : draft.load(load.text, load));
+  return draft.diff();
+}

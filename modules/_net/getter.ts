@@ -1,0 +1,18 @@
+import { CommandError } from "brine";
+import type { Value } from "brine";
+
+export interface Getter<T = Value> {
+  result: boolean;
+  comment: string;
+  out: T;
+}
+
+/** Salt's shape for what is read from a device. An expected failure is a false result. */
+export async function getter(read: () => Promise<Value>): Promise<Getter> {
+  try {
+    return { result: true, comment: "", out: await read() };
+  } catch (error) {
+    if (error instanceof CommandError) return { result: false, comment: error.message, out: {} };
+    throw error;
+  }
+}

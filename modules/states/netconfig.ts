@@ -1,0 +1,59 @@
+import { __opts__, __salt__, ArgumentError, fn, kw, unifiedDiff } from "brine";
+import type { Declared, StateResult } from "brine";
+import { TEMPLATE_PARAMS } from "../_config/params.ts";
+import { loadedState } from "../_config/state.ts";
+import type { Loaded } from "../_config/transaction.ts";
+
+export const managed = fn(
+  {
+    doc: "The device's config has what a template renders. It takes the arguments of net.load_template.",
+    params: { name: "text", ...TEMPLATE_PARAMS },
+  },
+  async ({ name, template_vars, ...args }) =>
+    loadedState(
+      name,
+      (await __salt__["net.load_template"]?.<Loaded>(kw({ ...template_vars, ...args }))) as Loaded,
+    ),
+);
+
+export const saved = fn(
+  {
+    doc: "A file on the proxy's machine holds the device's config.",
+    params: {
+      name: "text",
+      source: { type: "text", default: "running", choices: ["running", "startup", "candidate"] },
+      mode: { type: "text", default: "600" },
+      makedirs: { type: "boolean", default: false },
+      show_changes: { type: "boolean", default: true },
+    },
+  },
+  async ({ name, source, mode, makedirs, show_changes }): Promise<StateResult> => {
+    if (!/^0?[0-7]{3}$/.test(mode)) throw new ArgumentError("'mode' must be three octal digits, as in 0640");
+    const { saveToFile } = await import("../_config/file.ts");
+    const { before, after } = await saveToFile(source, name, { makedirs, mode: parseInt(mode, 8) });
+    if (before === after)
+      return { name, result: true, comment: `File ${name} is in the correct state`, changes: {} };
+    const diff =
+      before === undefined ? "New file" : (show_changes && (await unifiedDiff(before, after))) || "Replaced";
+    const comment = `File ${name} ${__opts__.test ? "is set to be changed" : "updated"}`;
+    return { name, result: __opts__.test ? null : true, comment, changes: { diff } };
+  },
+);
+
+function followUp(verb: "confirm" | "cancel", done: string): Declared<StateResult> {
+  return fn(
+    { doc: `The commit whose id is the name is ${done}.`, params: { name: "text" } },
+    async ({ name }) => {
+      const { result, comment } = (await __salt__[`net.${verb}_commit`]?.<Loaded>(name)) as Loaded;
+      return {
+        name,
+        result: result && __opts__.test ? null : result,
+        comment,
+        changes: result ? { [name]: done } : {},
+      };
+    },
+  );
+}
+
+export const commit_confirmed = followUp("confirm", "confirmed");
+export const commit_cancelled = followUp("cancel", "cancelled");
