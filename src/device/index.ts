@@ -1,6 +1,7 @@
 // What module authors may use to reach devices. ssh2 and the YAML parser load on first use.
 import type { ConfigDriver } from "./config/types.ts";
 import type { CliOptions, CliSession, HostKeyChange, HostOptions, HostSession, SshTarget } from "./types.ts";
+import type { XmlElement } from "./xml-tree.ts";
 
 export type {
   CliOptions,
@@ -21,6 +22,8 @@ export type {
 export { PushError } from "./config/types.ts";
 export type { Commit, ConfigDriver, ConfigSource, Draft } from "./config/types.ts";
 export { shellQuote } from "./shell/quote.ts";
+export { escapeXml, findXml, xmlText } from "./xml-tree.ts";
+export type { XmlElement } from "./xml-tree.ts";
 
 /** Logs in to a device's command line over SSH. Throws `AuthError` or `ConfigError` where a retry cannot help. */
 export async function openCli(options: CliOptions): Promise<CliSession> {
@@ -45,4 +48,9 @@ export async function repinHostKey(target: SshTarget, fingerprint?: string): Pro
 /** Reads and changes the config of the device behind a session, by its platform's rules. */
 export async function cliConfigDriver(session: CliSession): Promise<ConfigDriver> {
   return (await import("./config/index.ts")).driverFor(session);
+}
+
+/** One well-formed document, as its root element. A DOCTYPE is refused. */
+export async function parseXml(text: string): Promise<XmlElement> {
+  return (await import("./xml.ts")).parseXml(text);
 }
