@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { ConfigError } from "../data/errors.ts";
 import { packagePath } from "../package.ts";
 import { loadYaml } from "../render/yaml/load.ts";
@@ -22,6 +22,20 @@ export interface Platform {
   logLine: RegExp | undefined;
   printsLog: RegExp | undefined;
   grains: GrainRule[];
+  backup: BackupRules;
+}
+
+export interface BackupRules {
+  /** Their outputs, joined, are the running config. */
+  commands: string[];
+  /** Lines that change when the config does not. */
+  volatile: RegExp[];
+  /** Each group of a match is a secret. See `maskSecrets`. */
+  secrets: RegExp[];
+  /** A whole config has a line for each of these. */
+  contains: RegExp[];
+  /** The last line of a whole config that is neither blank nor volatile. */
+  lastLine: RegExp | undefined;
 }
 
 export interface Mode {
@@ -30,6 +44,8 @@ export interface Mode {
   prompt: RegExp;
   shortensName: boolean;
   leave: string | undefined;
+  /** Commands that a dry run may not send in this mode. */
+  changes: RegExp[];
   enable: { command: string; question: RegExp } | undefined;
 }
 
@@ -49,7 +65,7 @@ export interface GrainRule {
 
 const KEYS = [
   ...["aliases", "vendor", "hostname", "modes", "enter", "help_key", "on_open", "probe", "errors"],
-  ...["question", "greetings", "pagers", "log_line", "prints_log", "grains"],
+  ...["question", "greetings", "pagers", "log_line", "prints_log", "grains", "changes", "backup", "above_prompt"],
 ];
 const GRAIN_TYPES = ["text", "list", "duration"];
 
@@ -67,6 +83,12 @@ export function findPlatform(name: string): Platform {
   if (found !== undefined) return load(found);
   const known = folders.flatMap((folder) => [folder, ...load(folder).aliases]);
   throw new ConfigError(`there is no platform named ${name}; the names known are ${known.join(", ")}`);
+}
+
+/** One of a platform's files, such as config.yaml. `platform` is its own name, as a session gives it. */
+export function platformFile(platform: string, name: string): { text: string; file: string } | undefined {
+  const file = packagePath("proxies", "platforms", findPlatform(platform).name, name);
+  return existsSync(file) ? { text: readFileSync(file, "utf8"), file } : undefined;
 }
 
 function load(name: string): Platform {
@@ -92,7 +114,7 @@ export function parsePlatform(name: string, text: string, file: string): Platfor
     name,
     aliases: fields.texts("aliases"),
     vendor: fields.text("vendor"),
-    modes: modes.keys.map((mode) => parseMode(modes, mode, fields.text("hostname"))),
+    modes: modes.keys.map((mode) => parseMode(modes, mode, fields)),
     enter: fields.optionalText("enter") ?? "\n",
     helpKey: fields.optionalText("help_key"),
     onOpen: fields.texts("on_open"),
@@ -104,11 +126,13 @@ export function parsePlatform(name: string, text: string, file: string): Platfor
     logLine: optionalPattern("log_line"),
     printsLog: optionalPattern("prints_log"),
     grains: grains.keys.map((grain) => parseGrain(grains, grain)),
+    backup: parseBackup(fields.section("backup", ["commands", "volatile", "secrets", "contains", "last_line"])),
   };
 }
 
-function parseMode(modes: Fields, name: string, hostname: string): Mode {
-  const mode = modes.section(name, ["prompt", "shortens_name", "leave", "enable"]);
+function parseMode(modes: Fields, name: string, platform: Fields): Mode {
+  const hostname = platform.text("hostname");
+  const mode = modes.section(name, ["prompt", "shortens_name", "leave", "enable", "changes"]);
   const prompt = mode.text("prompt");
   if (!prompt.includes("{hostname}")) throw mode.fault("prompt", "must have {hostname} in it");
   const enable = mode.has("enable") ? mode.section("enable", ["command", "question"]) : undefined;
@@ -117,6 +141,7 @@ function parseMode(modes: Fields, name: string, hostname: string): Mode {
     prompt: mode.pattern("prompt", `^(?:${prompt.replace("{hostname}", () => `(?<name>${hostname})`)}) *$`),
     shortensName: mode.flag("shortens_name"),
     leave: mode.optionalText("leave"),
+    changes: (mode.has("changes") ? mode : platform).patterns("changes").map((each) => new RegExp(each, "i")),
     enable: enable && { command: enable.text("command"), question: enable.pattern("question") },
   };
 }
@@ -127,9 +152,19 @@ function parseGrain(grains: Fields, name: string): GrainRule {
   if (!GRAIN_TYPES.includes(type)) throw grain.fault("type", `must be one of ${GRAIN_TYPES.join(", ")}`);
   return {
     name,
-    command: grain.text("command"),
+    command: grain.texts("command")[0]!,
     patterns: grain.patterns("match"),
     type,
     optional: grain.flag("optional"),
+  };
+}
+
+function parseBackup(backup: Fields): BackupRules {
+  return {
+    commands: backup.texts("commands"),
+    volatile: backup.patterns("volatile"),
+    secrets: backup.patterns("secrets"),
+    contains: backup.patterns("contains"),
+    lastLine: backup.has("last_line") ? backup.pattern("last_line") : undefined,
   };
 }

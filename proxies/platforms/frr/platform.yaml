@@ -7,6 +7,7 @@ modes:
   config:
     prompt: '{hostname}\([\w -]+\)#'
     leave: end
+    changes: [.]
   privileged:
     prompt: "{hostname}#"
   user:
@@ -16,6 +17,10 @@ modes:
 on_open: [no terminal paginate]
 probe: "!"
 help_key: "?"
+
+# All but the commands that only read, so that no abbreviation slips through.
+changes:
+  - '^(?!(sh(ow?)?|ping|trace\w*|(no )?term\w*|en(a|ab|abl|able)?|disable|exit|list|find|write terminal)(\s|$)|!)'
 
 errors:
   - "^%(?! ?(Warning|WARNING))"
@@ -38,3 +43,12 @@ grains:
     command: show interface vrf all brief
     match: '^(\S+)\s+(?:up|down)\s'
     type: list
+
+backup:
+  commands: [show running-config]
+  contains: ["^frr (version|defaults) "]
+  last_line: '^end\s*$'
+  volatile: ["^(Building configuration|Current configuration:)"]
+  secrets:
+    - '(?:^|\s)(?:password|area-password|domain-password)(?: 8| md5| clear)? (\S+)'
+    - '\b(?:key-string|authentication-key|authentication string|message-digest-key \d+ md5|hash-algo \S+ key|nhrp authentication) (\S+)'

@@ -9,6 +9,7 @@ modes:
     prompt: '{hostname}(\([\w-]+\))?\((?!maint|boot|diag|standby|recovery)[\w./:+ -]+\)(\([\w-]+\))?#'
     shortens_name: true
     leave: end
+    changes: [.]
   privileged:
     prompt: '{hostname}(\([\w-]+\))?#'
   user:
@@ -18,6 +19,11 @@ modes:
 on_open: [terminal length 0, terminal width 511]
 probe: "!"
 help_key: "?"
+
+# All but the commands that only read, so that no abbreviation or alias slips through.
+changes:
+  - '^(?!(sh(ow?)?|dir|more|ping|trace\w*|term\w*|en(a|ab|abl|able)?|disable|exit|pwd|who|verify)(\s|$)|!)'
+  - '\|\s*(red|tee|app)\w*\s'
 
 errors:
   # Any line that starts with "%", but for log messages, warnings and progress reports.
@@ -60,3 +66,24 @@ grains:
     # A long name can run into the next column.
     match: '^([A-Za-z]\S*?)\s*(?:unassigned|(?<=\s)\d+\.\d+\.\d+\.\d+)\s+(?:YES|NO)\s'
     type: list
+
+backup:
+  commands: [show running-config]
+  contains: ['^(version|hostname) \S']
+  last_line: '^end\s*$'
+  volatile:
+    - '^(Building configuration|Current configuration ?:|Load for five secs|Time source is|No time source)'
+    - '^! (Last configuration change|NVRAM config last updated|No configuration change since)'
+    - "^ntp clock-period "
+  secrets:
+    - '^\s*(?:enable (?:secret|password)(?: level \d+)?|username \S+ (?:.* )?(?:secret|password))(?: \d{1,2}| sha512)? (.+?)(?: +(?:role|privilege) \S+)*$'
+    - '(?:^|\s)(?:password|secret|passwd|passphrase|key-string|authentication-key(?! \d+ \S*(?:md5|sha|cmac))|area-password|domain-password)(?: \d{1,2}(?= \S)| 8a| sha512| encrypted| clear)? (?!encryption|strength-check)(\S+)'
+    - '\b(?:message-digest-key|authentication-key) \d+ \S+(?: \d(?= \S{2})| encrypted| clear)? (\S+)'
+    - '^\s*(?:(?:tacacs|radius)-server .*?|server-private .*?|client .*?|crypto isakmp |pac |key config-)?(?<!\S{8})key(?: \d{1,2}(?= \S))? (?!chain |\d+$)("[^"]*"|\S+)'
+    - '\b(?:server-key|pre-shared-key(?: (?:address|hostname) .*? key| local| remote)?|wpa-psk ascii|set-key ascii|cak|key-octet-string)(?: \d(?= \S))? (\S+)'
+    - '^\s*snmp(?:-server community| mib community-map +)(?: encrypted| clear)? ?([^\s:]\S*)'
+    - '^\s*snmp-server host \S+(?: (?:vrf \S+|traps?|informs?|version (?:1|2c|3 \w+)|encrypted|clear))* (?!use-vrf|source-interface|filter-vrf)(\S+)'
+    - '^\s*snmp-server user .*? auth \S+(?: encrypted| clear)? (\S+)(?: priv(?: (?:aes|3?des)\S*(?: \d{3})?)?(?: encrypted| clear)? (\S+))?'
+    - '^\s*(?:(?:standby|vrrp|glbp)(?: \d+)?|ip nhrp|peer) authentication(?: text)? (?!md5|ietf-md5)(\S+)'
+    - '^\s*authentication text (\S+)'
+    - '://[^\s/:@]+:([^\s/@]+)@'

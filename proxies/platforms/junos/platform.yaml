@@ -1,0 +1,78 @@
+# Juniper Junos, by its command line.
+aliases: [juniper, juniper_junos, juniper_ssh, juniper_junos_ssh]
+vendor: Juniper
+
+hostname: '\w[\w.-]{0,254}'
+modes:
+  # Where root logs in.
+  shell:
+    prompt: '(root@)?{hostname}((:\w+:\d+)?%|:(~|/\S*|\w+:\d+) ?#)'
+    leave: cli
+  config:
+    prompt: '([\w.@\\-]+@)?{hostname}(:[\w.-]+)?#'
+    leave: exit configuration-mode
+    changes:
+      - '^(top +|up +(\d+ +)?)?(com\w*(?!\w)(?! +check$)|sav?e?\s|run +(?!sh(ow?)?\s))'
+      - '\|\s*(sav?e?|tee|app\w*|req\w*)\s'
+  operational:
+    prompt: '([\w.@\\-]+@)?{hostname}(:[\w.-]+)?>'
+# An empty line, the member of a cluster or virtual chassis, and the place in the config.
+above_prompt: '^(\{[\w:-]+\})?(\[edit( .*)?\])?$'
+
+on_open: [set cli screen-length 0, set cli screen-width 0, set cli complete-on-space off]
+probe: "#"
+help_key: "?"
+
+# All but the commands that only read, or that open a candidate.
+changes:
+  - '^(?!(sh(ow?)?|ping|traceroute|set cli|conf\w*|edit|file (list|show|compare|checksum)|help|exit|quit)(\s|$)|#)'
+  - '\|\s*(sav?e?|tee|app\w*|req\w*)\s'
+
+errors:
+  - '^\s*(error:|syntax error|unknown command|missing argument|invalid (value|numeric|ip|interface|input)|permission denied)'
+  - "^\\s*'.*' is ambiguous"
+  - '^(load complete \(\d+ errors?\)|terminal:\d+:)'
+question: '(\[confirm\]|\?|\]:|[Yy](es)?[/,][Nn]o?[\])]\??:?( +\[\w*\])?|\? +[\[(]\w*[\])]:?|([Pp]assword|[Uu]sername):)$'
+greetings:
+  - { match: "[Pp]ress (any key|RETURN|[Ee]nter)", send: "\n" }
+pagers:
+  - { match: '^---\(more( \d{1,2}%)?\)---$', send: " " }
+  - { match: '^---\(more 100%\)---$', send: " " }
+
+grains:
+  version:
+    command: show version
+    match:
+      - '^Junos: +(\S+)'
+      - '^JUNOS (?:Software Release|Base OS boot|Base OS Software Suite|EX +Software Suite) \[([^\]]+)\]'
+  model:
+    command: show version
+    match: '^Model: +(\S+)'
+    optional: true
+  serial:
+    command: show chassis hardware
+    match: '^Chassis {2,}(\S+) {2,}\S'
+    optional: true
+  hostname:
+    command: show version
+    match: '^Hostname: +(\S+)'
+    optional: true
+  interfaces:
+    command: show interfaces terse
+    match: '^(\S+)\s+(?:up|down)\s+(?:up|down)\b'
+    type: list
+    optional: true
+
+backup:
+  # Without "display omit", statements flagged as omitted would be left out.
+  commands: [show configuration | display omit]
+  contains: ['^(version \S+;|system \{)']
+  last_line: '^(\}|\S.*;)\s*$'
+  volatile: ["^## Last (commit|changed):"]
+  secrets:
+    - '("[^"]*"|[^\s"]+); ## SECRET-DATA'
+    - '"(\$\w{1,4}\$[^"]*)"'
+    - '\b(?:encrypted-password|password|secret|authentication-key|authentication-password|privacy-password|privacy-key|ascii-text|hexadecimal|simple-password|plain-text-password-value) ("[^"]*"|[^\s;{]+)'
+    - '^ {4}community ("[^"]*"|\S+?)(?: \{|;)$'
+    - '\bsnmp community ("[^"]*"|\S+)'
+    - '://[^\s/:@]+:([^\s/@]+)@'

@@ -1,0 +1,82 @@
+# Cisco NX-OS.
+aliases: [nxos_ssh, cisco_nxos, cisco_nxos_ssh]
+vendor: Cisco
+
+hostname: '\w[\w.@/:+-]{0,254}'
+modes:
+  config:
+    prompt: '{hostname}(\([\w-]+\))?\((?!maint|boot|standby)[\w./:+ -]+\)(\([\w-]+\))?#'
+    shortens_name: true
+    leave: end
+    changes: [.]
+  privileged:
+    # "%VRF" follows once a routing context is set.
+    prompt: '{hostname}(\([\w-]+\))?(%[\w.:-]+)?[#>]'
+
+on_open: [terminal length 0, terminal width 511]
+probe: "!"
+help_key: "?"
+
+# All but the commands that only read, so that no abbreviation or alias slips through.
+changes:
+  - '^(?!(sh(ow?)?|dir|ping6?|trace\w*|term\w* (len|wid)\w*|exit|end|pwd|where)(\s|$)|!)'
+  - '\s>+\s*\w+:'
+  - '\|\s*(vsh|email|source|tee)\b'
+
+errors:
+  - '^\s*%(?![A-Z0-9_-]+-\d-\w+:|\$| ?(Warning|WARNING|NOTE|Note))%? ?[A-Za-z]'
+  - '^\s*(ERROR|Error):'
+  - "^(Syntax error while parsing|Invalid (command|range|interface|value)|Permission denied|Cmd exec error)"
+question: '(\[confirm\]|\?|\]:|[Yy](es)?[/,][Nn]o?[\])]\??:?( +\[\w*\])?|\? +[\[(]\w*[\])]:?|([Pp]assword|[Uu]sername):)$'
+greetings:
+  - { match: "[Pp]ress (any key|RETURN|[Ee]nter)", send: "\n" }
+pagers:
+  - { match: "^ ?--More-- ?$", send: " " }
+
+log_line: '\d{4} [A-Z][a-z]{2} [ \d]?\d \d\d:\d\d:\d\d(\.\d+)? \S+ (%\$ VDC-\d+ %\$ )?%[A-Z0-9_-]+-\d-\w+:'
+prints_log: '^\s*(do +)?(sh\w* .*\b(log|tech|hist|event|file|internal|accounting)|tail)'
+
+grains:
+  version:
+    command: show version
+    match: ['^\s*(?:NXOS|system): +version (\S+)', '^\s*kickstart: +version (\S+)']
+  model:
+    command: show version
+    match: ['^\s*cisco (.+?) [Cc]hassis', '^\s*cisco ((?:Nexus|MDS|N\dK)[^(]+)']
+    optional: true
+  serial:
+    command: show version
+    match: '^\s*Processor [Bb]oard ID (\S+)'
+    optional: true
+  hostname:
+    command: show version
+    match: '^\s*Device name: (\S+)'
+    optional: true
+  uptime:
+    command: show version
+    match: "^Kernel uptime is (.+)"
+    type: duration
+    optional: true
+  interfaces:
+    command: show interface status
+    match: '^((?:Eth|mgmt|Po|Lo|Vlan|nve|Tunnel)\d\S*)\s'
+    type: list
+    optional: true
+
+backup:
+  commands: [show running-config]
+  # NX-OS marks no end.
+  contains: ['^version \S']
+  volatile: ["^!(Time:|Running configuration last done at:|No configuration change since)"]
+  secrets:
+    - '^\s*(?:enable (?:secret|password)(?: level \d+)?|username \S+ (?:.* )?(?:secret|password))(?: \d{1,2}| sha512)? (.+?)(?: +(?:role|privilege) \S+)*$'
+    - '(?:^|\s)(?:password|secret|passwd|passphrase|key-string|authentication-key(?! \d+ \S*(?:md5|sha|cmac))|area-password|domain-password)(?: \d{1,2}(?= \S)| 8a| sha512| encrypted| clear)? (?!encryption|strength-check)(\S+)'
+    - '\b(?:message-digest-key|authentication-key) \d+ \S+(?: \d(?= \S{2})| encrypted| clear)? (\S+)'
+    - '^\s*(?:(?:tacacs|radius)-server .*?|server-private .*?|client .*?|crypto isakmp |pac |key config-)?(?<!\S{8})key(?: \d{1,2}(?= \S))? (?!chain |\d+$)("[^"]*"|\S+)'
+    - '\b(?:server-key|pre-shared-key(?: (?:address|hostname) .*? key| local| remote)?|wpa-psk ascii|set-key ascii|cak|key-octet-string)(?: \d(?= \S))? (\S+)'
+    - '^\s*snmp(?:-server community| mib community-map +)(?: encrypted| clear)? ?([^\s:]\S*)'
+    - '^\s*snmp-server host \S+(?: (?:vrf \S+|traps?|informs?|version (?:1|2c|3 \w+)|encrypted|clear))* (?!use-vrf|source-interface|filter-vrf)(\S+)'
+    - '^\s*snmp-server user .*? auth \S+(?: encrypted| clear)? (\S+)(?: priv(?: (?:aes|3?des)\S*(?: \d{3})?)?(?: encrypted| clear)? (\S+))?'
+    - '^\s*(?:(?:standby|vrrp|glbp)(?: \d+)?|ip nhrp|peer) authentication(?: text)? (?!md5|ietf-md5)(\S+)'
+    - '^\s*authentication text (\S+)'
+    - '://[^\s/:@]+:([^\s/@]+)@'

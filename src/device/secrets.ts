@@ -1,0 +1,21 @@
+const MASK = "***";
+/** Patterns are users' too, and may take quadratic time. No secret starts further into a line. */
+const LONGEST_SEARCH = 4096;
+
+/** One line, with whatever a group of one of the patterns matches replaced by `mask`. */
+export function maskSecrets(line: string, patterns: readonly RegExp[], mask = MASK): string {
+  const searched = line.slice(0, LONGEST_SEARCH);
+  const spans = patterns
+    .filter((pattern) => pattern.test(searched))
+    .flatMap((pattern) => [...searched.matchAll(new RegExp(pattern, "dg"))])
+    .flatMap((match) => match.indices?.slice(1) ?? [])
+    .filter((span) => span !== undefined)
+    .sort(([a], [b]) => a - b);
+  let shown = "";
+  let done = 0;
+  for (const [start, end] of spans) {
+    if (start > done || shown === "") shown += line.slice(done, start) + mask;
+    done = Math.max(done, end === LONGEST_SEARCH ? line.length : end);
+  }
+  return shown + line.slice(done);
+}
