@@ -11,6 +11,7 @@ const MASTER_SETTINGS = {
   ret_port: { type: "integer", default: 4506, min: 0, max: 65535 },
   auto_accept: { type: "boolean", default: false },
   keep_jobs_seconds: { type: "number", default: 86400, min: 0 },
+  keep_backups: { type: "integer", default: 100, min: 1 },
   timeout: { type: "number", default: 5, min: 0 },
   gather_job_timeout: { type: "number", default: 10, min: 0 },
   reactor_loop_limit: { type: "integer", default: 10, min: 0 },

@@ -69,6 +69,25 @@ export interface MineQuery {
   names: string[];
 }
 
+export interface BackupRequest {
+  /** Whole lines, each ended by a newline. */
+  text: string;
+  /** How to show each line that holds a secret, by its index. */
+  masked: [line: number, shown: string][];
+  /** Equal for two readings of an unchanged config. */
+  fingerprint: string;
+  /** Stores it even if it looks cut off beside the version before. */
+  force?: boolean;
+  /** Stores nothing. */
+  preview?: boolean;
+}
+
+export interface BackupOutcome {
+  version: number;
+  changed: boolean;
+  lines: number;
+}
+
 export interface CompiledPillar {
   pillar: Mapping;
   /** Names this pillar in `report`. */
@@ -90,6 +109,8 @@ export interface MasterSession {
   updateMine(update: MineUpdate): Promise<void>;
   /** By name, then by minion. */
   readMine(query: MineQuery): Promise<Mapping>;
+  /** Resolves once the master has stored it. A minion cannot read backups, not even its own. */
+  saveBackup(backup: BackupRequest): Promise<BackupOutcome>;
   leave(): void;
 }
 

@@ -1,5 +1,5 @@
 import type { Mapping, Value } from "../data/value.ts";
-import type { MineQuery } from "../link/link.ts";
+import type { BackupOutcome, BackupRequest, MineQuery } from "../link/link.ts";
 import type { DerivedControl } from "./derived.ts";
 import type { FileSource } from "../render/source.ts";
 import type { Functions } from "./functions.ts";
@@ -121,6 +121,8 @@ export interface MinionControl {
   listPackages(): Promise<Record<string, string>>;
   /** Makes all the changes or none, and none in a dry run. The next reload or sync puts them into effect. */
   changePackages(request: PackageRequest): Promise<PackageChanges>;
+  /** Adds a config to this minion's history on the master. */
+  saveBackup(backup: BackupRequest): Promise<BackupOutcome>;
   runningJobs(): Mapping[];
   /** Resolves to whether the master has it. If not, it is sent when the master is back. */
   fireEvent(tag: string, data: Value): Promise<boolean>;

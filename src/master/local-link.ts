@@ -41,6 +41,7 @@ export class LocalLink implements Link {
       fireEvent: () => Promise.reject(new LinkDownError("--local uses no master")),
       updateMine: noMine,
       readMine: noMine,
+      saveBackup: () => Promise.reject(new CommandError("backups are on the master, and --local uses none")),
       leave() {},
     };
   }

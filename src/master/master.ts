@@ -6,6 +6,7 @@ import { loadIdentity } from "../link/tls/identity.ts";
 import { Library } from "../loader/library.ts";
 import { serveLocally } from "../rpc/socket.ts";
 import { log } from "../support/log.ts";
+import { Backups } from "./backups.ts";
 import { localBus } from "./bus.ts";
 import type { Bus } from "./bus.ts";
 import { JobStore } from "./job-store.ts";
@@ -29,6 +30,7 @@ export interface Master {
   readonly pillars: Pillars;
   readonly jobs: Jobs;
   readonly mine: MineStore;
+  readonly backups: Backups;
 }
 
 export interface RunningMaster extends Master {
@@ -61,7 +63,8 @@ export async function startMaster(readConfig: () => MasterConfig): Promise<Runni
     const mine: MineStore = new MineStore(store, () => master);
     const pillars = new Pillars(config, library, minions, mine);
     const jobs = new Jobs(new JobStore(store), { config, keys, minions, bus });
-    const master: Master = { config, bus, keys, minions, pillars, jobs, mine };
+    const backups = new Backups(store, () => config().keep_backups);
+    const master: Master = { config, bus, keys, minions, pillars, jobs, mine, backups };
     bus.subscribe(({ tag, data }) => {
       if (tag !== "salt/key" || keys.isAccepted(String(data.id))) return;
       background(minions.forget(String(data.id)));

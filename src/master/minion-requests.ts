@@ -58,6 +58,16 @@ export function minionRequests(master: Master): MinionRequests {
       { tgt: target, tgt_type: name, names: z.array(mineName).max(100) },
       (query, id: string) => master.mine.get(query, id),
     ),
+    backup: operation(
+      {
+        text: z.string().endsWith("\n"),
+        masked: z.array(z.tuple([z.number().int().min(0), z.string()])),
+        fingerprint: name,
+        force: z.boolean().optional(),
+        preview: z.boolean().optional(),
+      },
+      (backup, id: string) => master.backups.save(id, backup),
+    ),
     environments: operation({}, () => files().environments()),
     list: operation(
       { env: name, prefixes: z.array(name).max(100), hashes: z.boolean().optional() },

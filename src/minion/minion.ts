@@ -3,7 +3,17 @@ import type { ProxyConfig } from "../config/proxy.ts";
 import { toValue } from "../data/convert.ts";
 import { CommandError, messageOf } from "../data/errors.ts";
 import type { Mapping, Value } from "../data/value.ts";
-import type { Call, ExecutorChoice, Job, JobResult, Link, MasterSession, MineQuery } from "../link/link.ts";
+import type {
+  BackupOutcome,
+  BackupRequest,
+  Call,
+  ExecutorChoice,
+  Job,
+  JobResult,
+  Link,
+  MasterSession,
+  MineQuery,
+} from "../link/link.ts";
 import type { Library } from "../loader/library.ts";
 import type {
   DeviceStatus,
@@ -153,6 +163,10 @@ export class Minion implements MinionControl, ConnectionOwner, UpdateOwner, Rout
 
   readMine(query: MineQuery): Promise<Mapping> {
     return this.master.readMine(query);
+  }
+
+  saveBackup(backup: BackupRequest): Promise<BackupOutcome> {
+    return this.master.saveBackup(backup);
   }
 
   runScheduled(name: string): string | undefined {

@@ -6,6 +6,8 @@ import type { FileEntry, FileSource } from "../../render/source.ts";
 import { LinkDownError } from "../../rpc/peer.ts";
 import type { Peer } from "../../rpc/peer.ts";
 import type {
+  BackupOutcome,
+  BackupRequest,
   CompiledPillar,
   JobReturn,
   MasterSession,
@@ -71,6 +73,10 @@ export class TlsSession implements MasterSession, FileSource {
 
   readMine(query: MineQuery): Promise<Mapping> {
     return this.request("mine-get", query);
+  }
+
+  saveBackup(backup: BackupRequest): Promise<BackupOutcome> {
+    return this.request("backup", backup);
   }
 
   environments(): Promise<string[]> {

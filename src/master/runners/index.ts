@@ -6,6 +6,7 @@ import { describeCall, fn } from "../../loader/signature.ts";
 import type { ModuleFunction } from "../../loader/signature.ts";
 import { newJid } from "../../support/jid.ts";
 import type { Master } from "../master.ts";
+import { backup } from "./backup.ts";
 import { event } from "./event.ts";
 import { jobs } from "./jobs.ts";
 import { manage } from "./manage.ts";
@@ -28,7 +29,7 @@ const doc: Runner = (run) => ({
   ),
 });
 
-const RUNNERS: Record<string, Runner> = { doc, event, jobs, manage, mine, pillar, state };
+const RUNNERS: Record<string, Runner> = { backup, doc, event, jobs, manage, mine, pillar, state };
 
 function functionsOf(run: Run): Map<string, ModuleFunction> {
   return new Map(
@@ -60,7 +61,7 @@ export async function runRunner(
   const retcode = result.retcode || run.retcode;
   master.bus.publish(
     `salt/run/${jid}/ret`,
-    { ...about, return: result.return, success: retcode === 0 },
+    { ...about, return: run.confidential ? null : result.return, success: retcode === 0 },
     run.cause,
   );
   return { ...result, retcode, out: run.outputter ?? result.out };
