@@ -1,37 +1,45 @@
-import {
-  __opts__,
-  __pillar__,
-  __proxy__,
-  ArgumentError,
-  CommandError,
-  fn,
-  mapping,
-  proxyFunction,
-} from "brine";
-import type { CliReply } from "brine";
+import { __opts__, __proxy__, ArgumentError, CommandError, fn, mapping, proxyFunction } from "brine";
+import type { CliReply, TextfsmParser, Value } from "brine";
+import { commandParser, PARSE_PARAMS, setting } from "../_textfsm.ts";
 import { getter } from "./getter.ts";
 
 export const cli = fn(
   {
     doc: `Runs commands on the device, with no other job's between them, and returns the output of each.
-The first one that the device refuses makes the result false, and the rest are not sent. timeout is in seconds, for each.`,
+The first one that the device refuses makes the result false, and the rest are not sent. timeout is in seconds, for each.
+With textfsm_parse, each output is a list of records, by textfsm_template_dict, textfsm_template or the index under
+textfsm_path. If a command has no template, nothing is sent.`,
     example: "brine r1 net.cli 'show version' 'show clock'",
-    params: { commands: "*text", timeout: "number?", ignore_errors: "boolean?", textfsm_parse: "boolean?" },
+    params: {
+      commands: "*text",
+      timeout: "number?",
+      ignore_errors: "boolean?",
+      textfsm_parse: "boolean?",
+      ...PARSE_PARAMS,
+    },
   },
-  ({ commands, timeout, ignore_errors, textfsm_parse }) => {
+  async ({ commands, timeout, ignore_errors, textfsm_parse, ...choices }) => {
     const run = proxyFunction("run");
     if (!run || __opts__.proxy.proxytype === "linux")
       throw new CommandError("net.cli is not supported here: on a Linux host, use cmd.run");
     if (commands.length === 0) throw new ArgumentError("give at least one command");
-    if (textfsm_parse ?? __opts__.napalm_cli_textfsm_parse ?? __pillar__.napalm_cli_textfsm_parse) {
-      throw new ArgumentError("textfsm_parse is not supported; pass textfsm_parse=False to get text");
-    }
-    return getter(async () => {
-      const replies = await __proxy__[run]!<CliReply[]>(commands, {
-        timeout,
-        ignoreErrors: ignore_errors,
-      });
-      return mapping(replies.map(({ command, output }) => [command, output]));
+    const parses = textfsm_parse ?? setting("napalm_cli_textfsm_parse");
+    const [unused] = Object.entries(choices).find(([name, value]) => name.startsWith("textfsm_") && value) ?? [];
+    if (parses === undefined && unused) throw new ArgumentError(`${unused} needs textfsm_parse=True`);
+    const notes: string[] = [];
+    const outcome = await getter(async () => {
+      const parsers: TextfsmParser[] = [];
+      for (const command of parses ? commands : []) parsers.push(await commandParser(command, choices));
+      const replies = await __proxy__[run]!<CliReply[]>(commands, { timeout, ignoreErrors: ignore_errors });
+      const outputs: [string, Value][] = [];
+      for (const [at, { command, output }] of replies.entries()) {
+        const records = await parsers[at]?.(output);
+        if (records?.length === 0 && output.trim())
+          notes.push(`The template found no record in the output of '${command}'.`);
+        outputs.push([command, records ?? output]);
+      }
+      return mapping(outputs);
     });
+    return { ...outcome, comment: outcome.comment || notes.join("\n") };
   },
 );

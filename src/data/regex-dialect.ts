@@ -87,7 +87,7 @@ class Translator {
       this.skipComments();
       const repeat = this.repeat();
       if (/^(?:[*?]|\{0+[,}])/.test(repeat)) this.matched.length = before;
-      source += repeat && /^\(\?<?[=!]/.test(atom) ? `(?:${atom})${repeat}` : atom + repeat;
+      source += repeated(atom, repeat);
     }
     return source;
   }
@@ -269,6 +269,14 @@ class Translator {
   private refuse(feature: string): never {
     throw new CommandError(`${feature} is not supported in a regular expression; write it another way`);
   }
+}
+
+function repeated(atom: string, repeat: string): string {
+  if (!repeat || !atom.startsWith("(")) return atom + repeat;
+  // JavaScript skips an optional group that would match empty text; Python enters it, and captures.
+  if (/^(\?|\{0,1\})$/.test(repeat)) return `(?:${atom}|)`;
+  if (/^(\?|\{0,1\})\?$/.test(repeat)) return `(?:|${atom})`;
+  return /^\(\?<?[=!]/.test(atom) ? `(?:${atom})${repeat}` : atom + repeat;
 }
 
 function literal(code: number): string {

@@ -1,9 +1,14 @@
 // What module authors may use to reach devices. ssh2 and the YAML parser load on first use.
 import type { ConfigDriver } from "./config/types.ts";
+import type { TextfsmIndex } from "./textfsm/index-file.ts";
+import type { TextfsmFile, TextfsmParser } from "./textfsm/index.ts";
 import type { CliOptions, CliSession, HostKeyChange, HostOptions, HostSession, SshTarget } from "./types.ts";
+import type { CopyOptions, SshConfigEntry, SshLogin } from "./types.ts";
 import type { XmlElement } from "./xml-tree.ts";
 
 export type {
+  CopyOptions,
+  SshConfigEntry,
   CliOptions,
   CliReply,
   CliSession,
@@ -45,6 +50,34 @@ export async function repinHostKey(target: SshTarget, fingerprint?: string): Pro
   return (await import("./ssh.ts")).repinHostKey(target, fingerprint);
 }
 
+/** What an ssh_config file says of a host. A user or port in `given` wins. What cannot be honoured throws `ConfigError`. */
+export async function readSshConfig(
+  file: string,
+  given: { host: string; port?: number; username?: string },
+): Promise<SshConfigEntry> {
+  return (await import("./ssh/config/index.ts")).readSshConfig(file, given);
+}
+
+/** Copies local files to a server, on a connection of its own. Gives the size of each, by its local path. */
+export async function putFiles(
+  login: SshLogin,
+  sources: string[],
+  remotePath: string,
+  options: CopyOptions = {},
+): Promise<Record<string, number>> {
+  return (await import("./ssh/copy/index.ts")).putFiles(login, sources, remotePath, options);
+}
+
+/** Copies from a server, on a connection of its own. Gives the size of each file, by its local path. */
+export async function getFiles(
+  login: SshLogin,
+  remotePath: string,
+  localPath: string,
+  options: CopyOptions = {},
+): Promise<Record<string, number>> {
+  return (await import("./ssh/copy/index.ts")).getFiles(login, remotePath, localPath, options);
+}
+
 /** Reads and changes the config of the device behind a session, by its platform's rules. */
 export async function cliConfigDriver(session: CliSession): Promise<ConfigDriver> {
   return (await import("./config/index.ts")).driverFor(session);
@@ -53,4 +86,16 @@ export async function cliConfigDriver(session: CliSession): Promise<ConfigDriver
 /** One well-formed document, as its root element. A DOCTYPE is refused. */
 export async function parseXml(text: string): Promise<XmlElement> {
   return (await import("./xml.ts")).parseXml(text);
+}
+
+export type { TextfsmFile, TextfsmIndex, TextfsmParser };
+
+/** Compiles a TextFSM template, or the several of one index row. Throws `SourceError` for a fault in one. */
+export async function textfsmParser(templates: readonly TextfsmFile[]): Promise<TextfsmParser> {
+  return (await import("./textfsm/index.ts")).parserOf(templates);
+}
+
+/** Reads a TextFSM index file. */
+export async function textfsmIndex(source: TextfsmFile): Promise<TextfsmIndex> {
+  return (await import("./textfsm/index.ts")).indexOf(source);
 }

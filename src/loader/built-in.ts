@@ -24,6 +24,7 @@ import * as slsutil from "../../modules/slsutil.ts";
 import * as state from "../../modules/state.ts";
 import * as sys from "../../modules/sys.ts";
 import * as test from "../../modules/test.ts";
+import * as textfsm from "../../modules/textfsm.ts";
 import * as transactionalUpdate from "../../modules/transactional_update.ts";
 import * as cliProxy from "../../proxies/cli.ts";
 import * as deltaproxyProxy from "../../proxies/deltaproxy.ts";
@@ -76,6 +77,7 @@ export const BUILT_IN: Partial<Record<CodeKind, Record<string, Exports>>> = {
     state,
     sys,
     test,
+    textfsm,
     transactional_update: transactionalUpdate,
   },
   proxy: { cli: cliProxy, deltaproxy: deltaproxyProxy, dummy: dummyProxy, linux: linuxProxy },
