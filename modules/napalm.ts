@@ -1,5 +1,7 @@
 import { __proxy__, currentMinion, fn, proxyFunction } from "brine";
 
+export { compliance_report } from "./_net/compliance.ts";
+
 export const __proxyenabled__ = ["cli", "netconf"];
 
 export const alive = fn(

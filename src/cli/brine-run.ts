@@ -40,5 +40,6 @@ await runCommand<Flags>(withOutputFlags(withCallFlags(program)), async (flags, a
   );
   if (result.success) printer.show(result.return, result.out, result.retcode !== 0);
   else process.stderr.write(`${String(result.return)}\n`);
+  if (result.notice) printer.notice(result.notice);
   return result.retcode === 0 ? 0 : 1;
 });

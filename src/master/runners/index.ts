@@ -11,6 +11,7 @@ import { event } from "./event.ts";
 import { jobs } from "./jobs.ts";
 import { manage } from "./manage.ts";
 import { mine } from "./mine.ts";
+import { net } from "./net/index.ts";
 import { pillar } from "./pillar.ts";
 import type { Run, Runner } from "./runner.ts";
 import { state } from "./state.ts";
@@ -29,7 +30,7 @@ const doc: Runner = (run) => ({
   ),
 });
 
-const RUNNERS: Record<string, Runner> = { backup, doc, event, jobs, manage, mine, pillar, state };
+const RUNNERS: Record<string, Runner> = { backup, doc, event, jobs, manage, mine, net, pillar, state };
 
 function functionsOf(run: Run): Map<string, ModuleFunction> {
   return new Map(
@@ -64,5 +65,5 @@ export async function runRunner(
     { ...about, return: run.confidential ? null : result.return, success: retcode === 0 },
     run.cause,
   );
-  return { ...result, retcode, out: run.outputter ?? result.out };
+  return { ...result, retcode, out: run.outputter ?? result.out, ...(run.notice && { notice: run.notice }) };
 }

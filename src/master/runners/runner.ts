@@ -13,6 +13,8 @@ export interface Run extends Caller {
   readonly cause?: Cause;
   retcode: number;
   outputter?: string;
+  /** For the operator, beside the result. */
+  notice?: string;
   /** Keeps the result out of the event that ends the run. */
   confidential?: boolean;
 }
