@@ -2,20 +2,29 @@ import { CommandError } from "../data/errors.ts";
 import type { Mapping, Value } from "../data/value.ts";
 import type { GrainRule, Platform } from "./platform.ts";
 
-const SECONDS = { year: 31_536_000, week: 604_800, day: 86_400, hour: 3600, minute: 60, second: 1 };
+const SECONDS = { y: 31_536_000, w: 604_800, d: 86_400, h: 3600, m: 60, s: 1 };
+const DURATION_PART = /(\d+) *(year|week|day|hour|min(?:ute)?|sec(?:ond)?)(?:s|\(s\))?/g;
 
-/** Runs each command that the platform's grains need, once, and reads them from the output. */
-export async function readGrains(
-  platform: Platform,
-  run: (commands: string[]) => Promise<{ command: string; output: string }[]>,
-): Promise<Mapping> {
-  const replies = await run([...new Set(platform.grains.map((rule) => rule.command))]);
+type Reply = { output: string; refusal?: string };
+
+/** Runs each command that the platform's grains need, once. One that the device refuses gives nothing. */
+export async function readGrains(platform: Platform, run: (command: string) => Promise<Reply>): Promise<Mapping> {
+  const replies = new Map<string, Reply>();
   const grains: Mapping = { os: platform.name, vendor: platform.vendor };
   for (const rule of platform.grains) {
-    const value = extract(rule, replies.find((reply) => reply.command === rule.command)?.output ?? "");
+    let value: Value | undefined;
+    for (const command of rule.commands) {
+      if (!replies.has(command)) replies.set(command, await run(command));
+      value = extract(rule, replies.get(command)!.output);
+      if (value !== undefined) break;
+    }
     if (value === undefined && !rule.optional) {
+      const command = rule.commands[0]!;
+      const { refusal } = replies.get(command)!;
       throw new CommandError(
-        `found no ${rule.name} in the output of "${rule.command}"; is this device really ${platform.name}?`,
+        refusal === undefined
+          ? `found no ${rule.name} in the output of "${command}"; is this device really ${platform.name}?`
+          : `the device answered "${command}" with: ${refusal}`,
       );
     }
     grains[rule.name] = value ?? null;
@@ -34,13 +43,9 @@ function extract({ patterns, type }: GrainRule, output: string): Value | undefin
   return undefined;
 }
 
-/** From "1 year, 2 weeks, 5 minutes". */
+/** From "1 year, 2 weeks and 5 minutes", "3 day(s), 4 hour(s)" or "5 hours 2 mins". */
 function seconds(text: string): number | undefined {
-  let total = 0;
-  for (const part of text.split(",")) {
-    const [, count, unit] = /^ *(\d+) (year|week|day|hour|minute|second)s? *$/.exec(part) ?? [];
-    if (unit === undefined) return undefined;
-    total += Number(count) * SECONDS[unit as keyof typeof SECONDS];
-  }
-  return total;
+  if (!/^[ ,]*(and[ ,]*)?$/.test(text.replace(DURATION_PART, ""))) return undefined;
+  const parts = [...text.matchAll(DURATION_PART)];
+  return parts.reduce((sum, [, count, unit]) => sum + Number(count) * SECONDS[unit![0] as keyof typeof SECONDS], 0);
 }

@@ -19,6 +19,10 @@ export interface SshTarget {
   connectTimeout?: number;
   /** Between SSH keepalives; 0 sends none. Default: 30. */
   keepalive?: number;
+  /** Files in OpenSSH's format, which overrule the pin for a host that they list. `strict` refuses any other. */
+  knownHosts?: { files: string[]; strict: boolean };
+  /** The servers to go through, the nearest first. Their own `jumpHosts` are not read. */
+  jumpHosts?: SshLogin[];
 }
 
 export interface SshLogin extends SshTarget {
@@ -27,6 +31,33 @@ export interface SshLogin extends SshTarget {
   /** Private keys, tried in order before the password. */
   keyFiles?: string[];
   passphrase?: string;
+  /** The socket of an SSH agent, whose keys are tried after `keyFiles`. */
+  agent?: string;
+  /** Of the agent's keys, offer only those of `keyFiles`. */
+  identitiesOnly?: boolean;
+}
+
+/** What an ssh_config file says of one host. */
+export interface SshConfigEntry
+  extends Pick<SshLogin, "host" | "algorithms" | "connectTimeout" | "keepalive" | "knownHosts" | "identitiesOnly"> {
+  port?: number;
+  username?: string;
+  /** Those that exist. */
+  keyFiles: string[];
+  /** False if the file says to use none. */
+  agent?: string | false;
+  allowsKeys: boolean;
+  allowsPassword: boolean;
+  jumpHosts: SshConfigEntry[];
+}
+
+export interface CopyOptions {
+  recursive?: boolean;
+  preserveTimes?: boolean;
+  /** Default: SFTP where it is offered, and else SCP. */
+  protocol?: "sftp" | "scp";
+  /** The longest that the server may stay silent, in seconds. Default: 60. */
+  timeout?: number;
 }
 
 export interface CliOptions extends SshLogin {
@@ -40,6 +71,8 @@ export interface CliOptions extends SshLogin {
   encoding?: string;
   /** The most that one command may print, in bytes. Default: 64 MiB. */
   maxOutput?: number;
+  /** A file that gets a transcript, with secrets masked. */
+  sessionLog?: string;
   /** Asked before each command. While it is true, one that could change the running config is refused. */
   isDryRun?: () => boolean;
   /** Called once if the session ends other than by `close()`. The reason quotes no command. */
@@ -51,6 +84,7 @@ export interface RunOptions {
   timeout?: number;
   /** Return what the device prints even if it is an error. */
   ignoreErrors?: boolean;
+  answers?: SendOptions["answers"];
 }
 
 export interface CliReply {
@@ -66,7 +100,7 @@ export interface SendOptions {
   timeout?: number;
   /** What to type at a question that matches. Any other question fails with its text, and ends the session. */
   answers?: { match: RegExp; send: string }[];
-  /** Lines of free text that follow the command with no prompt between them, as a banner's do, with their end mark. */
+  /** Lines of free text that follow the command with no prompt between them, as a banner's do, with their end mark: "\x04" for Ctrl-D. */
   body?: string[];
 }
 

@@ -1,4 +1,5 @@
 import { SourceError } from "../data/errors.ts";
+import type { PlatformFiles } from "../device/catalogue.ts";
 import { CODE_KINDS } from "./kinds.ts";
 import type { CodeKind } from "./kinds.ts";
 import type { PackageSet } from "./packages/store.ts";
@@ -76,6 +77,7 @@ export class Generation {
     readonly retained?: object,
     /** The npm packages that its files import from. */
     readonly packages?: PackageSet,
+    readonly platforms?: PlatformFiles,
   ) {
     const replaced = new Set(users.map((module) => `${module.kind}/${module.fileName}`));
     this.modules = [

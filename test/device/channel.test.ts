@@ -62,7 +62,9 @@ describe("the channel", () => {
     const channel = new Channel(stream, { ...options, secrets: ["sesame"], onEnd() {} });
     const print = (pieces: Buffer[]): void => pieces.forEach((piece) => stream.emit("data", piece));
     const login = channel.exchange({ timeout: 5 });
-    print([Buffer.from("r1#"), Buffer.from("\r\nr1#")]);
+    print([Buffer.from("r1#")]);
+    while (typed.length === 0) await new Promise(setImmediate);
+    print([Buffer.from("\r\nr1#")]);
     await login;
     typed.length = 0;
     return { channel, typed, print };

@@ -4,7 +4,9 @@ import fc from "fast-check";
 import type { Mapping } from "../../src/data/value.ts";
 import { parsePrompt } from "../../src/device/cli/reading.ts";
 import { readGrains } from "../../src/device/grains.ts";
-import { findPlatform, parsePlatform } from "../../src/device/platform.ts";
+import { parsePlatform } from "../../src/device/definition.ts";
+import { loadYaml } from "../../src/render/yaml/load.ts";
+import { findPlatform } from "../../src/device/platform.ts";
 import { packagePath } from "../../src/package.ts";
 
 describe("platforms", () => {
@@ -12,13 +14,13 @@ describe("platforms", () => {
     assert.equal(findPlatform("cisco_xe"), findPlatform("ios"));
     assert.throws(() => findPlatform("../ios"), {
       name: "ConfigError",
-      message: /names known are frr.*cisco_ios/,
+      message: /names known are .*frr.*cisco_ios/,
     });
   });
 
   it("name the key of a fault in their file", () => {
     const text = readFileSync(packagePath("proxies/platforms/frr/platform.yaml"), "utf8");
-    const broken = (from: string, to: string) => () => parsePlatform("x", text.replace(from, to), "x.yaml");
+    const broken = (from: string, to: string) => () => parsePlatform("x", loadYaml(text.replace(from, to), "x.yaml"), "x.yaml");
     assert.throws(broken("probe:", "prob:"), /x\.yaml: prob is not one of/);
     assert.throws(broken("{hostname}#", "#"), /modes:privileged:prompt must have \{hostname\}/);
     assert.throws(broken("{hostname}#", "{hostname}(#"), /modes:privileged:prompt is not a pattern/);
@@ -49,12 +51,9 @@ describe("IOS grains", () => {
     "GigabitEthernet0/0/0.40unassigned      NO  unset  up                    up",
   ].join("\n");
   const grainsOf = (...version: string[]): Promise<Mapping> =>
-    readGrains(findPlatform("ios"), async (commands) =>
-      commands.map((command) => ({
-        command,
-        output: command === "show version" ? version.join("\n") : TABLE,
-      })),
-    );
+    readGrains(findPlatform("ios"), async (command) => ({
+      output: command === "show version" ? version.join("\n") : TABLE,
+    }));
 
   it("are read from classic IOS", async () => {
     const grains = await grainsOf(

@@ -6,7 +6,7 @@ hostname: '\w[\w.-]{0,254}'
 modes:
   # Where root logs in.
   shell:
-    prompt: '(root@)?{hostname}((:\w+:\d+)?%|:(~|/\S*|\w+:\d+) ?#)'
+    prompt: '\w+@{hostname}((:\w+:\d+)?%|:(~|/\S*|\w+:\d+) ?#)'
     leave: cli
   config:
     prompt: '([\w.@\\-]+@)?{hostname}(:[\w.-]+)?#'
@@ -33,11 +33,11 @@ errors:
   - "^\\s*'.*' is ambiguous"
   - '^(load complete \(\d+ errors?\)|terminal:\d+:)'
 question: '(\[confirm\]|\?|\]:|[Yy](es)?[/,][Nn]o?[\])]\??:?( +\[\w*\])?|\? +[\[(]\w*[\])]:?|([Pp]assword|[Uu]sername):)$'
+asks_for_text: '^\[Type \^D at a new line to end input\]'
 greetings:
   - { match: "[Pp]ress (any key|RETURN|[Ee]nter)", send: "\n" }
 pagers:
-  - { match: '^---\(more( \d{1,2}%)?\)---$', send: " " }
-  - { match: '^---\(more 100%\)---$', send: " " }
+  - { match: '^---\(more( \d{1,3}%)?\)---$', send: " " }
 
 grains:
   version:

@@ -1,10 +1,14 @@
 import type { Duplex } from "node:stream";
 import { CommandError, SessionLostError } from "../../data/errors.ts";
 import type { Platform } from "../platform.ts";
+import { maskLine } from "../secrets.ts";
 import type { Encoding } from "./encoding.ts";
-import { LONGEST_PROMPT, Reading } from "./reading.ts";
-import type { Prompt, Rest } from "./reading.ts";
+import { Exchange } from "./exchange.ts";
+import type { Request, Step } from "./exchange.ts";
+import { LONGEST_PROMPT, parsePrompt } from "./reading.ts";
+import type { Prompt } from "./reading.ts";
 import { Terminal } from "./terminal.ts";
+import type { Transcript } from "./transcript.ts";
 
 export interface ChannelOptions {
   platform: Platform;
@@ -12,83 +16,74 @@ export interface ChannelOptions {
   maxOutput: number;
   /** Hidden wherever the device's text is quoted. */
   secrets: string[];
-  /** How long the device must be silent before a question or a strange prompt is believed. */
+  /** The unit of the silences after which a question or a strange prompt is believed. */
   quietMs?: number;
+  transcript?: Transcript;
+  /** Asked about each line of a body that the device has not asked for, and might run. Throws to refuse it. */
+  checkText?(line: string): void;
   /** Called once, when the channel can no longer be used. */
   onEnd(reason: string): void;
 }
 
-export interface Request {
-  /** A command, a secret that the device will not echo, or nothing, to wait for the first prompt. */
-  input?: string | { secret: string };
-  /** In seconds. */
-  timeout: number;
-  /** A question that the caller is ready to answer. */
-  expect?: RegExp;
-}
-
 export interface Response {
   lines: string[];
-  /** True when the device waits at the expected question, and not at a prompt. */
-  asked: boolean;
+  /** The expected question at which the device waits, if it is not at a prompt. */
+  question?: string;
+  /** Whether the device came back to its prompt without waiting for the body. */
+  skippedBody?: boolean;
 }
 
-interface Exchange {
-  request: Request;
-  reading: Reading;
-  bytes: number;
-  /** What stood on the screen when Enter was last pressed to test it. */
-  tested?: string;
-  testedAfter?: number;
+interface Pending {
+  exchange: Exchange;
   deadline: NodeJS.Timeout;
-  quiet?: NodeJS.Timeout;
+  silence?: NodeJS.Timeout;
+  /** A wrapped or scrolled echo of a secret would escape the masking. */
+  hidesEcho: boolean;
   resolve(response: Response): void;
   reject(error: Error): void;
 }
 
+/** As the last line of a body it is pressed as a key, with no Enter. */
+export const END_OF_FILE = "\x04";
 const QUIET_MS = 500;
-/** A longer reply comes in many packets, and one may end just where the output quotes the prompt. */
-const SHORT_REPLY = 4096;
 
 /**
  * Sends one input at a time to a shell, and reads up to the device's own prompt. Any doubt about where a
  * reply ends closes the channel, so late output is never taken for the next reply.
  */
 export class Channel {
+  platform: Platform;
   /** The last prompt shown. */
   prompt: Prompt | undefined;
   endReason: string | undefined;
   #name: string | undefined;
-  #exchange: Exchange | undefined;
+  #pending: Pending | undefined;
   readonly #terminal = new Terminal((line) => this.#onLine(line));
 
   constructor(
     private readonly stream: Duplex,
     private readonly options: ChannelOptions,
   ) {
+    this.platform = options.platform;
     stream.on("data", (bytes: Buffer) => this.#onData(bytes));
   }
 
   exchange(request: Request): Promise<Response> {
     const { input, timeout } = request;
-    const { platform, encoding } = this.options;
     return new Promise((resolve, reject) => {
+      if (typeof input === "string" && this.#isAsking()) this.end("the device asked a question unprompted");
       if (this.endReason !== undefined) {
         throw new SessionLostError(
-          `the session has ended (${this.endReason}), so ${subjectOf(request)} was not sent`,
+          `the session has ended (${this.endReason}), so ${this.#subject(request)} was not sent`,
         );
       }
-      if (this.#exchange) throw new Error("the channel is still reading the last reply");
-      const text = typeof input === "object" ? input.secret : input;
-      if (text !== undefined) this.stream.write(encoding.encode(text + platform.enter));
-      const reading = new Reading(
-        platform,
-        this.prompt?.text ?? "",
-        typeof input === "object" ? null : input,
-      );
+      if (this.#pending) throw new Error("the channel is still reading the last reply");
+      const exchange = new Exchange(request, this.platform, this.#name, this.prompt);
       const deadline = setTimeout(() => this.#timeOut(), timeout * 1000);
-      this.#exchange = { request, reading, bytes: 0, deadline, resolve, reject };
-      if (input === undefined) this.#awaitQuiet(this.#exchange);
+      const pending = (this.#pending = { exchange, deadline, hidesEcho: true, resolve, reject });
+      if (input === undefined) this.#look(pending);
+      else if (typeof input === "string") this.#type(pending, input);
+      else this.#press(input.answer + (input.withEnter ? this.platform.enter : ""), "an answer");
     });
   }
 
@@ -96,137 +91,165 @@ export class Channel {
   end(reason: string, error?: Error): void {
     if (this.endReason !== undefined) return;
     this.endReason = reason;
-    const exchange = this.#takeExchange();
-    exchange?.reject(error ?? this.#lost(exchange, reason));
+    const pending = this.#takePending();
+    pending?.reject(error ?? this.#lost(pending.exchange, reason));
+    if (!pending?.hidesEcho || pending.exchange.reading.begun)
+      this.options.transcript?.add("<", this.mask(this.#tail()));
+    this.options.transcript?.add("=", `ended: ${reason}`);
     this.options.onEnd(reason);
+  }
+
+  /** Hides the login's secrets, and what the platform knows as a secret in a config line. */
+  mask(line: string): string {
+    const masked = maskLine(line, this.platform.backup.secrets);
+    return this.options.secrets.reduce((rest, secret) => rest.replaceAll(secret, "***"), masked);
+  }
+
+  /** A command as messages show it. */
+  quote(command: string): string {
+    return JSON.stringify(maskLine(command, this.platform.backup.secrets));
   }
 
   #onData(bytes: Buffer): void {
     if (this.endReason !== undefined) return;
     const { maxOutput } = this.options;
-    if (this.#exchange && (this.#exchange.bytes += bytes.length) > maxOutput) {
+    if (this.#pending && (this.#pending.exchange.bytes += bytes.length) > maxOutput)
       return this.end(`the output passed max_output, ${maxOutput} bytes`);
-    }
     this.#terminal.write(bytes);
-    if (this.#exchange) this.#look(this.#exchange);
+    if (this.#pending) this.#look(this.#pending);
   }
 
-  #onLine(line: string): void {
-    const exchange = this.#exchange;
-    if (!exchange) return;
-    exchange.reading.add(this.options.encoding.decode(line));
-    this.#finishAt(exchange, exchange.reading.rest(""));
+  #onLine(bytes: string): void {
+    const pending = this.#pending;
+    const line = this.options.encoding.decode(bytes);
+    if (!pending?.hidesEcho || pending.exchange.reading.begun) this.options.transcript?.add("<", this.mask(line));
+    if (!pending) return;
+    const { exchange } = pending;
+    exchange.reading.add(line);
+    if (exchange.reading.ranText) return this.#take(pending, { after: 0, action: "refuse text" });
+    // A log line can push the prompt up, and more may follow in the same packet.
+    const step = exchange.reading.rest("") && exchange.next("");
+    if (step?.action === "finish" && step.after === 0) this.#take(pending, step);
   }
 
-  /** Decides what the unfinished line is, as far as that can be done without waiting. */
-  #look(exchange: Exchange): void {
-    const { request, reading } = exchange;
-    const tail = this.#tail();
-    const rest = reading.rest(tail);
-    if (this.#finishAt(exchange, rest)) return;
-    if (reading.begun && tail !== "" && tail.length <= LONGEST_PROMPT && !this.#terminal.isTransient) {
-      if (request.expect?.test(tail))
-        return this.#takeExchange()?.resolve({ lines: reading.lines, asked: true });
-      const { pagers, greetings } = this.options.platform;
-      const rules = request.input === undefined ? [...greetings, ...pagers] : pagers;
-      const rule = rules.find(({ pattern }) => pattern.test(tail));
-      if (rule) {
-        this.#terminal.markTransient();
-        this.stream.write(rule.send);
-      }
-    }
-    if (rest && this.#name === undefined) this.#test(exchange, rest.prompt.text, rest.after);
-    if (rest || tail !== "" || exchange.quiet) this.#awaitQuiet(exchange);
-  }
-
-  #finishAt(exchange: Exchange, rest: Rest | undefined): boolean {
-    if (!rest) return false;
-    const { name, mode, text } = rest.prompt;
-    const isOwn = name === this.#name || (mode.shortensName && this.#name?.startsWith(name) === true);
-    const repeated = rest.times > 1 && exchange.tested === text;
-    if (!repeated && (!isOwn || exchange.bytes > SHORT_REPLY)) {
-      if (isOwn) this.#test(exchange, text, rest.after);
-      return false;
-    }
-    if (!isOwn) this.#name = name;
-    const { lines } = exchange.reading;
-    lines.length = rest.after;
-    // Output that ended without a line break had the prompt joined to it.
-    const last = lines.at(-1)?.trimEnd();
-    if (last !== undefined && last === exchange.tested && last.endsWith(text)) {
-      lines[lines.length - 1] = last.slice(0, -text.length);
-    }
-    this.prompt = rest.prompt;
-    this.#takeExchange();
-    exchange.resolve({ lines, asked: false });
-    return true;
-  }
-
-  /** Presses Enter. A real prompt is then shown again; banner art and output are not. */
-  #test(exchange: Exchange, text: string, after: number): void {
-    if (exchange.tested === text && exchange.testedAfter === after) return;
-    exchange.tested = text;
-    exchange.testedAfter = after;
-    this.stream.write(this.options.platform.enter);
-  }
-
-  #awaitQuiet(exchange: Exchange): void {
-    exchange.quiet?.refresh();
-    exchange.quiet ??= setTimeout(() => {
-      // After a stall of this process, timers fire before waiting bytes are read.
+  #look(pending: Pending): void {
+    const { exchange } = pending;
+    clearTimeout(pending.silence);
+    const step = this.#terminal.isTransient ? undefined : exchange.next(this.#tail());
+    if (step?.after === 0) this.#take(pending, step);
+    else if (step) {
       const { bytes } = exchange;
-      setImmediate(() => this.#exchange === exchange && exchange.bytes === bytes && this.#onQuiet(exchange));
-    }, this.options.quietMs ?? QUIET_MS);
+      const act = (): unknown => this.#pending === pending && exchange.bytes === bytes && this.#take(pending, step);
+      // After a stall of this process, timers fire before waiting bytes are read.
+      pending.silence = setTimeout(() => setImmediate(act), step.after * (this.options.quietMs ?? QUIET_MS));
+    }
   }
 
-  #onQuiet(exchange: Exchange): void {
+  #take(pending: Pending, step: Step): void {
+    const { exchange } = pending;
     const { request, reading } = exchange;
-    if (!reading.begun || this.#terminal.isTransient) return;
-    const tail = this.#tail().trimEnd();
-    const rest = reading.rest(tail);
-    if (!rest && this.options.platform.question.test(tail.slice(-LONGEST_PROMPT))) {
-      const message = `the device asked ${this.#quote(tail)} after ${subjectOf(request)}`;
-      const error = new CommandError(`${message}. Nothing was answered, and the session was closed`);
-      this.end("the device asked a question", error);
-    } else if (rest) this.#test(exchange, rest.prompt.text, rest.after);
-    else if (this.prompt ? tail.endsWith(this.prompt.text) : exchange.tested === undefined)
-      this.#test(exchange, tail, reading.lines.length);
+    switch (step.action) {
+      case "finish":
+        if (!exchange.isOwn(step.rest.prompt)) this.#name = step.rest.prompt.name;
+        this.prompt = step.rest.prompt;
+        return this.#takePending()?.resolve({
+          lines: exchange.output(step.rest),
+          skippedBody: exchange.body.length > 0,
+        });
+      case "hand over":
+        return this.#takePending()?.resolve({ lines: reading.lines, question: this.#tail() });
+      case "test":
+        exchange.noteTest(step.text, step.lines);
+        return this.#press(this.platform.enter, "Enter, to test the prompt");
+      case "page":
+        this.#terminal.markTransient(step.rule.pattern.exec(this.#tail().slice(-LONGEST_PROMPT))![0].length);
+        return this.#press(step.rule.send, "a key for the pager");
+      case "greet":
+        // The rest of the request's own line is no new request.
+        exchange.greetedAfter = reading.lines.length + 1;
+        return this.#press(step.rule.send, "a key for the login");
+      case "type text":
+        return this.#typeText(pending, step.announced);
+      case "refuse question": {
+        const message = `the device asked ${this.#quoteDevice(this.#tail())} after ${this.#subject(request)}`;
+        const error = new CommandError(`${message}. Nothing was answered, and the session was closed`);
+        return this.end("the device asked a question", error);
+      }
+      case "refuse text":
+        return this.end("the device left the free text before its last line, and may have run one line of it");
+    }
+  }
+
+  #typeText(pending: Pending, announced: boolean): void {
+    const { exchange } = pending;
+    const line = exchange.body.pop()!;
+    exchange.typing = { announced };
+    // The limit is for each line, and only what follows the last one counts as the reply.
+    pending.deadline.refresh();
+    exchange.bytes = 0;
+    try {
+      if (!announced) this.options.checkText?.(line);
+    } catch (error) {
+      return this.end("a line of free text was refused", error as Error);
+    }
+    if (line === END_OF_FILE) return this.#press(line, "Ctrl-D");
+    exchange.reading.expectText(line);
+    this.#type(pending, line);
+  }
+
+  #type(pending: Pending, line: string): void {
+    const { transcript, encoding } = this.options;
+    const masked = transcript && this.mask(line);
+    pending.hidesEcho = masked !== line;
+    transcript?.add(">", masked!);
+    this.stream.write(encoding.encode(line + this.platform.enter));
+  }
+
+  #press(keys: string, what: string): void {
+    this.options.transcript?.add(">", `(${what})`);
+    this.stream.write(this.options.encoding.encode(keys));
+  }
+
+  /** Whether a question has come since the last prompt. A command would answer it. */
+  #isAsking(): boolean {
+    const { platform } = this;
+    const tail = this.#tail().trimEnd().slice(-LONGEST_PROMPT);
+    return platform.question.test(tail) && !parsePrompt(platform, tail) && !platform.logLine?.test(tail);
   }
 
   #timeOut(): void {
-    const { request, reading } = this.#exchange!;
+    const { request, reading } = this.#pending!.exchange;
     this.end(`${reading.begun ? "no prompt" : "no answer"} came within ${request.timeout} s`);
   }
 
   #lost({ request, reading }: Exchange, reason: string): Error {
     const last = this.#tail().trim() || reading.lines.findLast((line) => line.trim() !== "");
-    const seen = last && reading.begun ? ` The device last printed ${this.#quote(last)}.` : "";
+    const seen = last && reading.begun ? ` The device last printed ${this.#quoteDevice(last)}.` : "";
     if (request.input === undefined)
       return new CommandError(`the login did not reach a prompt: ${reason}.${seen}`);
     return new SessionLostError(
-      `the session ended during ${subjectOf(request)}: ${reason}.${seen} The outcome is unknown, and it was not sent again`,
+      `the session ended during ${this.#subject(request)}: ${reason}.${seen} The outcome is unknown, and it was not sent again`,
     );
   }
 
-  #quote(text: string): string {
-    const masked = this.options.secrets.reduce((rest, secret) => rest.replaceAll(secret, "***"), text);
-    return JSON.stringify(masked.slice(-LONGEST_PROMPT));
+  #subject({ input }: Request): string {
+    if (input === undefined) return "the login";
+    return typeof input === "string" ? this.quote(input) : "an answer";
+  }
+
+  #quoteDevice(text: string): string {
+    return JSON.stringify(this.mask(text.trimEnd()).slice(-LONGEST_PROMPT));
   }
 
   #tail(): string {
     return this.options.encoding.decode(this.#terminal.tail);
   }
 
-  #takeExchange(): Exchange | undefined {
-    const exchange = this.#exchange;
-    clearTimeout(exchange?.deadline);
-    clearTimeout(exchange?.quiet);
-    this.#exchange = undefined;
-    return exchange;
+  #takePending(): Pending | undefined {
+    const pending = this.#pending;
+    clearTimeout(pending?.deadline);
+    clearTimeout(pending?.silence);
+    this.#pending = undefined;
+    return pending;
   }
-}
-
-function subjectOf({ input }: Request): string {
-  if (input === undefined) return "the login";
-  return typeof input === "string" ? JSON.stringify(input) : "the enable password";
 }

@@ -14,21 +14,20 @@ export class Echo {
   }
 
   /**
-   * Takes the lines that follow the sending of the command, and says when the echo is complete. Whatever
-   * comes before that is left over from earlier, and belongs to no command.
+   * Takes the lines that follow the sending of the command, and says which are its echo, and which ends it.
    */
-  endsWith(line: string, prompt: string, isLog: boolean): boolean {
+  take(line: string, prompt: string, isLog: boolean): "end" | "part" | "other" {
     const whole = squeeze(line);
     const lead = squeeze(prompt);
     const shown = whole.startsWith(lead) ? whole.slice(lead.length) : whole;
     const rest = this.#command.slice(this.#matched);
-    if (shown.endsWith(rest)) return true;
-    if (isLog) return false;
+    if (shown.endsWith(rest)) return "end";
+    if (isLog) return "other";
     if (rest.startsWith(shown)) {
       this.#matched += shown.length;
-      return false;
+      return "part";
     }
-    return this.#command.length >= MAY_SCROLL && this.#sharesFragment(shown);
+    return this.#command.length >= MAY_SCROLL && this.#sharesFragment(shown) ? "end" : "other";
   }
 
   /** Only the end of a scrolled or overdrawn command is sure to stay in view. */

@@ -15,6 +15,8 @@ export interface Rest {
   after: number;
   /** How often it was shown, with nothing between but blank lines and log lines. */
   times: number;
+  /** Output that stood before it on its own line. */
+  lastLine?: string;
 }
 
 /** No prompt, question or pager mark is longer, so no pattern is run on more. */
@@ -34,7 +36,10 @@ export class Reading {
   readonly lines: string[] = [];
   /** Whether a line has ended since the input was sent. Until then, the old prompt is still on the screen. */
   begun: boolean;
-  readonly #echo: Echo | undefined;
+  /** Whether a line of free text was echoed after a prompt, and so taken as a command. */
+  ranText = false;
+  #echo: Echo | undefined;
+  #text: string | undefined;
   readonly #keepsLogLines: boolean;
   #rest: Rest | undefined;
   #logAfterRest = false;
@@ -50,10 +55,22 @@ export class Reading {
     this.#keepsLogLines = typeof input === "string" && platform.printsLog?.test(input) === true;
   }
 
+  /** Waits for the echo of one more line, which is free text. What comes before it is output. */
+  expectText(line: string): void {
+    this.#echo = new Echo(line);
+    this.#text = line;
+    this.begun = false;
+  }
+
   add(line: string): void {
     const beforeLog = this.#beforeLog(line);
     if (!this.begun) {
-      this.begun = this.#echo?.endsWith(line, this.oldPrompt, beforeLog !== undefined) ?? true;
+      // Before a command's echo, lines are left over from earlier, and belong to no command.
+      const kind = this.#echo?.take(line, this.oldPrompt, beforeLog !== undefined) ?? "end";
+      this.begun = kind === "end";
+      if (this.#text === undefined) return;
+      this.ranText ||= line.startsWith(this.oldPrompt) && !this.#text.startsWith(this.oldPrompt);
+      if (kind === "other" && beforeLog === undefined) this.lines.push(line);
       return;
     }
     const prompt = parsePrompt(this.platform, beforeLog ?? line);
@@ -63,7 +80,7 @@ export class Reading {
     } else if (beforeLog === "") {
       this.#logAfterRest = true;
       if (!this.#keepsLogLines) return;
-    } else if (this.#rest && line.trim() !== "") this.#rest = undefined;
+    } else if (this.#rest && line.trim() !== "" && !this.platform.abovePrompt?.test(line)) this.#rest = undefined;
     this.lines.push(line);
   }
 
@@ -78,7 +95,9 @@ export class Reading {
   }
 
   #restAgain(prompt: Prompt): Rest {
-    const earlier = this.#rest?.prompt.text === prompt.text ? this.#rest : undefined;
+    const last = this.#rest?.prompt;
+    // Not by its text, which may hold the time or a counter.
+    const earlier = last?.name === prompt.name && last.mode === prompt.mode ? this.#rest : undefined;
     return { prompt, after: earlier?.after ?? this.lines.length, times: (earlier?.times ?? 0) + 1 };
   }
 

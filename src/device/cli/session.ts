@@ -1,22 +1,25 @@
 import type { ClientChannel } from "ssh2";
-import { ArgumentError, AuthError, CommandError, ConfigError, messageOf } from "../../data/errors.ts";
+import { AuthError, CommandError, ConfigError, messageOf } from "../../data/errors.ts";
 import type { Mapping } from "../../data/value.ts";
 import { readGrains } from "../grains.ts";
-import { findPlatform } from "../platform.ts";
+import { findPlatform, platformNamed } from "../platform.ts";
 import type { Mode, Platform } from "../platform.ts";
+import { maskLine } from "../secrets.ts";
 import { connectSsh, DEFAULT_CONNECT_TIMEOUT } from "../ssh.ts";
 import type { SshConnection } from "../ssh.ts";
-import type { CliOptions, CliReply, CliSession, RunOptions, Send } from "../types.ts";
+import type { CliOptions, CliReply, CliSession, RunOptions, Send, SendOptions, SendReply } from "../types.ts";
 import { Channel } from "./channel.ts";
 import { encodingNamed } from "./encoding.ts";
 import type { Encoding } from "./encoding.ts";
+import { isChange } from "./exchange.ts";
+import { checkInput, CONTROL_CHARACTER, errorIn } from "./lines.ts";
+import { parsePrompt } from "./reading.ts";
+import type { Prompt } from "./reading.ts";
+import { Transcript } from "./transcript.ts";
 
 const DEFAULT_TIMEOUT = 60;
 const DEFAULT_MAX_OUTPUT = 64 * 1024 * 1024;
-const LONGEST_TIMEOUT = 2_000_000;
-const CONTROL_CHARACTER = /[\x00-\x1f\x7f-\x9f]/;
-/** Errors are looked for this far into each end of a reply. In between, such a line is quoted text: a banner, a log. */
-const ERROR_LINES = 3;
+const DEEPEST_MODE = 8;
 
 export async function openCli(options: CliOptions): Promise<CliSession> {
   const platform = findPlatform(options.platform);
@@ -24,12 +27,14 @@ export async function openCli(options: CliOptions): Promise<CliSession> {
   if (CONTROL_CHARACTER.test(options.enableSecret ?? "")) {
     throw new ConfigError("the enable secret has a line break or another control character");
   }
+  const { sessionLog, host, port } = options;
+  const transcript = sessionLog === undefined ? undefined : new Transcript(sessionLog, `${host}:${port}`);
   const connection = await connectSsh(options);
   const timeout = options.connectTimeout ?? DEFAULT_CONNECT_TIMEOUT;
   const impatience = setTimeout(() => void connection.close(), timeout * 1000);
   try {
     const shell = await connection.shell().finally(() => clearTimeout(impatience));
-    const session = new Session(connection, shell, platform, encoding, options);
+    const session = new Session(connection, shell, platform, encoding, options, transcript);
     await session.start(timeout, options.onLost);
     return session;
   } catch (error) {
@@ -41,12 +46,12 @@ export async function openCli(options: CliOptions): Promise<CliSession> {
 class Session implements CliSession {
   readonly platform: string;
   readonly #connection: SshConnection;
-  readonly #rules: Platform;
   readonly #encoding: Encoding;
   readonly #channel: Channel;
   readonly #timeout: number;
   readonly #enableSecret: string | undefined;
-  #home: Mode | undefined;
+  readonly #isDryRun: CliOptions["isDryRun"];
+  #home: Prompt | undefined;
   #onLost: CliOptions["onLost"];
   #turn: Promise<unknown> = Promise.resolve();
 
@@ -56,10 +61,11 @@ class Session implements CliSession {
     rules: Platform,
     encoding: Encoding,
     options: CliOptions,
+    transcript: Transcript | undefined,
   ) {
     this.platform = rules.name;
     this.#connection = connection;
-    this.#rules = rules;
+    this.#isDryRun = options.isDryRun;
     this.#encoding = encoding;
     this.#timeout = options.timeout ?? DEFAULT_TIMEOUT;
     this.#enableSecret = options.enableSecret;
@@ -68,6 +74,8 @@ class Session implements CliSession {
       encoding,
       maxOutput: options.maxOutput ?? DEFAULT_MAX_OUTPUT,
       secrets: [options.password ?? "", options.enableSecret ?? ""].filter(Boolean),
+      transcript,
+      checkText: (line) => this.#guard(line),
       onEnd: (reason) => {
         void connection.close();
         this.#onLost?.(reason);
@@ -86,60 +94,47 @@ class Session implements CliSession {
 
   async start(timeout: number, onLost: CliOptions["onLost"]): Promise<void> {
     await this.#channel.exchange({ timeout });
-    await this.#goHome();
-    this.#home = this.#mode;
+    if (!this.#mode.mayLogIn) await this.#goHome();
+    this.#home = this.#channel.prompt;
     // A refusal is no reason to give up: an account that may not turn paging off is paged.
     for (const input of this.#rules.onOpen) await this.#channel.exchange({ input, timeout: this.#timeout });
     this.#onLost = onLost;
   }
 
-  async run(
-    commands: string[],
-    { timeout = this.#timeout, ignoreErrors }: RunOptions = {},
-  ): Promise<CliReply[]> {
-    for (const command of commands) this.#check(command);
-    if (!(timeout > 0 && timeout <= LONGEST_TIMEOUT)) {
-      throw new ArgumentError(`the timeout must be more than 0 and at most ${LONGEST_TIMEOUT} seconds`);
-    }
-    return this.#inTurn(async () => {
+  async run(commands: string[], options: RunOptions = {}): Promise<CliReply[]> {
+    for (const command of commands) checkInput(this.#rules, this.#encoding, command, options);
+    return this.converse(async (send) => {
       const replies: CliReply[] = [];
       try {
-        for (const command of commands) replies.push(await this.#send(command, timeout, ignoreErrors));
+        for (const command of commands) {
+          const { output, prompt, refusal } = await send(command, options);
+          if (refusal !== undefined && !options.ignoreErrors) throw this.#refused(command, refusal);
+          replies.push({ command, output, prompt });
+        }
         return replies;
       } catch (error) {
-        if (error instanceof Error && commands.length > 1)
-          error.message += progress(commands, replies.length);
+        if (error instanceof Error && commands.length > 1) error.message += this.#progress(commands, replies.length);
         throw error;
-      } finally {
-        // The next caller's command must not land in configuration mode.
-        if (this.isOpen && this.#mode !== this.#home) {
-          await this.#goHome().catch((error: unknown) => this.#channel.end(messageOf(error)));
-        }
       }
     });
   }
 
   converse<T>(work: (send: Send) => Promise<T>): Promise<T> {
-    return this.#inTurn(async () => {
-      try {
-        return await work(async (command, { timeout = this.#timeout } = {}) => {
-          this.#check(command);
-          const reply = await this.#send(command, timeout, true);
-          return { ...reply, mode: this.#mode.name, refusal: errorIn(reply.output.split("\n"), this.#rules) };
-        });
-      } finally {
-        if (this.isOpen && this.#mode !== this.#home)
-          await this.#goHome().catch((error: unknown) => this.#channel.end(messageOf(error)));
-      }
-    });
+    return this.#inTurn(() =>
+      work(async (command, options = {}) => {
+        checkInput(this.#rules, this.#encoding, command, options);
+        this.#guard(command);
+        return this.#send(command, options);
+      }),
+    );
   }
 
   async probe(): Promise<void> {
-    await this.run([this.#rules.probe], { ignoreErrors: true });
+    await this.#inTurn(() => this.#send(this.#rules.probe));
   }
 
   readGrains(): Promise<Mapping> {
-    return readGrains(this.#rules, (commands) => this.run(commands));
+    return this.#inTurn(() => readGrains(this.#rules, (command) => this.#send(command)));
   }
 
   async close(): Promise<void> {
@@ -152,55 +147,112 @@ class Session implements CliSession {
     return this.#channel.prompt!.mode;
   }
 
+  get #rules(): Platform {
+    return this.#channel.platform;
+  }
+
+  get #isHome(): boolean {
+    const { mode, text } = this.#channel.prompt!;
+    if (mode.leave !== undefined) return text === this.#home?.text;
+    return this.#home?.mode.leave !== undefined || mode.name === this.#home?.mode.name;
+  }
+
   #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#turn.then(work);
+    const result = this.#turn.then(async () => {
+      this.#followPlatform();
+      try {
+        return await work();
+      } finally {
+        // The next caller's command must not land in configuration mode.
+        if (this.isOpen && !this.#isHome)
+          await this.#goHome().catch((error: unknown) => this.#channel.end(messageOf(error)));
+      }
+    });
     // Holding the result itself would keep the last output in memory.
     this.#turn = result.then(ignore, ignore);
     return result;
   }
 
-  #check(command: string): void {
-    const { helpKey } = this.#rules;
-    if (typeof command !== "string" || command.trim() === "")
-      throw new ArgumentError("a command must be text, and not empty");
-    if (CONTROL_CHARACTER.test(command)) {
-      throw new ArgumentError(
-        "a command may not have a line break or another control character; nothing was sent",
-      );
-    }
-    if (helpKey !== undefined && command.includes(helpKey)) {
-      throw new ArgumentError(
-        `a command may not have "${helpKey}": the device would show help, and then run what is left. Nothing was sent`,
-      );
-    }
-    this.#encoding.encode(command);
+  /** A sync may have changed the platform's file. One that is gone, or no longer knows the prompt, waits for a login. */
+  #followPlatform(): void {
+    const platform = platformNamed(this.platform);
+    if (!platform || platform === this.#rules) return;
+    const prompt = parsePrompt(platform, this.#channel.prompt!.text);
+    if (!prompt) return;
+    this.#channel.platform = platform;
+    this.#channel.prompt = this.#home = prompt;
   }
 
-  async #send(command: string, timeout: number, ignoreErrors = false): Promise<CliReply> {
-    const { lines } = await this.#channel.exchange({ input: command, timeout });
-    const refusal = ignoreErrors ? undefined : errorIn(lines, this.#rules);
-    if (refusal !== undefined)
-      throw new CommandError(`the device answered ${JSON.stringify(command)} with: ${refusal}`);
-    return { command, output: lines.join("\n"), prompt: this.#channel.prompt!.text };
+  #guard(command: string): void {
+    if (this.#isDryRun?.() && isChange(this.#mode.changes, command)) {
+      throw new CommandError(
+        `this is a dry run, and ${this.#channel.quote(command)} could change the device, so it was not sent`,
+      );
+    }
+  }
+
+  async #send(command: string, options: SendOptions = {}): Promise<SendReply> {
+    const { timeout = this.#timeout, answers = [], body } = options;
+    const step = { timeout, expect: answers.map(({ match }) => match) };
+    let response = await this.#channel.exchange({ ...step, input: command, body });
+    let { lines } = response;
+    const { skippedBody } = response;
+    let refusal = errorIn(lines, this.#rules);
+    const answered = new Set<string>();
+    while (response.question !== undefined) {
+      const question = response.question.trimEnd();
+      const asked = [response.question, question];
+      const { send } = answers.find(({ match }) => asked.some((text) => text.search(match) >= 0)) ?? {};
+      if (send === undefined || answered.has(question) || body) this.#giveUp(command, question);
+      answered.add(question);
+      // Enter after a single key would answer whatever is asked next.
+      const isKey = send !== "" && this.#rules.takesOneKey?.test(question) === true;
+      const input = { answer: isKey ? send.charAt(0) : send, withEnter: !isKey };
+      response = await this.#channel.exchange({ ...step, input });
+      lines = lines.concat(question, response.lines);
+      refusal ??= errorIn(response.lines, this.#rules);
+    }
+    if (skippedBody) refusal ??= "the device did not wait for the text, which was not sent";
+    const { text: prompt, mode } = this.#channel.prompt!;
+    return { command, output: lines.join("\n"), prompt, mode: mode.name, refusal };
+  }
+
+  #giveUp(command: string, question: string): never {
+    this.#channel.end("the device asked a question");
+    throw new CommandError(
+      `the device did not take the answers to ${this.#channel.quote(command)}, and asked ${JSON.stringify(this.#channel.mask(question))}. The session was closed`,
+    );
+  }
+
+  #refused(command: string, refusal: string): CommandError {
+    const reason = maskLine(refusal, this.#rules.backup.secrets);
+    return new CommandError(`the device answered ${this.#channel.quote(command)} with: ${reason}`);
+  }
+
+  #progress(commands: string[], done: number): string {
+    const list = (some: string[]): string => some.map((each) => this.#channel.quote(each)).join(", ") || "none";
+    return `\nAlready run: ${list(commands.slice(0, done))}. Not sent: ${list(commands.slice(done + 1))}.`;
   }
 
   /** Leaves configuration mode, and gains privilege if there is a secret for that. */
   async #goHome(): Promise<void> {
-    const { leave } = this.#mode;
-    if (leave !== undefined) await this.#send(leave, this.#timeout);
-    if (this.#mode.leave !== undefined)
-      throw new CommandError(`the device stayed in ${this.#mode.name} mode`);
-    const secret = this.#enableSecret ?? (this.#home && this.#mode !== this.#home ? "" : undefined);
+    for (let depth = 0; this.#mode.leave !== undefined && !this.#isHome; depth++) {
+      const [{ leave, name }, before] = [this.#mode, this.#channel.prompt!.text];
+      const { refusal, prompt } = await this.#send(leave);
+      if (prompt !== before && depth < DEEPEST_MODE) continue;
+      throw refusal ? this.#refused(leave, refusal) : new CommandError(`the device stayed in ${name} mode`);
+    }
+    const secret = this.#enableSecret ?? (this.#home && !this.#isHome ? "" : undefined);
     if (this.#mode.enable && secret !== undefined) await this.#enable(this.#mode.enable, secret);
   }
 
   async #enable({ command, question }: NonNullable<Mode["enable"]>, secret: string): Promise<void> {
-    const step = { timeout: this.#timeout, expect: question };
+    const step = { timeout: this.#timeout, expect: [question] };
     let response = await this.#channel.exchange({ ...step, input: command });
-    if (response.asked) {
+    if (response.question !== undefined) {
       if (secret === "") throw new AuthError("the device asks for an enable password, and no secret is set");
-      response = await this.#channel.exchange({ ...step, input: { secret } });
-      if (response.asked || this.#mode.enable)
+      response = await this.#channel.exchange({ ...step, input: { answer: secret, withEnter: true } });
+      if (response.question !== undefined || this.#mode.enable)
         throw new AuthError("the device did not accept the enable secret");
     }
     if (this.#mode.enable) {
@@ -212,15 +264,3 @@ class Session implements CliSession {
 }
 
 function ignore(): void {}
-
-function errorIn(lines: string[], { errors }: Platform): string | undefined {
-  const printed = lines.filter((line) => line.trim() !== "");
-  const ends = [...printed.slice(0, ERROR_LINES), ...printed.slice(-ERROR_LINES)];
-  return ends.find((line) => errors.some((pattern) => pattern.test(line)))?.trim();
-}
-
-function progress(commands: string[], done: number): string {
-  const list = (some: string[]): string =>
-    some.map((command) => JSON.stringify(command)).join(", ") || "none";
-  return `\nAlready run: ${list(commands.slice(0, done))}. Not sent: ${list(commands.slice(done + 1))}.`;
-}

@@ -17,7 +17,10 @@ export class Terminal {
   #cursor = 0;
   /** A carriage return moves nothing until something other than a line feed follows it. */
   #returning = false;
-  #transient = false;
+  /** Where a pager's mark starts and ends, until it is rubbed out. */
+  #mark: { start: number; end: number } | undefined;
+  /** Rubbing out a mark never takes the output before it. */
+  #margin = 0;
 
   constructor(private readonly onLine: (line: string) => void) {}
 
@@ -28,12 +31,12 @@ export class Terminal {
 
   /** Whether the unfinished line has been marked, and not yet rubbed out. */
   get isTransient(): boolean {
-    return this.#transient;
+    return this.#mark !== undefined;
   }
 
-  /** Marks the unfinished line as a pager's: it goes whole when the cursor first moves back. */
-  markTransient(): void {
-    this.#transient = true;
+  /** Marks the last `length` characters as a pager's: they go when the cursor first moves back or down. */
+  markTransient(length: number): void {
+    this.#mark = { start: Math.max(this.#line.length - length, 0), end: this.#line.length };
   }
 
   write(bytes: Buffer): void {
@@ -64,15 +67,20 @@ export class Terminal {
     this.#outOfReach += this.#line.slice(0, settled);
     this.#line = this.#line.slice(settled);
     this.#cursor -= settled;
+    this.#mark = undefined;
+    this.#margin = 0;
   }
 
   #control(character: string): void {
     if (character === "\n") {
-      const line = this.#outOfReach + this.#line;
+      const mark = this.#mark;
+      const isBare = mark !== undefined && this.#line.slice(mark.end).trim() === "";
+      const line = this.#outOfReach + (isBare ? this.#line.slice(0, mark.start) : this.#line);
       this.#outOfReach = this.#line = "";
-      this.#cursor = 0;
-      this.#returning = this.#transient = false;
-      this.onLine(line);
+      this.#cursor = this.#margin = 0;
+      this.#returning = false;
+      this.#mark = undefined;
+      if (!isBare || line !== "") this.onLine(line);
     } else if (character === "\r") {
       this.#finishReturn();
       this.#returning = true;
@@ -105,7 +113,8 @@ export class Terminal {
   #edit(action: string, count: number): void {
     if (!"KJDCG".includes(action)) return;
     this.#finishReturn();
-    if (action === "D") this.#moveTo(this.#cursor - (count || 1));
+    if (this.#mark && count > 0 && "KJ".includes(action)) this.#moveTo(0);
+    else if (action === "D") this.#moveTo(this.#cursor - (count || 1));
     else if (action === "C") this.#moveTo(this.#cursor + (count || 1));
     else if (action === "G") this.#moveTo((count || 1) - 1);
     else if (count === 1) this.#line = " ".repeat(this.#cursor) + this.#line.slice(this.#cursor + 1);
@@ -119,12 +128,12 @@ export class Terminal {
   }
 
   #moveTo(column: number): void {
-    if (this.#transient && column < this.#cursor) {
-      this.#line = "";
-      this.#transient = false;
-      column = 0;
+    if (this.#mark && column < this.#cursor) {
+      column = this.#margin = this.#mark.start;
+      this.#line = this.#line.slice(0, column);
+      this.#mark = undefined;
     }
-    this.#cursor = Math.min(Math.max(column, 0), 2 * REACH - 1);
+    this.#cursor = Math.min(Math.max(column, this.#margin), 2 * REACH - 1);
     // Spaces that the cursor backs over were drawn to rub something out.
     if (this.#line.slice(this.#cursor).trim() === "") this.#line = this.#line.slice(0, this.#cursor);
   }

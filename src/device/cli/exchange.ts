@@ -1,0 +1,167 @@
+import type { KeyRule, Platform } from "../platform.ts";
+import { LONGEST_PROMPT, parsePrompt, Reading } from "./reading.ts";
+import type { Prompt, Rest } from "./reading.ts";
+
+export interface Request {
+  /** A command, an answer that the device may not echo, or nothing, to wait for the first prompt. */
+  input?: string | { answer: string; withEnter: boolean };
+  /** Free text, typed line by line once the device waits for it. */
+  body?: string[];
+  /** In seconds. */
+  timeout: number;
+  /** The questions that the caller is ready to answer. */
+  expect?: RegExp[];
+}
+
+/** What to do if the device stays silent for `after` quiet periods. */
+export type Step = { after: number } & (
+  | { action: "finish"; rest: Rest }
+  | { action: "test"; text: string; lines: number }
+  | { action: "page" | "greet"; rule: KeyRule }
+  | { action: "type text"; announced: boolean }
+  | { action: "hand over" | "refuse question" | "refuse text" }
+);
+
+const [NOW, BRIEFLY, QUIET, LONG] = [0, 0.1, 1, 3];
+/** A longer reply comes in many packets, and one may end just where the output quotes the prompt. */
+const SHORT_REPLY = 4096;
+
+/**
+ * Judges what one reply has come to. Enter, which a real prompt answers with itself, could also answer a question
+ * that is still on its way. So it is pressed only during the login and after a command that only shows; after any
+ * other command, silence decides.
+ */
+export class Exchange {
+  readonly reading: Reading;
+  readonly body: string[];
+  bytes = 0;
+  /** Whether the body has been started, and whether the device had asked for it. */
+  typing: { announced: boolean } | undefined;
+  /** What stood on the screen when Enter was last pressed, and after how many lines. */
+  tested: { text: string; lines: number; prompt?: Prompt } | undefined;
+  greetedAfter = -1;
+  readonly #isLogin: boolean;
+  readonly #mayPressEnter: boolean;
+
+  /** `name` is the device's, and `prompt` the last that it showed. */
+  constructor(
+    readonly request: Request,
+    private readonly platform: Platform,
+    private readonly name: string | undefined,
+    private readonly prompt: Prompt | undefined,
+  ) {
+    const { input, body = [] } = request;
+    this.body = body.toReversed();
+    this.reading = new Reading(platform, prompt?.text ?? "", typeof input === "object" ? null : input);
+    this.#isLogin = input === undefined;
+    this.#mayPressEnter =
+      this.#isLogin ||
+      (typeof input === "string" &&
+        body.length === 0 &&
+        platform.shows.test(input) &&
+        !(prompt && isChange(prompt.mode.changes, input)));
+  }
+
+  isOwn({ name, mode }: Prompt): boolean {
+    return name === this.name || (mode.shortensName && this.name?.startsWith(name) === true);
+  }
+
+  /** `tail` is the unfinished line. */
+  next(tail: string): Step | undefined {
+    if (!this.reading.begun) return undefined;
+    const rest = this.reading.rest(tail);
+    if (this.typing && this.body.length > 0) {
+      if (rest && this.isOwn(rest.prompt)) return { after: NOW, action: "refuse text" };
+      return { after: NOW, action: "type text", announced: this.typing.announced };
+    }
+    if (rest && (this.isOwn(rest.prompt) || this.#isRepeated(rest))) return this.#atOwnPrompt(rest);
+    return this.#atRequest(tail) ?? (rest ? this.#atStrangePrompt(rest) : this.#atNoPrompt(tail));
+  }
+
+  #isRepeated({ prompt, times }: Rest): boolean {
+    const tested = this.tested?.prompt;
+    return times > 1 && tested?.name === prompt.name && tested.mode === prompt.mode;
+  }
+
+  #atOwnPrompt(rest: Rest): Step | undefined {
+    if (this.bytes <= SHORT_REPLY || this.#isRepeated(rest)) return { after: NOW, action: "finish", rest };
+    if (this.#mayPressEnter) return this.#test(NOW, rest.prompt.text, rest.after);
+    return { after: QUIET, action: "finish", rest };
+  }
+
+  /** A pager, or a question that the caller or the platform has an answer to. */
+  #atRequest(tail: string): Step | undefined {
+    const { platform, reading, request } = this;
+    const end = tail.slice(-LONGEST_PROMPT);
+    const pager = platform.pagers.find(({ pattern }) => pattern.test(end));
+    if (pager) return { after: NOW, action: "page", rule: pager };
+    const asked = (pattern: RegExp): boolean => end.search(pattern) >= 0 || end.trimEnd().search(pattern) >= 0;
+    if (end !== "" && request.expect?.some(asked)) return { after: BRIEFLY, action: "hand over" };
+    if (this.#isLogin && this.greetedAfter < reading.lines.length) {
+      const last = end.trim() === "" ? this.#lastLine() : end;
+      const rule = platform.greetings.find(({ pattern }) => pattern.test(last));
+      if (rule) return { after: last === end ? BRIEFLY : QUIET, action: "greet", rule };
+    }
+    if (this.body.length > 0 && platform.asksForText?.test(this.#lastLine()))
+      return { after: NOW, action: "type text", announced: true };
+    return undefined;
+  }
+
+  #atStrangePrompt(rest: Rest): Step | undefined {
+    const { text, name } = rest.prompt;
+    if (this.#mayPressEnter) return this.#test(this.#isLogin ? BRIEFLY : QUIET, text, rest.after);
+    const { input } = this.request;
+    const isRenamed = typeof input === "string" && input.trim().split(/\s+/).slice(1).at(-1) === name;
+    return { after: isRenamed ? BRIEFLY : LONG, action: "finish", rest };
+  }
+
+  #atNoPrompt(tail: string): Step | undefined {
+    const { platform, prompt, reading } = this;
+    const text = tail.trimEnd();
+    const isQuestion = (line: string): boolean => platform.question.test(line.slice(-LONGEST_PROMPT));
+    // In a show command or a banner, it is more likely text that has paused.
+    if (isQuestion(text)) return { after: this.#mayPressEnter ? LONG : QUIET, action: "refuse question" };
+    if (prompt && text.endsWith(prompt.text)) {
+      if (this.#mayPressEnter) return this.#test(QUIET, text, reading.lines.length);
+      const rest = { prompt, after: reading.lines.length, times: 1, lastLine: text.slice(0, -prompt.text.length) };
+      return { after: LONG, action: "finish", rest };
+    }
+    if (this.body.length > 0) return { after: LONG, action: "type text", announced: false };
+    // Some devices show no prompt until a key is pressed.
+    const isAsleep = this.#isLogin && !this.tested && text === "" && !isQuestion(this.#lastLine());
+    return isAsleep ? this.#test(LONG, "", reading.lines.length) : undefined;
+  }
+
+  #test(after: number, text: string, lines: number): Step | undefined {
+    const isDone = this.tested?.text === text && this.tested.lines === lines;
+    return isDone ? undefined : { after, action: "test", text, lines };
+  }
+
+  noteTest(text: string, lines: number): void {
+    this.tested = { text, lines, prompt: parsePrompt(this.platform, text) ?? this.prompt };
+  }
+
+  /** The reply's lines, once it has come to rest. */
+  output({ prompt, after, lastLine }: Rest): string[] {
+    const { lines } = this.reading;
+    lines.length = after;
+    // Output that ended without a line break had the prompt joined to it.
+    const last = lines.at(-1)?.trimEnd();
+    if (last !== undefined && last === this.tested?.text && last.endsWith(prompt.text))
+      lines[lines.length - 1] = last.slice(0, -prompt.text.length);
+    if (lastLine !== undefined) lines.push(lastLine);
+    while (lines.length > 0 && this.platform.abovePrompt?.test(lines.at(-1)!)) lines.pop();
+    return lines;
+  }
+
+  #lastLine(): string {
+    const line = this.reading.lines.slice(-8).findLast((each) => each.trim() !== "");
+    return line?.trimEnd().slice(-LONGEST_PROMPT) ?? "";
+  }
+}
+
+/** Some systems take several commands on a line, with ";" between them. */
+export function isChange(changes: RegExp[], command: string): boolean {
+  const parts = [command, ...command.replace(/"[^"]*"/g, '""').split(";")].map((part) => part.trim());
+  return parts.some((part) => part !== "" && changes.some((pattern) => pattern.test(part)));
+}

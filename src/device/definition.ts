@@ -1,0 +1,172 @@
+import type { Value } from "../data/value.ts";
+import { Fields } from "./fields.ts";
+
+/** All that is known of one operating system, from its platform.yaml. docs/devices.md describes the keys. */
+export interface Platform {
+  name: string;
+  /** The platform that it extends, or else its own name; of a chain, the first. */
+  family: string;
+  aliases: string[];
+  vendor: string;
+  /** A prompt belongs to the first mode that matches it. */
+  modes: Mode[];
+  enter: string;
+  helpKey: string | undefined;
+  onOpen: string[];
+  probe: string;
+  errors: RegExp[];
+  question: RegExp;
+  /** Questions that are answered by a key, with no Enter. */
+  takesOneKey: RegExp | undefined;
+  asksForText: RegExp | undefined;
+  abovePrompt: RegExp | undefined;
+  /** Commands that only print, and ask nothing. */
+  shows: RegExp;
+  greetings: KeyRule[];
+  pagers: KeyRule[];
+  logLine: RegExp | undefined;
+  printsLog: RegExp | undefined;
+  grains: GrainRule[];
+  backup: BackupRules;
+}
+
+export interface BackupRules {
+  /** Their outputs, joined, are the running config. */
+  commands: string[];
+  /** Lines that change when the config does not. */
+  volatile: RegExp[];
+  /** Each group of a match is a secret. See `maskLine`. */
+  secrets: RegExp[];
+  /** A whole config has a line for each of these. */
+  contains: RegExp[];
+  /** The last line of a whole config that is neither blank nor volatile. */
+  lastLine: RegExp | undefined;
+}
+
+export interface Mode {
+  name: string;
+  /** Matches a whole line, with the device's name as the group `name`. */
+  prompt: RegExp;
+  shortensName: boolean;
+  /** Whether a login that lands in it stays there. */
+  mayLogIn: boolean;
+  leave: string | undefined;
+  /** Commands that a dry run may not send in this mode. */
+  changes: RegExp[];
+  enable: { command: string; question: RegExp } | undefined;
+}
+
+/** The key to press when the unfinished line matches. */
+export interface KeyRule {
+  pattern: RegExp;
+  send: string;
+}
+
+export interface GrainRule {
+  name: string;
+  /** Tried in order, until one gives the value. */
+  commands: string[];
+  patterns: RegExp[];
+  type: string;
+  optional: boolean;
+}
+
+const KEYS = [
+  ...["aliases", "vendor", "hostname", "modes", "enter", "help_key", "on_open", "probe", "errors"],
+  ...["question", "greetings", "pagers", "log_line", "prints_log", "grains", "changes", "backup", "above_prompt"],
+  ...["takes_one_key", "asks_for_text", "shows"],
+];
+const SHOWS = /^\s*((do|run) +)?(sh(ow?)?|dis(play)?|get|more) /;
+const GRAIN_TYPES = ["text", "list", "duration"];
+
+export function parsePlatform(name: string, data: Value, file: string, base?: Platform): Platform {
+  const fields = new Fields(data, file, KEYS);
+  const modes = fields.section("modes");
+  const optionalSection = (key: string, known?: string[]): Fields =>
+    fields.has(key) ? fields.section(key, known) : new Fields({}, file);
+  const grains = optionalSection("grains");
+  if (modes.keys.length === 0) throw fields.fault("modes", "must have at least one mode");
+  const optionalPattern = (key: string): RegExp | undefined =>
+    fields.has(key) ? fields.pattern(key) : undefined;
+  const keyRules = (key: string): KeyRule[] =>
+    fields
+      .sections(key, ["match", "send"])
+      .map((rule) => ({ pattern: rule.pattern("match"), send: rule.text("send") }));
+  return {
+    name,
+    family: base?.family ?? name,
+    aliases: fields.texts("aliases"),
+    vendor: fields.text("vendor"),
+    modes: modes.keys.map((mode) => parseMode(modes, mode, fields)),
+    enter: fields.optionalText("enter") ?? "\n",
+    helpKey: fields.optionalText("help_key"),
+    onOpen: fields.texts("on_open"),
+    probe: fields.text("probe"),
+    errors: fields.patterns("errors"),
+    question: fields.pattern("question"),
+    takesOneKey: optionalPattern("takes_one_key"),
+    asksForText: optionalPattern("asks_for_text"),
+    abovePrompt: optionalPattern("above_prompt"),
+    shows: optionalPattern("shows") ?? SHOWS,
+    greetings: keyRules("greetings"),
+    pagers: keyRules("pagers"),
+    logLine: optionalPattern("log_line"),
+    printsLog: optionalPattern("prints_log"),
+    grains: grains.keys.map((grain) => parseGrain(grains, grain)),
+    backup: parseBackup(optionalSection("backup", ["commands", "volatile", "secrets", "contains", "last_line"])),
+  };
+}
+
+function parseMode(modes: Fields, name: string, platform: Fields): Mode {
+  const hostname = platform.text("hostname");
+  const mode = modes.section(name, ["prompt", "shortens_name", "may_log_in", "leave", "enable", "changes"]);
+  const prompt = mode.text("prompt");
+  if (!prompt.includes("{hostname}")) throw mode.fault("prompt", "must have {hostname} in it");
+  // A platform that does not say what is safe lets a dry run send nothing.
+  const changes = [mode, platform].find((fields) => fields.has("changes"))?.patterns("changes");
+  const enable = mode.has("enable") ? mode.section("enable", ["command", "question"]) : undefined;
+  return {
+    name,
+    prompt: mode.pattern("prompt", `^(?:${prompt.replace("{hostname}", () => `(?<name>${hostname})`)}) *$`),
+    shortensName: mode.flag("shortens_name"),
+    mayLogIn: mode.flag("may_log_in"),
+    leave: mode.optionalText("leave"),
+    changes: (changes ?? [/./]).map((each) => new RegExp(each, "i")),
+    enable: enable && { command: enable.text("command"), question: enable.pattern("question") },
+  };
+}
+
+function parseGrain(grains: Fields, name: string): GrainRule {
+  const grain = grains.section(name, ["command", "match", "type", "optional"]);
+  const type = grain.optionalText("type") ?? "text";
+  if (!GRAIN_TYPES.includes(type)) throw grain.fault("type", `must be one of ${GRAIN_TYPES.join(", ")}`);
+  return {
+    name,
+    commands: someTexts(grain, "command"),
+    patterns: withGroups(grain, "match"),
+    type,
+    optional: grain.flag("optional"),
+  };
+}
+
+function parseBackup(backup: Fields): BackupRules {
+  return {
+    commands: backup.texts("commands"),
+    volatile: backup.patterns("volatile"),
+    secrets: withGroups(backup, "secrets"),
+    contains: backup.patterns("contains"),
+    lastLine: backup.has("last_line") ? backup.pattern("last_line") : undefined,
+  };
+}
+
+function someTexts(fields: Fields, key: string): string[] {
+  if (fields.texts(key).length === 0) throw fields.fault(key, "is missing");
+  return fields.texts(key);
+}
+
+function withGroups(fields: Fields, key: string): RegExp[] {
+  const patterns = fields.patterns(key);
+  if (patterns.some(({ source }) => new RegExp(`${source}|`).exec("")!.length < 2))
+    throw fields.fault(key, "has a pattern with no group; put the part that is meant in parentheses");
+  return patterns;
+}
