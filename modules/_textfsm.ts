@@ -124,7 +124,11 @@ function platformNames(choices: Choices): string[] {
   return texts(platform, own(NTC_NAMES, platform));
 }
 
-function deviceColumns({ columns }: TextfsmIndex, platforms: string[], choices: Choices): Record<string, string[]> {
+function deviceColumns(
+  { columns }: TextfsmIndex,
+  platforms: string[],
+  choices: Choices,
+): Record<string, string[]> {
   const named = choices.platform_column_name ?? textSetting("textfsm_platform_column_name");
   if (named && !columns.includes(named))
     throw new CommandError(`the index has no column ${named}; it has ${columns.join(", ")}`);
@@ -155,6 +159,9 @@ async function checkIncluded(url: string, { include_pat, exclude_pat }: Choices)
 /** Through an index, TextFSM writes a list's item that matched nothing as "None", and ntc-templates expects that. */
 function withNoneAsText(record: Mapping): Mapping {
   return mapping(
-    Object.entries(record).map(([key, cell]) => [key, Array.isArray(cell) ? cell.map((item) => item ?? "None") : cell]),
+    Object.entries(record).map(([key, cell]) => [
+      key,
+      Array.isArray(cell) ? cell.map((item) => item ?? "None") : cell,
+    ]),
   );
 }

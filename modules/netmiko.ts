@@ -1,5 +1,6 @@
 import { __proxy__, ArgumentError, fn } from "brine";
 import type { CliReply, Mapping } from "brine";
+import { commandParser } from "./_textfsm.ts";
 
 export { send_config } from "./_net/send-config.ts";
 
@@ -7,19 +8,13 @@ export const __proxyenabled__ = ["cli"];
 
 /** They tune netmiko's polling. Brine waits for the echo and the prompt whatever they say. */
 const TUNING = ["delay_factor", "max_loops", "auto_find_prompt", "normalize", "cmd_verify"];
-const PARSERS = [
-  "use_textfsm",
-  "textfsm_template",
-  "use_ttp",
-  "ttp_template",
-  "use_genie",
-  "raise_parsing_error",
-];
+const PARSERS = ["use_ttp", "ttp_template", "use_genie"];
 
 export const send_command = fn(
   {
     doc: `Runs one command on the device and returns what it printed.
 An error that the device prints fails the call, unless ignore_errors is set. So does a question.
+use_textfsm returns records, by textfsm_template or the index under textfsm_path in pillar; a parsing error always fails.
 read_timeout is in seconds. netmiko's ${TUNING.join(", ")} are accepted, and not needed.`,
     example: "brine r1 netmiko.send_command 'show version'",
     params: {
@@ -29,6 +24,9 @@ read_timeout is in seconds. netmiko's ${TUNING.join(", ")} are accepted, and not
       strip_prompt: { type: "boolean", default: true },
       strip_command: { type: "boolean", default: true },
       ignore_errors: { type: "boolean", default: false },
+      use_textfsm: { type: "boolean", default: false },
+      textfsm_template: "text?",
+      raise_parsing_error: "boolean?",
       kwargs: "**",
     },
   },
@@ -39,13 +37,18 @@ read_timeout is in seconds. netmiko's ${TUNING.join(", ")} are accepted, and not
     strip_prompt,
     strip_command,
     ignore_errors,
+    use_textfsm,
+    textfsm_template,
     kwargs,
   }) => {
     if (expect_string)
       throw new ArgumentError("expect_string is not supported: a command ends at the device's prompt");
     refuseOthers(kwargs);
+    if (textfsm_template && !use_textfsm) throw new ArgumentError("textfsm_template needs use_textfsm=True");
+    const parse = use_textfsm ? await commandParser(command_string, { textfsm_template }) : undefined;
     const options = { timeout: read_timeout, ignoreErrors: ignore_errors };
     const [reply] = await __proxy__["cli.run"]!<[CliReply]>([command_string], options);
+    if (parse) return parse(reply.output);
     const parts = [strip_command ? "" : reply.command, reply.output, strip_prompt ? "" : reply.prompt];
     return parts.filter(Boolean).join("\n");
   },
@@ -55,7 +58,7 @@ function refuseOthers(kwargs: Mapping): void {
   for (const [name, value] of Object.entries(kwargs)) {
     if (TUNING.includes(name) || (PARSERS.includes(name) && !value)) continue;
     const why = PARSERS.includes(name)
-      ? "the output is returned as text"
+      ? "parse with use_textfsm"
       : "the device and the login come from pillar";
     throw new ArgumentError(`the keyword argument ${name} is not supported: ${why}`);
   }

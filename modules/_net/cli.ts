@@ -24,7 +24,8 @@ textfsm_path. If a command has no template, nothing is sent.`,
       throw new CommandError("net.cli is not supported here: on a Linux host, use cmd.run");
     if (commands.length === 0) throw new ArgumentError("give at least one command");
     const parses = textfsm_parse ?? setting("napalm_cli_textfsm_parse");
-    const [unused] = Object.entries(choices).find(([name, value]) => name.startsWith("textfsm_") && value) ?? [];
+    const [unused] =
+      Object.entries(choices).find(([name, value]) => name.startsWith("textfsm_") && value) ?? [];
     if (parses === undefined && unused) throw new ArgumentError(`${unused} needs textfsm_parse=True`);
     const notes: string[] = [];
     const outcome = await getter(async () => {

@@ -52,7 +52,9 @@ export function readIndex(text: string, file: string): TextfsmIndex {
         const found = withRegexLimit(() =>
           rows.find((row) => {
             line = row.line;
-            return tested.every((name) => fits(name, row.fields[columns.indexOf(name)] ?? "", wanted[name] ?? []));
+            return tested.every((name) =>
+              fits(name, row.fields[columns.indexOf(name)] ?? "", wanted[name] ?? []),
+            );
           }),
         );
         return found?.fields[columns.indexOf("Template")]?.split(":");

@@ -50,17 +50,13 @@ export function parserOf(sources: readonly TextfsmFile[]): TextfsmParser {
         const partnerOf = partners(template, records, keys, names);
         rows = rows.map((row, number) => {
           const partner = partnerOf(row, number);
-          return [...row, ...added.map((at) => partner?.[at] ?? emptyCell(template, at))];
+          return [...row, ...added.map((at) => partner?.[at] ?? "")];
         });
       } else rows = records;
       names.push(...added.map((at) => own[at] ?? ""));
     }
     return (rows ?? []).map((row) => mapping(names.map((name, at) => [name, row[at] ?? ""])));
   };
-}
-
-function emptyCell({ columns }: Template, at: number): Cell {
-  return columns[at]?.options.has("List") ? [] : "";
 }
 
 /** Finds, for a row with the columns `names`, the one of `records` that belongs to it. */

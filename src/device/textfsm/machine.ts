@@ -87,7 +87,9 @@ class Machine {
 
   record(): void {
     const cells = this.slots.map(({ column, text, items }) => (column.options.has("List") ? items : text));
-    const lacksOne = this.slots.some(({ column, at }) => column.options.has("Required") && !cells[at]?.length);
+    const lacksOne = this.slots.some(
+      ({ column, at }) => column.options.has("Required") && !cells[at]?.length,
+    );
     // A value that matched empty text counts as set.
     if (!lacksOne && cells.some((cell) => cell === "" || cell?.length))
       this.records.push(cells.map((cell) => cell?.slice() ?? ""));
