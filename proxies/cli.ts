@@ -1,8 +1,10 @@
 // A device's command line, over one SSH session. What differs between systems is in platforms/.
-import { __opts__, cliConfigDriver, isMapping, log, openCli, watchSession } from "brine";
+import { __opts__, cliConfigDriver, log, openCli, watchSession } from "brine";
 import type { CliReply, CliSession, Mapping, Opts, RunOptions, Transaction } from "brine";
 import type { ConfigDevice } from "../modules/_config/device.ts";
+import { publicArgs } from "./cli/public-args.ts";
 import { readSettings } from "./cli/settings.ts";
+import { usesNetconf } from "./netconf/settings.ts";
 
 export const __aliases__ = ["napalm", "netmiko"];
 
@@ -13,16 +15,10 @@ interface Connection {
   username: string;
 }
 
-/** The `optional_args` that grains show. Any other might hold a secret. */
-const PUBLIC_ARGS = [
-  "port",
-  "transport",
-  "keepalive",
-  "use_keys",
-  "key_file",
-  "config_lock",
-  "global_delay_factor",
-];
+export function __virtual__(): true | [false, string] {
+  const { proxy } = __opts__;
+  return proxy?.proxytype !== "napalm" || !usesNetconf(proxy) || [false, "NAPALM's junos driver is NETCONF"];
+}
 
 export async function __endpoint__(opts: Opts): Promise<Mapping> {
   const { platform, host, port } = (await readSettings(opts)).options;
@@ -48,9 +44,7 @@ export function alive(connection: Connection): Promise<boolean> {
 }
 
 export async function grains({ cli, host, username }: Connection): Promise<Mapping> {
-  const given = __opts__.proxy.optional_args;
-  const shown = Object.entries(isMapping(given) ? given : {}).filter(([name]) => PUBLIC_ARGS.includes(name));
-  return { ...(await cli.readGrains()), host, username, optional_args: Object.fromEntries(shown) };
+  return { ...(await cli.readGrains()), host, username, optional_args: publicArgs() };
 }
 
 /** Runs commands as one unit. The first one that the device refuses throws, and the rest are not sent. */

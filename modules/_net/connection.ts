@@ -1,6 +1,7 @@
 import { __opts__, __proxy__, CommandError, currentMinion, fn, proxyFunction, repinHostKey } from "brine";
 import { readSettings } from "../../proxies/cli/settings.ts";
 import { readHostSettings } from "../../proxies/linux/settings.ts";
+import { readNetconfSettings, usesNetconf } from "../../proxies/netconf/settings.ts";
 import { getter } from "./getter.ts";
 
 export const connected = fn(
@@ -18,7 +19,8 @@ With fingerprint (SHA256:..., as ssh-keygen -l prints it), any other key is refu
   ({ fingerprint }) =>
     getter(async () => {
       if (__opts__.test) throw new CommandError("a host key cannot be pinned in a dry run");
-      const { options } = isLinux() ? readHostSettings(__opts__) : await readSettings(__opts__);
+      const read = isLinux() ? readHostSettings : usesNetconf(__opts__.proxy) ? readNetconfSettings : readSettings;
+      const { options } = await read(__opts__);
       const change = await repinHostKey(options, fingerprint);
       const { state, reason } = await currentMinion().reconnect();
       if (state !== "up")

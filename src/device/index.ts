@@ -1,5 +1,6 @@
 // What module authors may use to reach devices. ssh2 and the YAML parser load on first use.
 import type { ConfigDriver } from "./config/types.ts";
+import type { NetconfOptions, NetconfSession } from "./netconf/types.ts";
 import type { TextfsmIndex } from "./textfsm/index-file.ts";
 import type { TextfsmFile, TextfsmParser } from "./textfsm/index.ts";
 import type { CliOptions, CliSession, HostKeyChange, HostOptions, HostSession, SshTarget } from "./types.ts";
@@ -26,6 +27,7 @@ export type {
 
 export { PushError } from "./config/types.ts";
 export type { Commit, ConfigDriver, ConfigSource, Draft } from "./config/types.ts";
+export type { NetconfOptions, NetconfSession, RpcError, RpcReply } from "./netconf/types.ts";
 export { shellQuote } from "./shell/quote.ts";
 export { escapeXml, findXml, xmlText } from "./xml-tree.ts";
 export type { XmlElement } from "./xml-tree.ts";
@@ -81,6 +83,16 @@ export async function getFiles(
 /** Reads and changes the config of the device behind a session, by its platform's rules. */
 export async function cliConfigDriver(session: CliSession): Promise<ConfigDriver> {
   return (await import("./config/index.ts")).driverFor(session);
+}
+
+/** Logs in to a device's NETCONF subsystem. Throws `AuthError` or `ConfigError` where a retry cannot help. */
+export async function openNetconf(options: NetconfOptions): Promise<NetconfSession> {
+  return (await import("./netconf/session.ts")).openNetconf(options);
+}
+
+/** A user's XML inside an element of that name, unless it is one already. Throws if it could break out of it. */
+export async function embedXml(name: string, text: string): Promise<string> {
+  return (await import("./netconf/messages.ts")).embedXml(name, text);
 }
 
 /** One well-formed document, as its root element. A DOCTYPE is refused. */

@@ -4,12 +4,10 @@ import type { XmlElement } from "./xml-tree.ts";
 
 const MAX_DEPTH = 256;
 
-/** An element, and where it and its content lie in the text that was parsed. */
+/** An element's name as written, and where it lies in the text that was parsed. */
 export interface Span {
   name: string;
   start: number;
-  contentStart: number;
-  contentEnd: number;
   end: number;
 }
 
@@ -45,14 +43,12 @@ export function parseXml(text: string, spans?: Map<XmlElement, Span>): XmlElemen
     open.push({ element, prefixes });
     const end = lead + parser.position;
     const start = spans ? text.lastIndexOf("<", end - 1) : 0;
-    spans?.set(element, { name: tag.name, start, contentStart: end, contentEnd: end, end });
+    spans?.set(element, { name: tag.name, start, end });
   });
-  parser.on("closetag", (tag) => {
+  parser.on("closetag", () => {
     const { element } = open.pop()!;
     const span = spans?.get(element);
-    if (!span || tag.isSelfClosing) return;
-    span.end = lead + parser.position;
-    span.contentEnd = text.lastIndexOf("<", span.end - 1);
+    if (span) span.end = lead + parser.position;
   });
   parser.write(text.slice(lead)).close();
   return root!;

@@ -12,6 +12,7 @@ import * as match from "../../modules/match.ts";
 import * as mine from "../../modules/mine.ts";
 import * as napalm from "../../modules/napalm.ts";
 import * as net from "../../modules/net.ts";
+import * as netconf from "../../modules/netconf.ts";
 import * as netmiko from "../../modules/netmiko.ts";
 import * as npm from "../../modules/npm.ts";
 import * as pillar from "../../modules/pillar.ts";
@@ -21,21 +22,27 @@ import * as saltutil from "../../modules/saltutil.ts";
 import * as schedule from "../../modules/schedule.ts";
 import * as service from "../../modules/service.ts";
 import * as slsutil from "../../modules/slsutil.ts";
+import * as snmp from "../../modules/snmp.ts";
 import * as state from "../../modules/state.ts";
 import * as sys from "../../modules/sys.ts";
 import * as test from "../../modules/test.ts";
 import * as textfsm from "../../modules/textfsm.ts";
 import * as transactionalUpdate from "../../modules/transactional_update.ts";
+import * as users from "../../modules/users.ts";
 import * as cliProxy from "../../proxies/cli.ts";
 import * as deltaproxyProxy from "../../proxies/deltaproxy.ts";
 import * as dummyProxy from "../../proxies/dummy.ts";
 import * as linuxProxy from "../../proxies/linux.ts";
+import * as netconfProxy from "../../proxies/netconf.ts";
 import * as beaconStates from "../../modules/states/beacon.ts";
 import * as cmdStates from "../../modules/states/cmd.ts";
 import * as eventStates from "../../modules/states/event.ts";
 import * as fileStates from "../../modules/states/file.ts";
 import * as moduleStates from "../../modules/states/module.ts";
 import * as netconfigStates from "../../modules/states/netconfig.ts";
+import * as netntpStates from "../../modules/states/netntp.ts";
+import * as netsnmpStates from "../../modules/states/netsnmp.ts";
+import * as netusersStates from "../../modules/states/netusers.ts";
 import * as npmStates from "../../modules/states/npm.ts";
 import * as pkgStates from "../../modules/states/pkg.ts";
 import * as saltutilStates from "../../modules/states/saltutil.ts";
@@ -65,6 +72,7 @@ export const BUILT_IN: Partial<Record<CodeKind, Record<string, Exports>>> = {
     mine,
     napalm,
     net,
+    netconf,
     netmiko,
     npm,
     pillar,
@@ -74,13 +82,21 @@ export const BUILT_IN: Partial<Record<CodeKind, Record<string, Exports>>> = {
     schedule,
     service,
     slsutil,
+    snmp,
     state,
     sys,
     test,
     textfsm,
     transactional_update: transactionalUpdate,
+    users,
   },
-  proxy: { cli: cliProxy, deltaproxy: deltaproxyProxy, dummy: dummyProxy, linux: linuxProxy },
+  proxy: {
+    cli: cliProxy,
+    deltaproxy: deltaproxyProxy,
+    dummy: dummyProxy,
+    linux: linuxProxy,
+    netconf: netconfProxy,
+  },
   states: {
     beacon: beaconStates,
     cmd: cmdStates,
@@ -88,6 +104,9 @@ export const BUILT_IN: Partial<Record<CodeKind, Record<string, Exports>>> = {
     file: fileStates,
     module: moduleStates,
     netconfig: netconfigStates,
+    netntp: netntpStates,
+    netsnmp: netsnmpStates,
+    netusers: netusersStates,
     npm: npmStates,
     pkg: pkgStates,
     saltutil: saltutilStates,

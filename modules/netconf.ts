@@ -1,0 +1,152 @@
+// NETCONF's operations, one RPC each. net.load_config makes a whole, safe change out of them.
+import { __proxy__, ArgumentError, CommandError, currentTransaction, embedXml, escapeXml, findXml, fn, messageOf } from "brine";
+import type { NetconfSession, RpcError } from "brine";
+
+export const __proxyenabled__ = ["netconf"];
+
+interface Outcome {
+  result: boolean;
+  comment: string;
+  out: string;
+  errors: RpcError[];
+  warnings: RpcError[];
+}
+
+const DATASTORES = ["running", "candidate", "startup"] as const;
+const CANDIDATE = { type: "text", default: "candidate", choices: DATASTORES } as const;
+const timeout = "number?";
+
+const withSession = <T>(work: (session: NetconfSession) => Promise<T>): Promise<T> =>
+  __proxy__["netconf.with_session"]!<T>(work);
+
+const leaf = (name: string, value: string | number | undefined): string =>
+  value === undefined ? "" : `<${name}>${escapeXml(String(value))}</${name}>`;
+
+const filterOf = async (filter: string | undefined): Promise<string> =>
+  filter === undefined ? "" : embedXml("filter", filter);
+
+/** `out` is what `<data>` holds, or else what the reply does; "" for a plain success. */
+async function send(xml: string, seconds?: number, needs?: string): Promise<Outcome> {
+  try {
+    const reply = await withSession((session) => {
+      // A device may ignore what it does not know, and make a commit that is never reverted.
+      if (needs && !session.has(needs)) throw new CommandError(`this is not supported here: the device lacks :${needs}`);
+      return session.call(xml, seconds);
+    });
+    const { root, errors, warnings } = reply;
+    const isBare = root.children.length > 0 && root.children.every(({ name }) => /^(ok|rpc-error)$/.test(name));
+    const out = isBare ? "" : reply.content(findXml(root, "data")[0]);
+    const comment = errors.map(({ message, tag }) => message || tag).join("; ");
+    return { result: errors.length === 0, comment, out, errors, warnings };
+  } catch (error) {
+    if (!(error instanceof CommandError)) throw error;
+    return { result: false, comment: messageOf(error), out: "", errors: [], warnings: [] };
+  }
+}
+
+/** It would take effect apart from the transaction's one commit. */
+function sendAlone(...args: Parameters<typeof send>): Promise<Outcome> {
+  if (currentTransaction()) throw new CommandError("this is not supported inside a transaction");
+  return send(...args);
+}
+
+export const capabilities = fn({ doc: "The capabilities that the device named in its hello." }, () =>
+  withSession(async (session) => session.capabilities),
+);
+
+export const get = fn(
+  {
+    doc: "State and running config, as XML. filter is a subtree filter's content, or a whole <filter> element.",
+    example: `brine r1 netconf.get '<system-state xmlns="urn:ietf:params:xml:ns:yang:ietf-system"/>'`,
+    params: { filter: "text?", timeout },
+  },
+  async ({ filter, timeout }) => send(`<get>${await filterOf(filter)}</get>`, timeout),
+);
+
+export const get_config = fn(
+  {
+    doc: "A datastore's config, as XML. filter is as in netconf.get.",
+    example: "brine r1 netconf.get_config candidate",
+    params: { source: { ...CANDIDATE, default: "running" }, filter: "text?", timeout },
+  },
+  async ({ source, filter, timeout }) =>
+    send(`<get-config><source><${source}/></source>${await filterOf(filter)}</get-config>`, timeout),
+);
+
+export const edit_config = fn(
+  {
+    doc: "Edits a datastore. config is XML, with or without <config> around it. It neither locks nor commits.",
+    params: {
+      config: "text",
+      target: { ...CANDIDATE, choices: ["candidate", "running"] },
+      default_operation: { type: "text", default: "merge", choices: ["merge", "replace", "none"] },
+      error_option: "text?",
+      timeout,
+    },
+  },
+  async ({ config, target, default_operation, error_option, timeout }) => {
+    const options = leaf("default-operation", default_operation) + leaf("error-option", error_option);
+    const body = await embedXml("config", config);
+    return sendAlone(`<edit-config><target><${target}/></target>${options}${body}</edit-config>`, timeout);
+  },
+);
+
+export const lock = fn(
+  { doc: "Locks a datastore, until netconf.unlock or the end of the session.", params: { target: CANDIDATE } },
+  ({ target }) => sendAlone(`<lock><target><${target}/></target></lock>`),
+);
+
+export const unlock = fn(
+  { doc: "Unlocks a datastore. The device drops the candidate's uncommitted edits.", params: { target: CANDIDATE } },
+  ({ target }) => sendAlone(`<unlock><target><${target}/></target></unlock>`),
+);
+
+export const validate = fn(
+  {
+    doc: "Has the device check a datastore. On Junos that also confirms a pending commit.",
+    params: { source: CANDIDATE, timeout },
+  },
+  ({ source, timeout }) => sendAlone(`<validate><source><${source}/></source></validate>`, timeout),
+);
+
+export const commit = fn(
+  {
+    doc: `Commits the candidate. With confirmed=True the device reverts it after confirm_timeout seconds, or when the session ends,
+unless another commit follows. With persist it outlives the session, and that commit must give the same text as persist_id.`,
+    example: "brine r1 netconf.commit confirmed=True confirm_timeout=120 persist=change-17",
+    params: {
+      confirmed: { type: "boolean", default: false },
+      confirm_timeout: "integer?",
+      persist: "text?",
+      persist_id: "text?",
+      timeout,
+    },
+  },
+  ({ confirmed, confirm_timeout, persist, persist_id, timeout }) => {
+    if (!confirmed && (confirm_timeout ?? persist) !== undefined)
+      throw new ArgumentError("confirm_timeout and persist need confirmed=True");
+    const timer = confirmed ? `<confirmed/>${leaf("confirm-timeout", confirm_timeout)}` : "";
+    const ids = leaf("persist", persist) + leaf("persist-id", persist_id);
+    const needs = ids ? "confirmed-commit:1.1" : confirmed ? "confirmed-commit" : undefined;
+    return sendAlone(`<commit>${timer}${ids}</commit>`, timeout, needs);
+  },
+);
+
+export const discard_changes = fn({ doc: "Drops the candidate's uncommitted edits, whoever made them." }, () =>
+  sendAlone("<discard-changes/>"),
+);
+
+export const cancel_commit = fn(
+  { doc: "Reverts a confirmed commit now.", params: { persist_id: "text?" } },
+  ({ persist_id }) =>
+    sendAlone(`<cancel-commit>${leaf("persist-id", persist_id)}</cancel-commit>`, undefined, "confirmed-commit:1.1"),
+);
+
+export const rpc = fn(
+  {
+    doc: "Sends any operation, with or without <rpc> around it. With test=True, one that could change the device is refused.",
+    example: "brine r1 netconf.rpc '<get-software-information/>'",
+    params: { xml: "text", timeout, test: { type: "boolean", default: false } },
+  },
+  ({ xml, timeout }) => sendAlone(xml, timeout),
+);

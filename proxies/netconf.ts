@@ -1,0 +1,84 @@
+// NETCONF over one SSH session, standard or with Junos's own RPCs.
+import { __opts__, ConfigError, log, openNetconf, watchSession } from "brine";
+import type { CliReply, Mapping, NetconfSession, Opts, RunOptions, Transaction } from "brine";
+import type { ConfigDevice } from "../modules/_config/device.ts";
+import { publicArgs } from "./cli/public-args.ts";
+import { readNetconfSettings, usesNetconf } from "./netconf/settings.ts";
+
+export const __aliases__ = ["napalm"];
+
+interface Connection {
+  netconf: NetconfSession;
+  host: string;
+  port: number;
+  username: string;
+}
+
+export function __virtual__(): true | [false, string] {
+  const { proxy } = __opts__;
+  return proxy?.proxytype !== "napalm" || usesNetconf(proxy) || [false, "of NAPALM's drivers it serves only junos"];
+}
+
+export async function __endpoint__(opts: Opts): Promise<Mapping> {
+  const { options, mustBeJunos } = await readNetconfSettings(opts);
+  return { platform: mustBeJunos ? "junos" : null, host: options.host.toLowerCase(), port: options.port };
+}
+
+export async function init(opts: Opts): Promise<Connection> {
+  const onLost = watchSession();
+  const { options, mustBeJunos, warnings } = await readNetconfSettings(opts);
+  const netconf = await openNetconf({ ...options, onLost, isDryRun: () => __opts__.test });
+  if (mustBeJunos && !netconf.isJunos) {
+    await netconf.close();
+    throw new ConfigError("the proxy block says junos, and the device's NETCONF capabilities do not");
+  }
+  for (const warning of warnings) log.warning(warning);
+  return { netconf, host: options.host, port: options.port, username: options.username };
+}
+
+export async function ping({ netconf }: Connection): Promise<boolean> {
+  await netconf.probe();
+  return true;
+}
+
+/** An RPC also keeps the device's idle timer from ending the session. */
+export function alive(connection: Connection): Promise<boolean> {
+  return ping(connection).catch(() => false);
+}
+
+export async function grains({ netconf, host, username }: Connection): Promise<Mapping> {
+  return { ...(await netconf.readGrains()), host, username, optional_args: publicArgs() };
+}
+
+/** The whole reply to one operation. An error from the device throws. */
+export async function rpc({ netconf }: Connection, xml: string, timeout?: number): Promise<string> {
+  return (await netconf.demand(xml, timeout)).xml;
+}
+
+/** Holds the device's queue while `work` has the session. */
+export function with_session<T>({ netconf }: Connection, work: (session: NetconfSession) => Promise<T>): Promise<T> {
+  return work(netconf);
+}
+
+/** Runs Junos commands as one unit. The first one that the device refuses throws, and the rest are not sent. */
+export function run({ netconf }: Connection, commands: string[], options?: RunOptions): Promise<CliReply[]> {
+  return netconf.run(commands, options);
+}
+
+export async function configure<T>(
+  { netconf, host, port }: Connection,
+  work: (device: ConfigDevice) => Promise<T>,
+): Promise<T> {
+  const proveLogin = async (): Promise<void> =>
+    (await openNetconf((await readNetconfSettings(__opts__)).options)).close();
+  return work({ driver: await netconf.configDriver(), address: `${host.toLowerCase()}:${port}`, proveLogin });
+}
+
+export async function begin_transaction(connection: Connection): Promise<Transaction> {
+  const { WholeRun } = await import("../modules/_config/whole-run.ts");
+  return configure(connection, async (device) => new WholeRun(device));
+}
+
+export function shutdown({ netconf }: Connection): Promise<void> {
+  return netconf.close();
+}
