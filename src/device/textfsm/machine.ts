@@ -13,7 +13,6 @@ export type Item = string | null | Mapping;
 export type Cell = string | Item[];
 
 /** Where Python's `splitlines` breaks. */
-// eslint-disable-next-line no-control-regex
 const LINE_END = /\r\n|[\n-\r\x1c-\x1e\x85\u2028\u2029]/;
 /** Other devices in the process get their turn this often. */
 const SLICE_MS = 20;
