@@ -1,5 +1,15 @@
 // NETCONF's operations, one RPC each. net.load_config makes a whole, safe change out of them.
-import { __proxy__, ArgumentError, CommandError, currentTransaction, embedXml, escapeXml, findXml, fn, messageOf } from "brine";
+import {
+  __proxy__,
+  ArgumentError,
+  CommandError,
+  currentTransaction,
+  embedXml,
+  escapeXml,
+  findXml,
+  fn,
+  messageOf,
+} from "brine";
 import type { NetconfSession, RpcError } from "brine";
 
 export const __proxyenabled__ = ["netconf"];
@@ -30,11 +40,13 @@ async function send(xml: string, seconds?: number, needs?: string): Promise<Outc
   try {
     const reply = await withSession((session) => {
       // A device may ignore what it does not know, and make a commit that is never reverted.
-      if (needs && !session.has(needs)) throw new CommandError(`this is not supported here: the device lacks :${needs}`);
+      if (needs && !session.has(needs))
+        throw new CommandError(`this is not supported here: the device lacks :${needs}`);
       return session.call(xml, seconds);
     });
     const { root, errors, warnings } = reply;
-    const isBare = root.children.length > 0 && root.children.every(({ name }) => /^(ok|rpc-error)$/.test(name));
+    const isBare =
+      root.children.length > 0 && root.children.every(({ name }) => /^(ok|rpc-error)$/.test(name));
     const out = isBare ? "" : reply.content(findXml(root, "data")[0]);
     const comment = errors.map(({ message, tag }) => message || tag).join("; ");
     return { result: errors.length === 0, comment, out, errors, warnings };
@@ -92,12 +104,18 @@ export const edit_config = fn(
 );
 
 export const lock = fn(
-  { doc: "Locks a datastore, until netconf.unlock or the end of the session.", params: { target: CANDIDATE } },
+  {
+    doc: "Locks a datastore, until netconf.unlock or the end of the session.",
+    params: { target: CANDIDATE },
+  },
   ({ target }) => sendAlone(`<lock><target><${target}/></target></lock>`),
 );
 
 export const unlock = fn(
-  { doc: "Unlocks a datastore. The device drops the candidate's uncommitted edits.", params: { target: CANDIDATE } },
+  {
+    doc: "Unlocks a datastore. The device drops the candidate's uncommitted edits.",
+    params: { target: CANDIDATE },
+  },
   ({ target }) => sendAlone(`<unlock><target><${target}/></target></unlock>`),
 );
 
@@ -132,14 +150,19 @@ unless another commit follows. With persist it outlives the session, and that co
   },
 );
 
-export const discard_changes = fn({ doc: "Drops the candidate's uncommitted edits, whoever made them." }, () =>
-  sendAlone("<discard-changes/>"),
+export const discard_changes = fn(
+  { doc: "Drops the candidate's uncommitted edits, whoever made them." },
+  () => sendAlone("<discard-changes/>"),
 );
 
 export const cancel_commit = fn(
   { doc: "Reverts a confirmed commit now.", params: { persist_id: "text?" } },
   ({ persist_id }) =>
-    sendAlone(`<cancel-commit>${leaf("persist-id", persist_id)}</cancel-commit>`, undefined, "confirmed-commit:1.1"),
+    sendAlone(
+      `<cancel-commit>${leaf("persist-id", persist_id)}</cancel-commit>`,
+      undefined,
+      "confirmed-commit:1.1",
+    ),
 );
 
 export const rpc = fn(

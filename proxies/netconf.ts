@@ -16,7 +16,9 @@ interface Connection {
 
 export function __virtual__(): true | [false, string] {
   const { proxy } = __opts__;
-  return proxy?.proxytype !== "napalm" || usesNetconf(proxy) || [false, "of NAPALM's drivers it serves only junos"];
+  return (
+    proxy?.proxytype !== "napalm" || usesNetconf(proxy) || [false, "of NAPALM's drivers it serves only junos"]
+  );
 }
 
 export async function __endpoint__(opts: Opts): Promise<Mapping> {
@@ -50,13 +52,21 @@ export async function grains({ netconf, host, username }: Connection): Promise<M
   return { ...(await netconf.readGrains()), host, username, optional_args: publicArgs() };
 }
 
+/** Whose getters serve this session. */
+export function platform({ netconf }: Connection): string {
+  return netconf.isJunos ? "junos" : "a NETCONF server other than Junos";
+}
+
 /** The whole reply to one operation. An error from the device throws. */
 export async function rpc({ netconf }: Connection, xml: string, timeout?: number): Promise<string> {
   return (await netconf.demand(xml, timeout)).xml;
 }
 
 /** Holds the device's queue while `work` has the session. */
-export function with_session<T>({ netconf }: Connection, work: (session: NetconfSession) => Promise<T>): Promise<T> {
+export function with_session<T>(
+  { netconf }: Connection,
+  work: (session: NetconfSession) => Promise<T>,
+): Promise<T> {
   return work(netconf);
 }
 

@@ -19,7 +19,11 @@ With fingerprint (SHA256:..., as ssh-keygen -l prints it), any other key is refu
   ({ fingerprint }) =>
     getter(async () => {
       if (__opts__.test) throw new CommandError("a host key cannot be pinned in a dry run");
-      const read = isLinux() ? readHostSettings : usesNetconf(__opts__.proxy) ? readNetconfSettings : readSettings;
+      const read = isLinux()
+        ? readHostSettings
+        : usesNetconf(__opts__.proxy)
+          ? readNetconfSettings
+          : readSettings;
       const { options } = await read(__opts__);
       const change = await repinHostKey(options, fingerprint);
       const { state, reason } = await currentMinion().reconnect();

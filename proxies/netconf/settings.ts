@@ -20,7 +20,10 @@ export async function readNetconfSettings({ proxy, pki_dir }: Pick<Opts, "proxy"
   // A fleet's napalm blocks often share their optional_args, an enable secret among them.
   const cliOnly = isNapalm ? [] : ONLY_FOR.cli.filter((option) => option !== "platform");
   // NAPALM asks for NETCONF on the ordinary SSH port.
-  const block = new Block(isNapalm ? proxy : { ...proxy, port: proxy.port ?? 830 }, [...ONLY_FOR.linux, ...cliOnly]);
+  const block = new Block(isNapalm ? proxy : { ...proxy, port: proxy.port ?? 830 }, [
+    ...ONLY_FOR.linux,
+    ...cliOnly,
+  ]);
   const platform = block.text("platform");
   if (platform !== undefined && platform !== "junos")
     throw block.fault("platform", "can only be junos; leave it out for any other NETCONF device");

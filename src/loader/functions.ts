@@ -50,7 +50,9 @@ export class Functions {
       functions.off.set(module, "its __virtual__ has not been asked yet");
     await runAsJob(runtime, { view: { context, functions, device: NO_DEVICE_YET } }, async () => {
       // Proxy modules first: `__proxyenabled__` goes by the one that an alias turns out to name.
-      const ordered = code.conditional.toSorted((a, b) => Number(b.kind === "proxy") - Number(a.kind === "proxy"));
+      const ordered = code.conditional.toSorted(
+        (a, b) => Number(b.kind === "proxy") - Number(a.kind === "proxy"),
+      );
       for (const module of ordered) await functions.decide(module);
     });
     return functions;

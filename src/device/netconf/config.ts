@@ -57,7 +57,7 @@ async function edit<T>(store: Datastore, work: (draft: Draft) => Promise<T>): Pr
 }
 
 async function commit(store: Datastore, request: CommitRequest): Promise<Commit> {
-  await store.validate();
+  const intended = await store.diff();
   const before = await store.snapshot();
   const { reply, notes, revertSeconds } = await store.commit(request);
   const refusal = describeErrors(reply.errors);
@@ -72,9 +72,12 @@ async function commit(store: Datastore, request: CommitRequest): Promise<Commit>
     throw new PushError(message, { applied: [], undone: null, diff: "" });
   }
   if (refusal && after === before) throw new CommandError(`${said}. Nothing was changed.`);
-  if (refusal) throw new PushError(`${said}. The config has changed even so.`, { applied: [], undone: false, diff });
-  if (after === before && (await store.diff()) !== "")
+  if (refusal)
+    throw new PushError(`${said}. The config has changed even so.`, { applied: [], undone: false, diff });
+  if (intended !== "" && diff === "")
     throw new CommandError(`${said}, but its running config has not changed`);
   const warnings = [...warningsOf(reply), ...notes];
+  if (diff !== intended)
+    warnings.push("What changed is not exactly what was loaded; the diff shows what changed.");
   return { diff, before, after, output: "", warnings, revertSeconds };
 }

@@ -14,8 +14,6 @@ export interface Datastore extends Pick<ConfigDriver, "read" | "snapshot" | "sav
   restore(snapshot: string): Promise<string[]>;
   /** The candidate against the running config. */
   diff(): Promise<string>;
-  /** Throws unless the candidate may be committed. */
-  validate(): Promise<void>;
   commit(request: CommitRequest): Promise<{ reply: RpcReply; notes: string[]; revertSeconds?: number }>;
   /** What the last commit did, given snapshots from around it. */
   changes(before: string, after: string): Promise<string>;
@@ -31,7 +29,9 @@ export async function checkUnedited(store: Datastore): Promise<void> {
 export async function lock({ session, rpcs }: Datastore): Promise<void> {
   const { errors } = await session.call(rpcs.lock);
   if (errors.length === 0) return;
-  const isForbidden = errors.some(({ tag, message }) => tag === "access-denied" || /permission denied/i.test(message));
+  const isForbidden = errors.some(
+    ({ tag, message }) => tag === "access-denied" || /permission denied/i.test(message),
+  );
   const what = isForbidden ? "this account may not lock the config" : "the config is locked";
   throw new CommandError(`${what}: ${describeErrors(errors)}. Nothing was changed.`);
 }
@@ -46,4 +46,5 @@ export async function unlock({ session, rpcs }: Datastore, { discard }: { discar
   }
 }
 
-export const warningsOf = ({ warnings }: RpcReply): string[] => warnings.map((each) => describeErrors([each]));
+export const warningsOf = ({ warnings }: RpcReply): string[] =>
+  warnings.map((each) => describeErrors([each]));

@@ -24,7 +24,7 @@ export class Deframer {
 
   /** Throws if the framing is broken or a message is too long; the stream is of no use after that. */
   *push(bytes: Buffer): Generator<Buffer> {
-    for (let at = 0; at < bytes.length; ) {
+    for (let at = 0; at < bytes.length;) {
       const [next, isWhole] = this.isChunked ? this.#readChunks(bytes, at) : this.#readToMark(bytes, at);
       at = next;
       if (!isWhole) continue;

@@ -55,13 +55,19 @@ export class JunosDatastore implements Datastore {
     if (first === "<") {
       const { text: xml, elements } = readFragment(text);
       const isWhole = elements.length === 1 && elements[0]!.name === "configuration";
-      return this.#load(`action="${action}" format="xml"`, isWhole ? xml : `<configuration>${xml}</configuration>`);
+      return this.#load(
+        `action="${action}" format="xml"`,
+        isWhole ? xml : `<configuration>${xml}</configuration>`,
+      );
     }
     if (!isSetText(text)) return this.#loadText(text, action);
     if (replace) throw new CommandError("replace=True is not supported with set commands; give text or XML");
     const line = foreignSetLine(text);
     if (line !== undefined) throw new CommandError(`line ${line} is not a command that edits the config`);
-    return this.#load('action="set" format="text"', `<configuration-set>${escapeXml(text)}</configuration-set>`);
+    return this.#load(
+      'action="set" format="text"',
+      `<configuration-set>${escapeXml(text)}</configuration-set>`,
+    );
   }
 
   async restore(snapshot: string): Promise<string[]> {
@@ -78,7 +84,7 @@ export class JunosDatastore implements Datastore {
     return this.#compare(1);
   }
 
-  async validate(): Promise<void> {
+  async #check(): Promise<void> {
     await checkNothingPending(this.session);
     const { errors } = await this.session.call("<commit-configuration><check/></commit-configuration>");
     if (errors.length > 0)
@@ -86,9 +92,11 @@ export class JunosDatastore implements Datastore {
   }
 
   async commit({ id, revertSeconds, comment }: CommitRequest): ReturnType<Datastore["commit"]> {
+    await this.#check();
     if (revertSeconds === undefined) return { reply: await this.#commit(comment), notes: [] };
     const minutes = Math.ceil(revertSeconds / 60);
-    if (minutes > LONGEST_MINUTES) throw new CommandError(`Junos reverts after at most ${LONGEST_MINUTES} minutes`);
+    if (minutes > LONGEST_MINUTES)
+      throw new CommandError(`Junos reverts after at most ${LONGEST_MINUTES} minutes`);
     // The history is the only place where a later session can recognise this commit.
     const log = markOf(id) + (comment ? `: ${comment}` : "");
     const reply = await this.#commit(log, `<confirmed/><confirm-timeout>${minutes}</confirm-timeout>`);
@@ -113,12 +121,17 @@ export class JunosDatastore implements Datastore {
     await lock(this);
     try {
       if (!isOurs((await commitHistory(this.session))[0], id))
-        throw new CommandError(`commit ${id} is no longer pending: the device has reverted it, or another has followed it`);
+        throw new CommandError(
+          `commit ${id} is no longer pending: the device has reverted it, or another has followed it`,
+        );
       if (outcome === "reverted") await this.#load('rollback="1"', "");
       const { errors } = await this.#commit(`${markOf(id)} ${outcome}`);
-      if (errors.length > 0) throw new CommandError(`commit ${id} was not ${outcome}: ${describeErrors(errors)}`);
+      if (errors.length > 0)
+        throw new CommandError(`commit ${id} was not ${outcome}: ${describeErrors(errors)}`);
       if (!isOurs((await commitHistory(this.session))[1], id))
-        throw new CommandError(`the time for commit ${id} ran out while it was being ${outcome}; check the config`);
+        throw new CommandError(
+          `the time for commit ${id} ran out while it was being ${outcome}; check the config`,
+        );
     } finally {
       await unlock(this, { discard: true });
     }
@@ -128,13 +141,17 @@ export class JunosDatastore implements Datastore {
     const comment = log ? `<log>${escapeXml(log)}</log>` : "";
     const reply = await this.session.call(`<commit-configuration>${timer}${comment}</commit-configuration>`);
     if (reply.errors.length > 0 || says(reply, "ok", "commit-success")) return reply;
-    const reason = "the device's reply to a commit names neither success nor an error, so its outcome is unknown";
+    const reason =
+      "the device's reply to a commit names neither success nor an error, so its outcome is unknown";
     await this.session.close(reason);
     throw new SessionLostError(reason);
   }
 
   #loadText(text: string, action: string): Promise<string[]> {
-    return this.#load(`action="${action}" format="text"`, `<configuration-text>${escapeXml(text)}</configuration-text>`);
+    return this.#load(
+      `action="${action}" format="text"`,
+      `<configuration-text>${escapeXml(text)}</configuration-text>`,
+    );
   }
 
   async #load(attributes: string, body: string): Promise<string[]> {
@@ -144,7 +161,9 @@ export class JunosDatastore implements Datastore {
   }
 
   async #compare(rollback: number): Promise<string> {
-    const { root } = await this.session.demand(`<get-configuration compare="rollback" rollback="${rollback}" format="text"/>`);
+    const { root } = await this.session.demand(
+      `<get-configuration compare="rollback" rollback="${rollback}" format="text"/>`,
+    );
     // With no difference, some releases send an empty reply.
     if (root.children.length === 0 && root.text.trim() === "") return "";
     const diff = xmlText(root, "**/configuration-output");

@@ -49,14 +49,17 @@ export async function junosGrains(session: NetconfSession): Promise<Mapping> {
   const version =
     xmlText(software, "junos-version") ??
     /\[(.+)\]/.exec(xmlText(software, "package-information/comment") ?? "")?.[1];
-  if (version === undefined) throw new CommandError("found no version in the reply to get-software-information");
+  if (version === undefined)
+    throw new CommandError("found no version in the reply to get-software-information");
   // An account may be allowed only some of these.
   const optional = async (rpc: string): Promise<XmlElement | undefined> => {
     const reply = await session.call(rpc);
     return reply.errors.length > 0 ? undefined : reply.root;
   };
   const [chassis] = findXml(await optional("<get-chassis-inventory/>"), "**/chassis");
-  const plane = findXml(chassis, "chassis-module").find((each) => /^(Back|Mid)plane$/.test(xmlText(each, "name") ?? ""));
+  const plane = findXml(chassis, "chassis-module").find((each) =>
+    /^(Back|Mid)plane$/.test(xmlText(each, "name") ?? ""),
+  );
   const [uptime] = findXml(await optional("<get-system-uptime-information/>"), "**/up-time");
   const seconds = uptime && secondsOf(uptime);
   const ports = await optional("<get-interface-information><terse/></get-interface-information>");

@@ -17,7 +17,8 @@ export function readFragment(given: string): { text: string; elements: XmlElemen
   if (text.includes(END_MARK))
     throw new ArgumentError(`the XML has ${END_MARK}, which ends a NETCONF message; write > as &gt;`);
   const whole = parseXml(`<xml>${text}</xml>`);
-  if (whole.text.trim() !== "") throw new ArgumentError("this must be XML, and it has text outside any element");
+  if (whole.text.trim() !== "")
+    throw new ArgumentError("this must be XML, and it has text outside any element");
   return { text, elements: whole.children };
 }
 

@@ -46,7 +46,9 @@ function subsystem({ client }: SshConnection): Promise<ClientChannel> {
   return new Promise((resolve, reject) => {
     client.subsys("netconf", (error, channel) => {
       if (!error) return resolve(channel);
-      reject(new CommandError(`the device gave no NETCONF session; is it enabled on this port? ${error.message}`));
+      reject(
+        new CommandError(`the device gave no NETCONF session; is it enabled on this port? ${error.message}`),
+      );
     });
   });
 }
@@ -128,7 +130,8 @@ class Session implements NetconfSession {
   async #checkHarmless(operation: XmlElement): Promise<void> {
     if (!isHarmless(operation, this.isJunos))
       throw new CommandError(`this <${operation.name}> is refused in a dry run: it could change the device`);
-    if (this.isJunos && /^(validate|commit-configuration)$/.test(operation.name)) await checkNothingPending(this);
+    if (this.isJunos && /^(validate|commit-configuration)$/.test(operation.name))
+      await checkNothingPending(this);
   }
 
   async demand(xml: string, timeout?: number): Promise<RpcReply> {
@@ -140,7 +143,9 @@ class Session implements NetconfSession {
 
   async run(commands: string[], options: RunOptions = {}): Promise<CliReply[]> {
     if (this.isJunos) return runCommands(this, commands, options);
-    throw new CommandError("commands are not supported here: over NETCONF only Junos takes them; use netconf.rpc");
+    throw new CommandError(
+      "commands are not supported here: over NETCONF only Junos takes them; use netconf.rpc",
+    );
   }
 
   async probe(): Promise<void> {

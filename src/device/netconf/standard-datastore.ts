@@ -55,10 +55,7 @@ export class StandardDatastore implements Datastore {
     return diffXml(running.data, candidate.data);
   }
 
-  async validate(): Promise<void> {
-    if (this.session.has("validate")) await this.session.demand("<validate><source><candidate/></source></validate>");
-  }
-
+  /** A commit validates. A `<validate>` before it makes netconfd drop the edits and still answer `<ok/>`. */
   async commit({ id, revertSeconds, comment }: CommitRequest): ReturnType<Datastore["commit"]> {
     const timer =
       revertSeconds === undefined
@@ -74,7 +71,9 @@ export class StandardDatastore implements Datastore {
 
   async save(): Promise<void> {
     if (!this.session.has("startup")) return;
-    await this.session.demand("<copy-config><target><startup/></target><source><running/></source></copy-config>");
+    await this.session.demand(
+      "<copy-config><target><startup/></target><source><running/></source></copy-config>",
+    );
   }
 
   /** It is a commit, so it would take along whatever is in the candidate. */

@@ -69,7 +69,9 @@ function compareList(before: Node[], after: Node[], indent: string, lines: strin
     const keys = leadingLeaves(node, keyCount).filter((key, at) => isSameLeaf(key, old.children[at]));
     // The entry after a new one shows where that went.
     if (inner.length === 0 && index > 0 && !kept.has(index - 1))
-      lines.push(`  ${indent}${keys.length > 0 ? `${node.startTag}${keys.map(oneLine).join("")}...` : oneLine(node)}`);
+      lines.push(
+        `  ${indent}${keys.length > 0 ? `${node.startTag}${keys.map(oneLine).join("")}...` : oneLine(node)}`,
+      );
     if (inner.length === 0) continue;
     lines.push(`  ${indent}${node.startTag}`, ...keys.map((key) => `  ${indent}  ${oneLine(key)}`));
     for (const line of inner) lines.push(line);
@@ -82,7 +84,10 @@ function pair(before: Node[], after: Node[]): { keyCount: number; partners: numb
   if (before.length <= 1 && after.length <= 1)
     return { keyCount: 1, partners: after.map((node) => (node.value === before[0]?.value ? 0 : -1)) };
   for (let keyCount = 1; ; keyCount++) {
-    const [old, fresh] = [before, after].map((nodes) => nodes.map((node) => keyOf(node, keyCount))) as [string[], string[]];
+    const [old, fresh] = [before, after].map((nodes) => nodes.map((node) => keyOf(node, keyCount))) as [
+      string[],
+      string[],
+    ];
     const isUnique = new Set(old).size === old.length && new Set(fresh).size === fresh.length;
     const hasMore = (node: Node): boolean => leadingLeaves(node, keyCount + 1).length > keyCount;
     if (!isUnique && (before.some(hasMore) || after.some(hasMore))) continue;
