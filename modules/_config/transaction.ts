@@ -110,7 +110,7 @@ export async function commit(
           `\nIf commit ${id} took effect, the device reverts it unless it is confirmed.`;
       throw error;
     });
-  });
+  }, id);
   const result = { ...loaded(made?.diff ?? "", ""), output: made?.output ?? "" };
   const notes = [...(result.already_configured ? [UNCHANGED] : []), ...(made?.warnings ?? [])];
   try {

@@ -17,9 +17,10 @@ export interface ConfigDriver {
   snapshot(): Promise<string>;
   /**
    * Locks, runs `work`, discards what it did not commit, and unlocks. If someone else has the lock or uncommitted
-   * edits, it throws an error that says "locked", and leaves their edits alone.
+   * edits, it throws an error that says "locked", and leaves their edits alone. `id` is that of the commit, if
+   * `work` may make one: some devices know a commit by the name that its candidate was opened with.
    */
-  edit<T>(work: (draft: Draft) => Promise<T>): Promise<T>;
+  edit<T>(work: (draft: Draft) => Promise<T>, id?: string): Promise<T>;
   /** Makes the running config the start-up config. */
   save(): Promise<void>;
   /** Keeps a commit that was made with `revertSeconds`. Throws unless the device still has it pending. */
