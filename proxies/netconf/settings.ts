@@ -29,6 +29,10 @@ export async function readNetconfSettings({ proxy, pki_dir }: Pick<Opts, "proxy"
     throw block.fault("platform", "can only be junos; leave it out for any other NETCONF device");
   if ((block.text("transport") ?? "ssh").toLowerCase() !== "ssh")
     throw new ConfigError("the proxy block asks for another transport, and Brine connects only by SSH");
+  for (const option of ["session_log", "encoding"] as const) {
+    if (block.text(option) !== undefined)
+      block.warnings.push(`${option} is ignored: it is for a CLI session`);
+  }
   const options = await readLogin(block, { proxy, pki_dir });
   return { options, mustBeJunos: platform !== undefined, warnings: block.warnings };
 }
