@@ -23,6 +23,15 @@ export const reconnect = fn(
   },
 );
 
+export const call = fn(
+  {
+    doc: "Calls one of NAPALM's getters by its own name, or its ping or cli. Any other method is refused.",
+    example: "brine r1 napalm.call get_lldp_neighbors",
+    params: { method: "text", args: "*any", kwargs: "**" },
+  },
+  async ({ method, args, kwargs }) => (await import("./_net/call.ts")).callMethod(method, args, kwargs),
+);
+
 function answers(): Promise<boolean> {
   return __proxy__[proxyFunction("ping")!]!<boolean>().catch(() => false);
 }

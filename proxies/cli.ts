@@ -47,9 +47,19 @@ export async function grains({ cli, host, username }: Connection): Promise<Mappi
   return { ...(await cli.readGrains()), host, username, optional_args: publicArgs() };
 }
 
+/** Whose getters serve this session. Grains cannot say, since they may be missing or overridden. */
+export function platform({ cli }: Connection): string {
+  return cli.platform;
+}
+
 /** Runs commands as one unit. The first one that the device refuses throws, and the rest are not sent. */
 export function run({ cli }: Connection, commands: string[], options?: RunOptions): Promise<CliReply[]> {
   return cli.run(commands, options);
+}
+
+/** The account of this session, and that of the next login. */
+export async function accounts({ username }: Connection): Promise<string[]> {
+  return [username, (await readSettings(__opts__)).options.username];
 }
 
 export async function configure<T>(

@@ -75,6 +75,11 @@ export function run({ netconf }: Connection, commands: string[], options?: RunOp
   return netconf.run(commands, options);
 }
 
+/** The account of this session, and that of the next login. */
+export async function accounts({ username }: Connection): Promise<string[]> {
+  return [username, (await readNetconfSettings(__opts__)).options.username];
+}
+
 export async function configure<T>(
   { netconf, host, port }: Connection,
   work: (device: ConfigDevice) => Promise<T>,

@@ -1,5 +1,6 @@
 // Every built-in module, by kind and name. A test checks that no file is left out.
 import * as beacons from "../../modules/beacons.ts";
+import * as bgp from "../../modules/bgp.ts";
 import * as cmd from "../../modules/cmd.ts";
 import * as config from "../../modules/config.ts";
 import * as cp from "../../modules/cp.ts";
@@ -15,6 +16,7 @@ import * as net from "../../modules/net.ts";
 import * as netconf from "../../modules/netconf.ts";
 import * as netmiko from "../../modules/netmiko.ts";
 import * as npm from "../../modules/npm.ts";
+import * as ntp from "../../modules/ntp.ts";
 import * as pillar from "../../modules/pillar.ts";
 import * as pkg from "../../modules/pkg.ts";
 import * as proxy from "../../modules/proxy.ts";
@@ -60,6 +62,7 @@ import type { CodeKind } from "./kinds.ts";
 export const BUILT_IN: Partial<Record<CodeKind, Record<string, Exports>>> = {
   modules: {
     beacons,
+    bgp,
     cmd,
     config,
     cp,
@@ -75,6 +78,7 @@ export const BUILT_IN: Partial<Record<CodeKind, Record<string, Exports>>> = {
     netconf,
     netmiko,
     npm,
+    ntp,
     pillar,
     pkg,
     proxy,

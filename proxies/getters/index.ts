@@ -1,0 +1,13 @@
+import type { Getters } from "./types.ts";
+
+const PLATFORMS = new Map<string, () => Promise<Partial<Getters>>>([
+  ["eos", () => import("../platforms/eos/getters/index.ts")],
+  ["frr", () => import("../platforms/frr/getters/index.ts")],
+  ["ios", () => import("../platforms/ios/getters/index.ts")],
+  ["junos", () => import("../platforms/junos/getters/index.ts")],
+  ["nxos", () => import("../platforms/nxos/getters/index.ts")],
+]);
+
+export async function gettersOf(platform: string): Promise<Partial<Getters>> {
+  return (await PLATFORMS.get(platform)?.()) ?? {};
+}

@@ -1,0 +1,41 @@
+import { CommandError } from "brine";
+import { understand } from "./ask.ts";
+import { linesOf } from "./text.ts";
+import type { Device, PingRequest, PingResult } from "./types.ts";
+import { unexpected } from "./values.ts";
+
+/** Words, and `keyword value` pairs that are left out when they have no value. */
+type Part = string | [string, string | number | undefined];
+
+export async function runPing(
+  device: Device,
+  { count, timeout }: PingRequest,
+  parts: Part[],
+  parse: (output: string) => PingResult = parseUnixPing,
+): Promise<PingResult> {
+  const command = parts
+    .flatMap((part) => (typeof part === "string" ? [part] : part[1] === undefined ? [] : part))
+    .join(" ");
+  return understand(command, await device.cli(command, count * (timeout + 1)), parse);
+}
+
+/** The ping of BSD and Linux, which Junos, EOS and NX-OS pass on. */
+function parseUnixPing(output: string): PingResult {
+  const totals = /^(\d+) packets transmitted, (\d+) (?:packets )?received/m.exec(output);
+  if (!totals) {
+    const complaint = linesOf(output).find((line) => /^(ping6?|connect|bind):/.test(line));
+    if (complaint) throw new CommandError(`the device could not ping: ${complaint}`);
+    unexpected(output);
+  }
+  const times = /min\/avg\/max\S* = ([\d./]+)/.exec(output)?.[1]?.split("/").map(Number) ?? [];
+  const replies = output.matchAll(/^\d+ bytes from (?:\S+ \()?([^\s()]+?)\)?[:,] .*time[=<]([\d.]+)/gm);
+  return {
+    probes_sent: Number(totals[1]),
+    packet_loss: Number(totals[1]) - Number(totals[2]),
+    rtt_min: times[0] ?? -1,
+    rtt_avg: times[1] ?? -1,
+    rtt_max: times[2] ?? -1,
+    rtt_stddev: times[3] ?? -1,
+    results: [...replies].map(([, from, rtt]) => ({ ip_address: from!, rtt: Number(rtt) })),
+  };
+}

@@ -1,0 +1,95 @@
+// One spelling for each kind of value, whichever a device uses.
+import { isIP, SocketAddress } from "node:net";
+import { CommandError } from "brine";
+import type { Addresses, Family } from "./types.ts";
+
+/** Output that a parser cannot account for. Whoever ran the command adds its name. */
+export class NotUnderstood extends CommandError {}
+
+export function unexpected(text: string): never {
+  throw new NotUnderstood(`did not expect ${JSON.stringify(text.trim().split("\n", 1)[0]!.slice(0, 160))}`);
+}
+
+export function required<T>(value: T | undefined, what: string): T {
+  if (value === undefined) throw new NotUnderstood(`found no ${what}`);
+  return value;
+}
+
+/** `AA:BB:CC:DD:EE:FF`, or nothing if the text is not a MAC address. */
+export function asMac(text: string): string | undefined {
+  if (!/^(?:(?:\w{4}[.-]){2}\w{4}|(?:\w\w[:-]){5}\w\w|\w{6}-?\w{6})$/.test(text)) return undefined;
+  const digits = text.replace(/[.:-]/g, "").toUpperCase();
+  return /^[\dA-F]{12}$/.test(digits) ? digits.match(/../g)!.join(":") : undefined;
+}
+
+export const macAddress = (text: string): string => asMac(text) ?? unexpected(text);
+
+/** IPv6 in lower case and its shortest form, with its zone if it has one. Nothing if the text is not an address. */
+export function asIp(text: string): string | undefined {
+  const [address = "", zone] = text.split("%");
+  if (isIP(address) !== 6) return isIP(text) === 4 ? text : undefined;
+  return new SocketAddress({ address, family: "ipv6" }).address + (zone ? `%${zone}` : "");
+}
+
+export const ipAddress = (text: string): string => asIp(text) ?? unexpected(text);
+
+/** Adds `address` or `address/length`. With no length it is a host's. */
+export function addAddress(to: Addresses, text: string): void {
+  const [given = "", length] = text.split("/");
+  const address = ipAddress(given);
+  const family: Family = address.includes(":") ? "ipv6" : "ipv4";
+  const longest = family === "ipv6" ? 128 : 32;
+  (to[family] ??= {})[address] = { prefix_length: length === undefined ? longest : numeric(length) };
+}
+
+export function numeric(text: string): number {
+  return /^-?\d+(\.\d+)?$/.test(text) ? Number(text) : unexpected(text);
+}
+
+/** From `65001`, or the dotted `1.10`. */
+export function asNumber(text: string): number {
+  const [, high, low] = /^(?:(\d+)\.)?(\d+)$/.exec(text) ?? unexpected(text);
+  return Number(high ?? 0) * 65536 + Number(low);
+}
+
+const SECONDS = { year: 31_536_000, week: 604_800, day: 86_400, hour: 3600, minute: 60, second: 1 };
+
+/** From "1 year, 2 weeks" or "3 day(s), 4 hour(s)". */
+export function duration(text: string): number {
+  return sum(text.split(","), (part) => {
+    const [, count, unit] =
+      /^(\d+) (year|week|day|hour|minute|second)(?:s|\(s\))?$/.exec(part.trim()) ?? unexpected(text);
+    return Number(count) * SECONDS[unit as keyof typeof SECONDS];
+  });
+}
+
+export function sum<T>(items: T[], value: (item: T) => number): number {
+  return items.reduce((total, item) => total + value(item), 0);
+}
+
+export function groupBy<K, V>(pairs: Iterable<readonly [K, V]>): Map<K, V[]> {
+  const groups = new Map<K, V[]>();
+  for (const [key, value] of pairs) (groups.get(key) ?? groups.set(key, []).get(key)!).push(value);
+  return groups;
+}
+
+export const naturalOrder = (a: string, b: string): number => {
+  const padded = (text: string): string => text.replace(/\d+/g, (digits) => digits.padStart(12, "0"));
+  return padded(a) < padded(b) ? -1 : Number(padded(a) > padded(b));
+};
+
+const CAPABILITIES: [RegExp, string][] = [
+  [/^(B|(mac )?bridge)$/i, "bridge"],
+  [/^(C|docsis.*|cable.*)$/i, "docsis-cable-device"],
+  [/^(P|repeater)$/i, "repeater"],
+  [/^(R|router)$/i, "router"],
+  [/^(S|station.*)$/i, "station"],
+  [/^(T|telephone)$/i, "telephone"],
+  [/^(W|wlan.*)$/i, "wlan-access-point"],
+];
+
+/** LLDP capabilities, from their letters or names. Those that NAPALM has no name for are "other". */
+export function capabilities(words: string[]): string[] {
+  const names = words.map((word) => CAPABILITIES.find(([pattern]) => pattern.test(word))?.[1] ?? "other");
+  return [...new Set(names)].sort();
+}

@@ -1,0 +1,54 @@
+import { CommandError } from "brine";
+import { ask, askUnless } from "../../../getters/ask.ts";
+import { LLDP_FURNITURE, lldpNeighbor, longName } from "../../../getters/cisco.ts";
+import { field, paragraphs, table } from "../../../getters/text.ts";
+import type { Device, LldpNeighbor } from "../../../getters/types.ts";
+import { asMac, groupBy, required } from "../../../getters/values.ts";
+
+/** Tw is TwoGigabitEthernet, and Twe is TwentyFiveGigE. */
+const KINDS = [
+  ...["Ethernet", "FastEthernet", "GigabitEthernet", "TwoGigabitEthernet", "FiveGigabitEthernet"],
+  ...["TenGigabitEthernet", "TwentyFiveGigE", "FortyGigabitEthernet", "FiftyGigE", "HundredGigE"],
+  ...["FourHundredGigE", "AppGigabitEthernet", "Port-channel", "Vlan", "Tunnel"],
+];
+const LOCAL_PORT = /^Local Intf:(.+)/m;
+
+export async function lldp(device: Device): Promise<Record<string, LldpNeighbor[]>> {
+  const found =
+    (await askUnless(/LLDP is not enabled/, device, "show lldp neighbors detail", parseDetail)) ?? [];
+  let ports = found.flatMap(({ port }) => port ?? []);
+  if (ports.length < found.length) {
+    // Older releases name the local port only in the summary, which is in the same order.
+    ports = await ask(device, "show lldp neighbors", parsePorts);
+    if (ports.length !== found.length)
+      throw new CommandError(
+        `the LLDP summary has ${ports.length} neighbors and the detail ${found.length}; try again`,
+      );
+  }
+  return Object.fromEntries(
+    groupBy(found.map(({ neighbor }, at) => [longName(ports[at]!, KINDS), neighbor])),
+  );
+}
+
+function parseDetail(output: string): { port: string | undefined; neighbor: LldpNeighbor }[] {
+  // The local port comes before the chassis, so each is in the paragraph before its own.
+  let port = field(output.split(/^Chassis id:/m, 1)[0]!, LOCAL_PORT);
+  return paragraphs(output, /^Chassis id:/, new RegExp(`^Local Intf|${LLDP_FURNITURE.source}`)).map(
+    (text) => {
+      const entry = { port, neighbor: lldpNeighbor(text) };
+      entry.neighbor.remote_chassis_id =
+        asMac(entry.neighbor.remote_chassis_id) ?? entry.neighbor.remote_chassis_id;
+      port = field(text, LOCAL_PORT);
+      return entry;
+    },
+  );
+}
+
+/** By column, since a name may have spaces and may touch the port. A longer name has a line to itself. */
+function parsePorts(output: string): string[] {
+  const column = required(/^(Device ID\s+)Local Intf/m.exec(output)?.[1], "table of neighbors").length;
+  return table(output, LLDP_FURNITURE, (line) => {
+    const port = field(line.slice(column), /^\s*([A-Za-z][\w/.:-]*)\s+\d+(?:\s|$)/);
+    return port ? [port] : /^\S+$/.test(line) ? [] : undefined;
+  });
+}

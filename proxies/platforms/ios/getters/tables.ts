@@ -1,0 +1,80 @@
+import { ask, eitherSpelling, understand } from "../../../getters/ask.ts";
+import { table } from "../../../getters/text.ts";
+import type { ArpEntry, Device, MacEntry } from "../../../getters/types.ts";
+import { ipAddress, macAddress } from "../../../getters/values.ts";
+
+export function arp(device: Device): Promise<ArpEntry[]> {
+  return ask(device, "show arp | exclude Incomplete", (output) =>
+    table(output, /^Protocol\s+Address|\sIncomplete\s/, (line) => {
+      const [, ip, age, mac, port = ""] =
+        /^Internet\s+(\S+)\s+(\d+|-)\s+(\S+)\s+\S+(?:\s+(\S+).*)?$/.exec(line) ?? [];
+      if (!ip) return undefined;
+      return [
+        { interface: port, mac: macAddress(mac!), ip: ipAddress(ip), age: age === "-" ? -1 : Number(age) },
+      ];
+    }),
+  );
+}
+
+/** Titles, column names, legends and totals, of every family of switch. */
+const MAC_FURNITURE = new RegExp(
+  [
+    "^mac address table$",
+    "^(uni|multi)cast entries",
+    "^(non-)?static address table",
+    "^(module +)?vlan\\s+mac address",
+    "^destination address",
+    "^legend:",
+    "^\\S{1,4} - [a-z]",
+    "^displaying entries from",
+    "^(ehwic|module|slot|switch|supervisor|active supervisor|standby supervisor)( ?\\d*:| \\d)",
+    "^(total|maximum) .*addresses",
+    "^[a-z ()-]+ count *:",
+    "^no entries present",
+  ].join("|"),
+  "i",
+);
+const MAC = "(?<mac>[\\da-f]{4}\\.[\\da-f]{4}\\.[\\da-f]{4})";
+const MAC_FIRST = new RegExp(`^\\s*${MAC}\\s+(?<type>[a-z]\\S*)\\s+(?<vlan>\\d+)(?<ports>\\s.*|$)`, "i");
+/** Flags, VLAN, address, type; then a 6500's learn and age columns or a 4500's protocols; then the ports. */
+const VLAN_FIRST = new RegExp(
+  `^\\s*(?:[*#RSD]\\s*)*(?<vlan>\\S+)\\s+${MAC}\\s+(?<type>[a-z]\\S*)(?:\\s+pv\\b)?` +
+    "(?:\\s+(?:yes|no)\\s+\\S+|(?:[\\s,]+(?:ip|ipx|assigned|other)\\b)+)?(?<ports>\\s.*|$)",
+  "i",
+);
+const SWITCH_ITSELF = /^(cpu|router|(stby-)?switch)$/i;
+const PORT = /^[a-z][a-z-]*\d[\d/.:]*$/i;
+
+export async function mac(device: Device): Promise<MacEntry[]> {
+  const output = await eitherSpelling(device, "show mac address-table", "show mac-address-table");
+  return understand("show mac address-table", output, parseMacTable);
+}
+
+/** An entry for each port of each row. */
+function parseMacTable(output: string): MacEntry[] {
+  let entry: MacEntry | undefined;
+  const words = (text: string): string[] => text.match(/[^,\s]+/g) ?? [];
+  const onPorts = (ports: string[]): MacEntry[] =>
+    ports.map((port) => ({ ...entry!, interface: SWITCH_ITSELF.test(port) ? "" : port }));
+  return table(output, MAC_FURNITURE, (line) => {
+    const row = (MAC_FIRST.exec(line) ?? VLAN_FIRST.exec(line))?.groups;
+    if (!row) {
+      const arePorts = words(line).every((word) => PORT.test(word) || SWITCH_ITSELF.test(word));
+      return entry && /^\s/.test(line) && arePorts ? onPorts(words(line)) : undefined;
+    }
+    entry = {
+      mac: macAddress(row.mac!),
+      interface: "",
+      // "All", "---", or the name of a routed port.
+      vlan: /^\d+$/.test(row.vlan!) ? Number(row.vlan) : 0,
+      static: /static|self|system/i.test(row.type!),
+      active: true,
+      moves: -1,
+      last_move: -1,
+    };
+    const ports = words(row.ports!);
+    // A number here is a column that this parser does not know.
+    if (ports.some((port) => /^[\d-]+$/.test(port))) return undefined;
+    return ports.length > 0 ? onPorts(ports) : [entry];
+  });
+}

@@ -1,0 +1,126 @@
+import { escapeXml, xmlText } from "brine";
+import type { XmlElement } from "brine";
+import { unlessRefused } from "../../../getters/ask.ts";
+import type { ArpEntry, Device, LldpNeighbor, MacEntry } from "../../../getters/types.ts";
+import { asMac, capabilities, ipAddress, macAddress, required, unexpected } from "../../../getters/values.ts";
+import { askXml, either, NOT_RUNNING, numberOf, textOf, UNKNOWN, within } from "./common.ts";
+
+export function arp(device: Device): Promise<ArpEntry[]> {
+  const request = {
+    rpc: "<get-arp-table-information><expiration-time/><no-resolve/></get-arp-table-information>",
+    cli: "show arp expiration-time no-resolve",
+  };
+  return askXml(device, request, ["arp-table-information"], (found) =>
+    within(found, "arp-table-entry").map((entry) => ({
+      interface: textOf(entry, "interface-name"),
+      mac: macAddress(textOf(entry, "mac-address")),
+      ip: ipAddress(textOf(entry, "ip-address")),
+      age: numberOf(entry, "time-to-expire", -1),
+    })),
+  );
+}
+
+const MAC_TABLES = [
+  {
+    rpc: "<get-ethernet-switching-table-information><extensive/></get-ethernet-switching-table-information>",
+    cli: "show ethernet-switching table extensive",
+  },
+  {
+    rpc: "<get-bridge-mac-table><extensive/></get-bridge-mac-table>",
+    cli: "show bridge mac-table extensive",
+  },
+] as const;
+const MAC_ROOTS = ["ethernet-switching-table-information", "l2ng-l2ald-rtb-macdb", "l2ald-rtb-macdb"];
+
+/** Switches answer the first request, and routers the second. */
+export async function mac(device: Device): Promise<MacEntry[]> {
+  const read = async (at: 0 | 1): Promise<MacEntry[]> => {
+    const entries = askXml(device, MAC_TABLES[at], MAC_ROOTS, (found) =>
+      found.flatMap((root) => macEntries(root, 0)),
+    );
+    return (await unlessRefused(NOT_RUNNING, entries)) ?? [];
+  };
+  const switched = await unlessRefused(UNKNOWN, read(0));
+  if (switched === undefined) return read(1);
+  return switched.length > 0 ? switched : ((await unlessRefused(UNKNOWN, read(1))) ?? []);
+}
+
+/** The three schemas differ in their prefixes, and in whether the VLAN is on the entry or around it. */
+function macEntries(element: XmlElement, outerVlan: number): MacEntry[] {
+  const texts = (name: RegExp): string[] =>
+    element.children.filter((child) => name.test(child.name)).map((child) => child.text.trim());
+  const vlan = Number(texts(/^(mac-vlan-tag|l2-bridge-vlan|l2ng-l2-vlan-id)$/)[0] ?? outerVlan) || 0;
+  const [address, another] = texts(/^(l2ng-)?(l2-)?mac-address$/);
+  if (address === undefined) return element.children.flatMap((child) => macEntries(child, vlan));
+  if (another !== undefined) unexpected(another);
+  // The VLAN's flood list.
+  if (address === "*") return [];
+  const port =
+    texts(/^(mac-interface|(l2ng-)?l2-mac-logical-interface)$/)[0] ?? xmlText(element, "**/mac-interfaces");
+  const kind = texts(/^mac-type$|-flags$/).join(",");
+  return [
+    {
+      mac: macAddress(address),
+      interface: required(port, `interface for ${address}`),
+      vlan,
+      static: /static|(^|,)S(,|$)/i.test(kind),
+      active: true,
+      moves: 0,
+      last_move: 0,
+    },
+  ];
+}
+
+const LLDP_ROOTS = ["lldp-neighbors-information"];
+
+export async function lldp(device: Device): Promise<Record<string, LldpNeighbor[]>> {
+  const summary = { rpc: "<get-lldp-neighbors-information/>", cli: "show lldp neighbors" };
+  const localPorts = (found: XmlElement[]): string[] =>
+    within(found, "lldp-neighbor-information").map(
+      (each) => xmlText(each, "lldp-local-interface") ?? textOf(each, "lldp-local-port-id"),
+    );
+  const ports = await unlessRefused(
+    either(NOT_RUNNING, /LLDP is (disabled|not enabled)/),
+    askXml(device, summary, LLDP_ROOTS, localPorts),
+  );
+  const found: [string, LldpNeighbor[]][] = [];
+  for (const port of new Set(ports)) found.push([port, await neighborsOn(device, port)]);
+  return Object.fromEntries(found);
+}
+
+/** Switches from before ELS, and branch SRX, have the request under another name. */
+async function neighborsOn(device: Device, port: string): Promise<LldpNeighbor[]> {
+  const detail = (name: string, argument: string): Promise<LldpNeighbor[]> =>
+    askXml(
+      device,
+      {
+        rpc: `<${name}><${argument}>${escapeXml(port)}</${argument}></${name}>`,
+        cli: `show lldp neighbors interface ${port}`,
+      },
+      LLDP_ROOTS,
+      (found) => within(found, "lldp-neighbor-information").map(parseNeighbor),
+    );
+  return (
+    (await unlessRefused(UNKNOWN, detail("get-lldp-interface-neighbors", "interface-device"))) ??
+    detail("get-lldp-interface-neighbors-information", "interface-name")
+  );
+}
+
+function parseNeighbor(neighbor: XmlElement): LldpNeighbor {
+  const remote = (name: string): string => xmlText(neighbor, `**/lldp-remote-${name}`) ?? "";
+  const able = (name: string): string[] =>
+    capabilities(
+      remote(name).match(/WLAN Access Point|Station Only|(DOCSIS )?Cable Device|MAC Bridge|[^\s,]+/gi) ?? [],
+    );
+  const chassis = textOf(neighbor, "lldp-remote-chassis-id");
+  return {
+    parent_interface: xmlText(neighbor, "lldp-local-parent-interface-name") ?? "",
+    remote_chassis_id: asMac(chassis) ?? chassis,
+    remote_port: remote("port-id"),
+    remote_port_description: remote("port-description"),
+    remote_system_name: remote("system-name"),
+    remote_system_description: remote("system-description"),
+    remote_system_capab: able("system-capabilities-supported"),
+    remote_system_enable_capab: able("system-capabilities-enabled"),
+  };
+}

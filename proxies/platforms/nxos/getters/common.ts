@@ -1,0 +1,28 @@
+import { ask, askUnless, UNKNOWN } from "../../../getters/ask.ts";
+import { longName } from "../../../getters/cisco.ts";
+import type { Json } from "../../../getters/json.ts";
+import type { Device } from "../../../getters/types.ts";
+
+const KINDS = ["Ethernet", "Port-channel", "Loopback", "Vlan", "Tunnel"];
+
+export const interfaceName = (name: string): string => longName(name.replace(/^mgmt/, "Management"), KINDS);
+
+export function rows(json: Json, name: string): Json[] {
+  return json.list(`TABLE_${name}`).flatMap((table) => table.list(`ROW_${name}`));
+}
+
+/** The commands of a feature that is off are unknown. Then, and only then, this gives nothing. */
+export async function askFeature<T>(
+  device: Device,
+  feature: string,
+  command: string,
+  parse: (output: string) => T,
+): Promise<T | undefined> {
+  const found = await askUnless(UNKNOWN, device, command, parse);
+  if (found !== undefined) return found;
+  const isOff = await askUnless(UNKNOWN, device, "show feature", (output) =>
+    new RegExp(`^${feature} +\\d+ +disabled`, "m").test(output),
+  );
+  // Asked again, the device gives its own reason.
+  return isOff ? undefined : ask(device, command, parse);
+}

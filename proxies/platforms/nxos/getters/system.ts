@@ -1,0 +1,76 @@
+import { ArgumentError } from "brine";
+import { ask, askUnless, UNKNOWN } from "../../../getters/ask.ts";
+import { Json } from "../../../getters/json.ts";
+import { runPing } from "../../../getters/ping.ts";
+import { field, table } from "../../../getters/text.ts";
+import type { Device, Facts, PingRequest, PingResult } from "../../../getters/types.ts";
+import { duration, required } from "../../../getters/values.ts";
+import { interfaceName, rows } from "./common.ts";
+
+export async function facts(device: Device): Promise<Facts> {
+  const version = await ask(device, "show version", parseVersion);
+  const domain = await askUnless(UNKNOWN, device, "show hosts", (output) =>
+    field(output, /Default domain (?:for vrf:\S+ )?is (\S+) *$/m),
+  );
+  const name = (await askUnless(UNKNOWN, device, "show hostname", parseHostname)) ?? version.hostname;
+  const hostname =
+    domain && name.endsWith(`.${domain}`) ? name.slice(0, -domain.length - 1) : version.hostname || name;
+  return {
+    ...version,
+    hostname,
+    fqdn: name !== hostname && name.includes(".") ? name : domain ? `${hostname}.${domain}` : "",
+    serial_number: (await chassisSerial(device)) ?? version.serial_number,
+    interface_list: await ask(device, "show interface status", parseNames),
+  };
+}
+
+const parseHostname = (output: string): string => required(field(output.trim(), /^(\S+)$/), "host name");
+
+function parseVersion(output: string): Omit<Facts, "fqdn" | "interface_list"> {
+  const hardware = field(output, /^ +cisco (.+)/m) ?? "";
+  return {
+    hostname: field(output, /^ *Device name: (\S+)/m) ?? "",
+    vendor: "Cisco",
+    model: field(hardware, /^(.*?chassis)/i) ?? hardware.replace(/ *\(".*/, ""),
+    os_version: required(field(output, /^ *(?:NXOS|system): +version (\S+)/m), "NX-OS version"),
+    serial_number: field(output, /Processor Board ID (\S+)/i) ?? "",
+    uptime: duration(required(field(output, /^Kernel uptime is (.+)/m), "uptime")),
+  };
+}
+
+/** `show version` has the supervisor's. */
+async function chassisSerial(device: Device): Promise<string | undefined> {
+  const fromJson = await askUnless(UNKNOWN, device, "show inventory | json", (output) => {
+    if (!output.trimStart().startsWith("{")) return undefined;
+    const chassis = rows(Json.parse(output), "inv").find((row) => /^"?Chassis"?$/.test(row.text("name")));
+    return chassis?.text("serialnum");
+  });
+  return (
+    fromJson ??
+    askUnless(UNKNOWN, device, "show inventory", (output) =>
+      field(output, /^NAME: "Chassis".*\n.*SN: *(\S+)/m),
+    )
+  );
+}
+
+function parseNames(output: string): string[] {
+  required(field(output, /^(Port)\s+Name\s+Status/m), "table of interfaces");
+  return table(output, /^Port\s+Name\s+Status/, (line) => {
+    const name = field(line, /^([A-Za-z][A-Za-z-]*\d[\d/.]*)(?:\s|$)/);
+    return name ? [interfaceName(name)] : undefined;
+  });
+}
+
+export function ping(device: Device, request: PingRequest): Promise<PingResult> {
+  const { destination, source, vrf, ttl, timeout, size, count } = request;
+  if (ttl !== undefined) throw new ArgumentError("ttl is not supported by ping on nxos; leave it out");
+  return runPing(device, request, [
+    destination.includes(":") ? "ping6" : "ping",
+    destination,
+    ["timeout", timeout],
+    ["packet-size", size],
+    ["count", count],
+    ["source", source],
+    ["vrf", vrf],
+  ]);
+}

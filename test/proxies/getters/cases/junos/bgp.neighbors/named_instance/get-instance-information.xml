@@ -1,0 +1,11 @@
+<instance-information>
+  <instance-core>
+    <instance-name>master</instance-name>
+  </instance-core>
+  <instance-core>
+    <instance-name>red</instance-name>
+  </instance-core>
+  <instance-core>
+    <instance-name>__private__</instance-name>
+  </instance-core>
+</instance-information>

@@ -1,0 +1,1 @@
+<output>BGP is not running</output>

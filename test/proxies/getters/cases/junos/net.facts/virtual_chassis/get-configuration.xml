@@ -1,0 +1,5 @@
+<configuration>
+  <system>
+    <domain-name>example.net</domain-name>
+  </system>
+</configuration>

@@ -1,0 +1,27 @@
+<interface-information>
+  <physical-interface>
+    <name>ge-0/0/0</name>
+    <admin-status>up</admin-status>
+    <oper-status>up</oper-status>
+    <mtu>1514</mtu>
+    <speed>10Gbps</speed>
+    <current-physical-address>02:00:00:00:00:0a</current-physical-address>
+    <interface-flapped junos:seconds="60">then</interface-flapped>
+    <logical-interface>
+      <name>ge-0/0/0.0</name>
+      <description>core</description>
+      <address-family>
+        <address-family-name>inet</address-family-name>
+        <interface-address>
+          <ifa-local>10.0.0.1/31</ifa-local>
+        </interface-address>
+      </address-family>
+      <address-family>
+        <address-family-name>iso</address-family-name>
+        <interface-address>
+          <ifa-local>49.0001.0000</ifa-local>
+        </interface-address>
+      </address-family>
+    </logical-interface>
+  </physical-interface>
+</interface-information>

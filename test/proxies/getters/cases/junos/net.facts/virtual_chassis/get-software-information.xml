@@ -1,0 +1,16 @@
+<multi-routing-engine-results>
+  <multi-routing-engine-item>
+    <software-information>
+      <host-name>j1</host-name>
+      <product-model>ex4300-48t</product-model>
+      <junos-version>21.4R3</junos-version>
+    </software-information>
+  </multi-routing-engine-item>
+  <multi-routing-engine-item>
+    <software-information>
+      <host-name>j1</host-name>
+      <product-model>ex4300-24t</product-model>
+      <junos-version>21.4R3</junos-version>
+    </software-information>
+  </multi-routing-engine-item>
+</multi-routing-engine-results>

@@ -1,0 +1,10 @@
+<l2ng-l2ald-rtb-macdb>
+  <l2ng-l2ald-mac-entry-vlan>
+    <l2ng-l2-vlan-id>9</l2ng-l2-vlan-id>
+    <l2ng-mac-entry>
+      <l2ng-l2-mac-address>02:00:00:00:00:0a</l2ng-l2-mac-address>
+      <l2ng-l2-mac-flags>S</l2ng-l2-mac-flags>
+      <l2ng-l2-mac-logical-interface>ae0.0</l2ng-l2-mac-logical-interface>
+    </l2ng-mac-entry>
+  </l2ng-l2ald-mac-entry-vlan>
+</l2ng-l2ald-rtb-macdb>

@@ -1,0 +1,164 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import fc from "fast-check";
+import { gettersOf } from "../../../proxies/getters/index.ts";
+import { CommandError } from "../../../src/data/errors.ts";
+import { answer, assertResult, casesIn, recordedDevices } from "../../support/recorded-device.ts";
+import { sharedSite } from "../../support/site.ts";
+
+// A case is a folder: a file for each command, and expected_result.json or a part of the error in expected_error.txt.
+const CASES = casesIn(join(import.meta.dirname, "cases"));
+const filesOf = (path) => CASES.find(({ os, fun, name }) => `${os}/${fun}/${name}` === path).files;
+
+describe("getters", () => {
+  const { devices, options } = recordedDevices(["ios", "nxos", "eos", "junos", "frr"]);
+  const site = sharedSite(options);
+  before(() => Promise.all(Object.keys(devices).map((id) => site.reaches(id, "up"))));
+  const out = async (...call) => (await site.call(...call)).out;
+
+  for (const { os, fun, name, files } of CASES) {
+    for (const id of os === "junos" ? ["netconf", os] : [os]) {
+      it(`${id} ${fun}: ${name}`, async () => {
+        devices[id].files = files;
+        const error = files["expected_error.txt"]?.trim();
+        if (!error) return assertResult(await out(id, fun), JSON.parse(files["expected_result.json"]));
+        const { comment, ...rest } = await site.fails(id, fun);
+        assert.deepEqual(rest, { result: false, out: {} });
+        assert.ok(comment.includes(error), comment);
+      });
+    }
+  }
+
+  it("filter by any spelling of an address or a port", async () => {
+    devices.ios.files = {
+      ...filesOf("ios/net.arp/static"),
+      ...filesOf("ios/net.mac/older_command"),
+      ...filesOf("ios/net.lldp/port_from_summary"),
+      ...filesOf("ios/bgp.neighbors/one_address_two_vrfs"),
+    };
+    const each = async (key, ...call) => (await out("ios", ...call)).map((entry) => entry[key]);
+    assert.deepEqual(await each("ip", "net.arp", "macaddr=0200.0000.000a", "interface=vl1"), ["10.0.0.2"]);
+    assert.deepEqual(await each("age", "net.arp", "ipaddr=10.0.0.3"), [-1]);
+    assert.deepEqual(await each("interface", "net.mac", "vlan=7"), ["Gi0/1", "Gi0/2", "Po1"]);
+    assert.deepEqual(await each("interface", "net.mac", "interface=GigabitEthernet0/2"), ["Gi0/2"]);
+    assert.deepEqual(await each("interface", "net.mac", "02-00-00-00-00-0b"), []);
+    assert.equal((await out("ios", "net.lldp", "Twe1/0/1"))["Twe1/0/1"].length, 1);
+    assert.deepEqual(await out("ios", "net.lldp", "Gi9"), { Gi9: [] });
+    assert.deepEqual(Object.keys(await out("ios", "bgp.neighbors", "10.0.0.2")), ["red", "blue"]);
+    assert.deepEqual(await out("ios", "bgp.neighbors", "10.0.0.3"), {});
+    assert.match((await site.fails("ios", "net.arp", "macaddr=nonsense")).comment, /'macaddr' must be a MAC/);
+  });
+
+  it("keep other jobs' commands out from between their own", async () => {
+    devices.ios.files = { ...filesOf("ios/net.facts/xe"), "show_clock.txt": "noon" };
+    devices.ios.heard.length = 0;
+    const jobs = [1, 2, 3].flatMap(() => [out("ios", "net.facts"), out("ios", "net.cli", "show clock")]);
+    await Promise.all(jobs);
+    const heard = devices.ios.heard
+      .join(";")
+      .replaceAll("show version;show hosts;show ip interface brief", "facts");
+    assert.deepEqual(heard.split(";").sort(), [...Array(3).fill("facts"), ...Array(3).fill("show clock")]);
+  });
+
+  it("ping, and count what was lost", async () => {
+    devices.ios.files = {
+      "ping_vrf_red_10_0_0_2_timeout_2_size_100_repeat_2_source_Lo0.txt":
+        "Sending 2, 100-byte ICMP Echos to 10.0.0.2, timeout is 2 seconds:\n.!\n" +
+        "Success rate is 50 percent (1/2), round-trip min/avg/max = 1/2/3 ms",
+    };
+    const totals = { probes_sent: 2, packet_loss: 1, rtt_min: 1, rtt_avg: 2, rtt_max: 3 };
+    assert.deepEqual(await out("ios", "net.ping", "10.0.0.2", "vrf=red", "source=Lo0", "count=2"), {
+      success: { ...totals, rtt_stddev: -1, results: [{ ip_address: "10.0.0.2", rtt: -1 }] },
+    });
+    const commands = {
+      junos: "ping_fd00__2_count_2_wait_2_size_100",
+      eos: "ping_ipv6_fd00__2_timeout_2_size_100_repeat_2",
+      nxos: "ping6_fd00__2_timeout_2_packet_size_100_count_2",
+    };
+    for (const [os, command] of Object.entries(commands)) {
+      devices[os].files = {
+        [`${command}.txt`]:
+          "108 bytes from fd00::2: icmp_seq=1 ttl=64 time=1.5 ms\n" +
+          "2 packets transmitted, 1 packets received, 50% packet loss\nround-trip min/avg/max/stddev = 1/2/3/0.5 ms",
+      };
+      assert.deepEqual(await out(os, "net.ping", "fd00::2", "count=2"), {
+        success: { ...totals, rtt_stddev: 0.5, results: [{ ip_address: "fd00::2", rtt: 1.5 }] },
+      });
+    }
+  });
+
+  it("send no ping whose arguments are more than words", async () => {
+    devices.ios.heard.length = 0;
+    for (const words of [["r2 repeat 9"], ["r2\nshow clock"], ["-f"], ["r2", "vrf=a|b"], ["r2", "source=?"]])
+      assert.match((await site.fails("ios", "net.ping", ...words)).comment, /must be one word/);
+    assert.match((await site.fails("ios", "net.ping", "r2", "ttl=3")).comment, /ttl is not supported/);
+    assert.deepEqual(devices.ios.heard, []);
+  });
+
+  it("answer to NAPALM's names, in NAPALM's shapes", async () => {
+    devices.ios.files = {
+      ...filesOf("ios/ntp.servers/vrf"),
+      ...filesOf("ios/net.lldp/port_from_summary"),
+      "show_clock.txt": "noon",
+    };
+    const call = (...words) => out("ios", "napalm.call", ...words);
+    assert.deepEqual(await call("get_ntp_peers"), { "10.0.0.6": {} });
+    assert.deepEqual(await call("get_lldp_neighbors"), {
+      "TwentyFiveGigE1/0/1": [{ hostname: "a very long server name", port: "eth0" }],
+    });
+    assert.deepEqual(await call("get_lldp_neighbors_detail", "interface=Gi9"), { Gi9: [] });
+    assert.deepEqual(await call("cli", "['show clock']"), { "show clock": "noon" });
+  });
+
+  it("refuse by name what they do not have", async () => {
+    assert.match((await site.fails("ios", "net.optics")).comment, /^net.optics is not supported/);
+    assert.match(
+      (await site.fails("ios", "napalm.call", "get_vlans")).comment,
+      /^get_vlans is not supported/,
+    );
+    assert.match(
+      await site.fails("ios", "napalm.call", "get_arp_table", "vrf=red"),
+      /'vrf' .* is not supported/,
+    );
+  });
+});
+
+describe("getters' parsers", () => {
+  const getterOf = (fun) => (fun.startsWith("net.") ? fun.slice(4) : fun.split(".")[0]);
+  const readable = CASES.filter(({ files }) => files["expected_result.json"]);
+
+  it("take no unknown text for an answer", async () => {
+    for (const os of ["ios", "nxos", "eos", "junos", "frr"]) {
+      for (const [name, get] of Object.entries(await gettersOf(os))) {
+        const reading = get(
+          { cli: async () => "Something else entirely" },
+          { destination: "r2", count: 1, timeout: 1 },
+        );
+        await assert.rejects(reading, /was not understood/, `${os} ${name}`);
+      }
+    }
+  });
+
+  it("fail only with a plain error when output is damaged", () =>
+    fc.assert(
+      fc.asyncProperty(
+        fc.constantFrom(...readable),
+        fc.nat(),
+        fc.nat(30),
+        fc.string(),
+        async ({ os, fun, files }, at, cut, junk) => {
+          const cli = async (command) => {
+            const text = answer(os, files, command);
+            const start = at % (text.length + 1);
+            return text.slice(0, start) + junk + text.slice(start + cut);
+          };
+          await (
+            await gettersOf(os)
+          )
+            [getterOf(fun)]({ cli })
+            .catch((error) => assert.ok(error instanceof CommandError, error));
+        },
+      ),
+      { seed: 5, numRuns: 1500 },
+    ));
+});

@@ -1,0 +1,151 @@
+// Devices that answer from a folder of output, a file a command, over SSH on loopback: a command line, or Junos's NETCONF.
+import assert from "node:assert/strict";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import ssh2 from "ssh2";
+import { generateKey } from "../../src/lab/router/index.ts";
+
+const PROMPTS = { junos: "tester@r1> " };
+const UNKNOWN = {
+  ios: "% Invalid input detected at '^' marker.",
+  nxos: "% Invalid command at '^' marker.",
+  eos: "% Invalid input",
+  frr: "% Unknown command: that",
+  junos: "syntax error, expecting <command>.",
+};
+/** The RPC behind each Junos command. */
+const JUNOS_COMMANDS = {
+  "show version": "get-software-information",
+  "show chassis hardware": "get-chassis-inventory",
+  "show system uptime": "get-system-uptime-information",
+  "show configuration": "get-configuration",
+  "show interfaces": "get-interface-information",
+  "show arp": "get-arp-table-information",
+  "show ethernet-switching table": "get-ethernet-switching-table-information",
+  "show bridge mac-table": "get-bridge-mac-table",
+  "show lldp neighbors interface": "get-lldp-interface-neighbors",
+  "show lldp neighbors": "get-lldp-neighbors-information",
+  "show bgp neighbor": "get-bgp-neighbor-information",
+  "show route instance": "get-instance-information",
+};
+const END = "]]>]]>";
+const HELLO = `<hello xmlns="urn:ietf:params:xml:ns:netconf:base:1.0"><capabilities>
+<capability>urn:ietf:params:netconf:base:1.0</capability>
+<capability>http://xml.juniper.net/netconf/junos/1.0</capability></capabilities><session-id>1</session-id></hello>`;
+const SYNTAX_ERROR =
+  "<rpc-error><error-severity>error</error-severity><error-message>syntax error</error-message></rpc-error>";
+
+/** Each `OS/FUNCTION/CASE` under a folder, with its files by name. */
+export function casesIn(root) {
+  const below = (...parts) => readdirSync(join(root, ...parts));
+  return below().flatMap((os) =>
+    below(os).flatMap((fun) =>
+      below(os, fun).map((name) => {
+        const read = (file) => [file, readFileSync(join(root, os, fun, name, file), "utf8")];
+        return { os, fun, name, files: Object.fromEntries(below(os, fun, name).map(read)) };
+      }),
+    ),
+  );
+}
+
+function junosReply(files, rpc, instance = "") {
+  return files[`${rpc}${instance}.xml`]?.replace(/^<\?xml.*?\?>/, "");
+}
+
+/** What the files have for a command, or else what that OS says to one it does not know. */
+export function answer(os, files, command) {
+  const stem = (text) => text.replace(/[^A-Za-z0-9]/g, "_");
+  if (os === "junos" && command.endsWith("| display xml")) {
+    const rpc = JUNOS_COMMANDS[Object.keys(JUNOS_COMMANDS).find((start) => command.startsWith(start))];
+    const instance = /neighbor instance (\S+)/.exec(command)?.[1];
+    const xml = junosReply(files, rpc, instance) ?? junosReply(files, `${rpc}-information`);
+    return xml === undefined ? UNKNOWN.junos : `<rpc-reply>\n${xml}\n</rpc-reply>\n\n{master:0}`;
+  }
+  const json = command.endsWith(" | json") ? files[`${stem(command.slice(0, -7))}.json`] : undefined;
+  return json ?? files[`${stem(command)}.txt`] ?? files[`${stem(command)}.text`] ?? UNKNOWN[os];
+}
+
+/** Set `files` to choose what it answers. `heard` gains each command or RPC. */
+export async function startRecordedDevice(os, proxytype = "cli") {
+  const password = randomUUID();
+  const clients = new Set();
+  const device = { files: {}, heard: [] };
+  const converse = (channel, greeting, end, reply) => {
+    let pending = "";
+    channel.on("error", () => {}).write(greeting);
+    channel.on("data", (bytes) => {
+      const requests = (pending + bytes).split(end);
+      pending = requests.pop();
+      for (const request of requests) channel.write(reply(request));
+    });
+  };
+  const prompt = PROMPTS[os] ?? "r1#";
+  const onLine = (line) => {
+    if (/^([!#]|$)/.test(line)) return `${line}\r\n${prompt}`;
+    device.heard.push(line);
+    const output = answer(os, device.files, line).replace(/\r?\n$/, "");
+    return [line, ...(output ? output.split(/\r?\n/) : []), prompt].join("\r\n");
+  };
+  const onRpc = (request) => {
+    const [, id, name] = /message-id="([^"]+)"[^>]*>\s*<([\w-]+)/.exec(request) ?? [];
+    if (!id) return "";
+    device.heard.push(request);
+    const body = junosReply(device.files, name, /<instance>(.*?)</.exec(request)?.[1]) ?? SYNTAX_ERROR;
+    return `<rpc-reply xmlns="urn:ietf:params:xml:ns:netconf:base:1.0" message-id="${id}">${body}</rpc-reply>${END}`;
+  };
+  const server = new ssh2.Server({ hostKeys: [generateKey().private] }, (client) => {
+    clients.add(client.setNoDelay(true).on("error", () => {}));
+    client.on("authentication", (login) =>
+      login.password === password ? login.accept() : login.reject(["password"]),
+    );
+    client.on("session", (accept) =>
+      accept()
+        .on("pty", (allow) => allow?.())
+        .on("shell", (start) => converse(start(), prompt, /\r\n?|\n/, onLine))
+        .on("subsystem", (start) => converse(start(), HELLO + END, END, onRpc)),
+    );
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const login = { host: "127.0.0.1", port: server.address().port, username: "tester", password };
+  return Object.assign(device, {
+    proxy: { proxytype, ...(proxytype === "cli" ? { platform: os } : { driver: os }), ...login },
+    close: () => (clients.forEach((client) => client.end()), server.close()),
+  });
+}
+
+/** In a `describe`, before its site: a device for each OS, and `netconf`. `options()` puts them in one proxy process. */
+export function recordedDevices(systems) {
+  const devices = {};
+  before(async () => {
+    for (const os of systems) devices[os] = await startRecordedDevice(os);
+    devices.netconf = await startRecordedDevice("junos", "napalm");
+  });
+  after(() => Object.values(devices).forEach((device) => device.close()));
+  const options = () => {
+    const blocks = { host: { proxytype: "deltaproxy", ids: Object.keys(devices) } };
+    for (const [id, device] of Object.entries(devices)) blocks[id] = device.proxy;
+    const files = {
+      "pillar/top.sls": JSON.stringify({
+        base: Object.fromEntries(Object.keys(blocks).map((id) => [id, [id]])),
+      }),
+    };
+    for (const [id, proxy] of Object.entries(blocks)) files[`pillar/${id}.sls`] = JSON.stringify({ proxy });
+    return { ids: ["host"], files };
+  };
+  return { devices, options };
+}
+
+/** As JSON would carry it. In `expected`, "..." matches anything. */
+export function assertResult(actual, expected) {
+  const masked = (value, pattern) => {
+    if (pattern === "...") return pattern;
+    if (typeof value !== "object" || value === null) return value;
+    if (Array.isArray(value)) return value.map((item, at) => masked(item, pattern?.[at]));
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [key, masked(item, pattern?.[key])]),
+    );
+  };
+  assert.deepEqual(masked(actual, expected), expected);
+}
