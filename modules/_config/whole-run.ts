@@ -12,6 +12,8 @@ export class WholeRun implements Transaction {
   private readonly loads: Load[] = [];
   private readonly options: CommitOptions = { save: true };
   private diff = "";
+  /** With what a dry run has added since the last real load, which its later states may build on. */
+  private tried?: { loads: Load[]; diff: string };
 
   constructor(private readonly device: ConfigDevice) {
     if (device.driver.kind === "candidate") return;
@@ -23,9 +25,12 @@ export class WholeRun implements Transaction {
 
   /** Gives what this load adds to the run's diff. Without `options` it is only tried. */
   async add(load: Load, options?: CommitOptions): Promise<string> {
-    const whole = await preview(this.device, [...this.loads, load]);
-    const own = whole === this.diff ? "" : addition(this.diff, whole);
-    if (!options || own === "") return own;
+    if (options) this.tried = undefined;
+    const before = this.tried ?? { loads: this.loads, diff: this.diff };
+    const whole = await preview(this.device, [...before.loads, load]);
+    const own = whole === before.diff ? "" : addition(before.diff, whole);
+    if (own !== "" && !options) this.tried = { loads: [...before.loads, load], diff: whole };
+    if (own === "" || !options) return own;
     const ledger = await readLedger(this.device.address);
     checkNotPending(ledger);
     checkNotStaged(ledger);
