@@ -1,4 +1,5 @@
 // What module authors may use to reach devices. ssh2 and the YAML parser load on first use.
+import type { BackupRequest } from "../link/link.ts";
 import type { ConfigDriver } from "./config/types.ts";
 import type { NetconfOptions, NetconfSession } from "./netconf/types.ts";
 import type { TextfsmIndex } from "./textfsm/index-file.ts";
@@ -110,4 +111,9 @@ export async function textfsmParser(templates: readonly TextfsmFile[]): Promise<
 /** Reads a TextFSM index file. */
 export async function textfsmIndex(source: TextfsmFile): Promise<TextfsmIndex> {
   return (await import("./textfsm/index.ts")).indexOf(source);
+}
+
+/** A running config as the master stores it, by its platform's `backup` rules. Throws unless it is whole. */
+export async function prepareBackup(platform: string, config: string): Promise<BackupRequest> {
+  return (await import("./backup.ts")).prepareBackup(platform, config);
 }

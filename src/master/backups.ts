@@ -16,8 +16,6 @@ export interface BackupVersion {
   /** Of what counts as a change, and of all that is stored. */
   fingerprint: string;
   digest: string;
-  /** Whether its last line is an end mark. */
-  ended: boolean;
 }
 
 export type BackupText = Pick<BackupRequest, "text" | "masked">;
@@ -25,7 +23,6 @@ export type BackupText = Pick<BackupRequest, "text" | "masked">;
 const MAX_BYTES = 32 * 2 ** 20;
 /** Below this many lines, losing half of them is an everyday edit. */
 const SMALL_CONFIG = 20;
-const END_MARK = /\n(?:end|return|: end|\})\s*$/;
 
 const keyOf = (id: string, version: number): string => `${id}/${String(version).padStart(10, "0")}`;
 
@@ -85,9 +82,8 @@ export class Backups {
       lines: text.split("\n").length - 1,
       fingerprint,
       digest: createHash("sha256").update(json).digest("hex"),
-      ended: END_MARK.test(text.slice(-100)),
     };
-    if (last && !request.force) checkWhole(read, last);
+    if (last && !request.force) checkSize(read.lines, last);
     const same = last?.fingerprint === fingerprint ? last : undefined;
     const entry = { version: (last?.version ?? 0) + 1, time: read.checked, ...same, ...read };
     const outcome = { version: entry.version, changed: !same, lines: entry.lines };
@@ -104,14 +100,10 @@ export class Backups {
   }
 }
 
-function checkWhole({ lines, ended }: Pick<BackupVersion, "lines" | "ended">, last: BackupVersion): void {
-  const doubt =
-    last.lines >= SMALL_CONFIG && lines < last.lines / 2
-      ? `the config has shrunk from ${last.lines} lines to ${lines}`
-      : last.ended && !ended && "the config lacks the line that it used to end with";
-  if (!doubt) return;
+function checkSize(lines: number, last: BackupVersion): void {
+  if (last.lines < SMALL_CONFIG || lines >= last.lines / 2) return;
   throw new CommandError(
-    `${doubt}, so it may be cut off. Version ${last.version} stays current. ` +
-      "If the config is right, run net.backup force=True.",
+    `the config has shrunk from ${last.lines} lines to ${lines}, so it may be cut off. ` +
+      `Version ${last.version} stays current. If the config is right, run net.backup force=True.`,
   );
 }

@@ -1,0 +1,32 @@
+// The functions of the ntp module that change the config.
+import { fn } from "brine";
+import type { Declared } from "brine";
+import type { NtpKind } from "../../proxies/management/types.ts";
+import { LOAD_FLAGS } from "../_config/params.ts";
+import type { Loaded } from "../_config/transaction.ts";
+
+function edit(verb: "set" | "delete", kind: NtpKind): Declared<Loaded> {
+  const name = `ntp.${verb}_${kind}s`;
+  return fn(
+    {
+      doc: `${verb === "set" ? "Adds" : "Removes"} NTP ${kind}s, and leaves the others. It returns what net.load_config does.`,
+      example: `brine r1 ${name} 192.0.2.1 192.0.2.2 test=True`,
+      params: { hosts: "*text", test: LOAD_FLAGS.test, commit: LOAD_FLAGS.commit },
+      writes: true,
+    },
+    async ({ hosts, commit }) => {
+      const [{ converge }, { ntpEditPlanner }, { reporting }] = await Promise.all([
+        import("./converge.ts"),
+        import("./ntp.ts"),
+        import("../_config/transaction.ts"),
+      ]);
+      const planner = ntpEditPlanner(verb, kind, hosts);
+      return reporting(async () => (await converge(name, planner, { commit })).outcome);
+    },
+  );
+}
+
+export const set_servers = edit("set", "server");
+export const delete_servers = edit("delete", "server");
+export const set_peers = edit("set", "peer");
+export const delete_peers = edit("delete", "peer");

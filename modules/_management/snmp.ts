@@ -1,0 +1,99 @@
+import { ArgumentError, entries, isMapping } from "brine";
+import type { Mapping, Value } from "brine";
+import { SNMP_TEXTS } from "../../proxies/management/types.ts";
+import type { Community, SnmpText } from "../../proxies/management/types.ts";
+import { checked, fieldsOf, HIDDEN, nonEmpty } from "./plan.ts";
+import type { Plan, Planner, Reading } from "./plan.ts";
+
+type Changes = Record<"added" | "updated" | "removed", Mapping>;
+type Wanted = Map<string, Partial<Community>>;
+
+const KEYS = [...SNMP_TEXTS, "community"];
+const COMMUNITY = /^(?![067]$|clear$|encrypted$)[\w!#$%&()*+,./:=@^~-]{1,128}$/;
+
+const tidy = (text: string): string => text.trim().replace(/ +/g, " ");
+
+export function snmpPlanner(config: Mapping = {}, defaults: Mapping = {}): Planner {
+  const given = { ...fieldsOf(defaults, KEYS, "defaults"), ...fieldsOf(config, KEYS, "config") };
+  if (Object.keys(given).length === 0)
+    throw new ArgumentError(`config and defaults are empty; give at least one of ${KEYS.join(", ")}`);
+  const texts = SNMP_TEXTS.filter((key) => key in given).map((key): [SnmpText, string] => [
+    key,
+    tidy(
+      checked(
+        given[key],
+        /^[^\p{C}\p{Zl}\p{Zp}]{0,255}$/u,
+        `${key} must be one line of at most 255 characters`,
+      ),
+    ),
+  ]);
+  const communities = given.community === undefined ? undefined : communitiesOf(given.community);
+  return (reading) => {
+    const { snmp } = reading.syntax;
+    const changes: Changes = { added: {}, updated: {}, removed: {} };
+    const lines = texts.flatMap(([key, wanted]) => {
+      const held = tidy(snmp.text(reading.config, key));
+      if (held === wanted) return [];
+      changes[held ? (wanted ? "updated" : "removed") : "added"][key] = wanted || held;
+      return snmp.setText(key, wanted);
+    });
+    const more = communities && planCommunities(reading, communities, changes);
+    return { lines: [...lines, ...(more?.lines ?? [])], changes: nonEmpty(changes), secrets: more?.secrets };
+  };
+}
+
+function planCommunities(
+  { syntax: { snmp }, config }: Reading,
+  wanted: Wanted,
+  changes: Changes,
+): Omit<Plan, "changes"> {
+  const held = snmp.communities(config);
+  const lines: string[] = [];
+  let count = 0;
+  const note = (verb: keyof Changes, { mode, acl }: Community): void => {
+    ((changes[verb].community ??= {}) as Mapping)[`${HIDDEN} ${++count}`] = { mode, ...(acl && { acl }) };
+  };
+  for (const [name, settings] of wanted) {
+    const old = held.get(name);
+    const next = { mode: settings.mode ?? "ro", acl: settings.acl ?? old?.acl ?? "" };
+    if (old?.mode === next.mode && old.acl === next.acl) continue;
+    lines.push(...snmp.setCommunity(name, next, old));
+    note(old ? "updated" : "added", next);
+  }
+  for (const [name, old] of held) {
+    if (wanted.has(name)) continue;
+    lines.push(...snmp.removeCommunity(name, old));
+    note("removed", old);
+  }
+  return { lines, secrets: [...wanted.keys(), ...held.keys()] };
+}
+
+/** A name, a mapping of names to settings, or a list of either. */
+function communitiesOf(given: Value): Wanted {
+  const pairs = (Array.isArray(given) ? given : [given]).flatMap((item): [Value, Value][] =>
+    isMapping(item) ? entries(item) : [[item, null]],
+  );
+  if (pairs.length === 0)
+    throw new ArgumentError(
+      "community is empty, which would remove every one; leave it out to leave them alone",
+    );
+  return new Map(
+    pairs.map(([name, settings], at) => {
+      const what = `community ${at + 1}`;
+      const { mode, acl } = fieldsOf(settings ?? {}, ["mode", "acl"], what);
+      const spelt = checked(
+        mode ?? "ro",
+        /^(ro|rw|read-?only|(read-?)?write)$/i,
+        `the mode of ${what} must be ro or rw`,
+      );
+      return [
+        checked(name, COMMUNITY, `${what} must be one word, with no quote, bracket, '?', ';' or '|'`),
+        {
+          mode: /w/i.test(spelt) ? "rw" : "ro",
+          acl:
+            acl === undefined ? acl : checked(acl, /^(\w[\w.:-]*)?$/, `the acl of ${what} must be one word`),
+        },
+      ];
+    }),
+  );
+}

@@ -1,0 +1,135 @@
+import { ArgumentError, CommandError, entries, mapping } from "brine";
+import type { Mapping, Value } from "brine";
+import type { HeldUser, User, UserChange } from "../../proxies/management/types.ts";
+import { checked, fieldsOf, HIDDEN } from "./plan.ts";
+import type { Planner, Reading } from "./plan.ts";
+
+const NAME = /^\w[\w.@-]{0,63}$/;
+const HASH = /^(\$\w+\$[\w$./=+,-]{1,255})?$/;
+const SSH_KEY = /^((?:ssh|ecdsa|sk)-[\w@.-]+ [A-Za-z\d+/]+={0,2})( [ -~]*)?$/;
+
+/** A key's comment is no part of it. */
+const keyOf = (key: string): string => key.split(" ", 2).join(" ");
+const lacks = (keys: string[]) => (key: string) => !keys.map(keyOf).includes(keyOf(key));
+
+export function usersPlanner(
+  users: Mapping | undefined,
+  defaults: Mapping = {},
+  allowLockout = false,
+): Planner {
+  // Even beside defaults: this is what a pillar look-up that found nothing gives.
+  if (!users || Object.keys(users).length === 0)
+    throw new ArgumentError(
+      "users is empty or missing, which would remove the device's users; check the pillar",
+    );
+  const wanted = new Map(
+    [...entries(defaults), ...entries(users)].map(([key, settings]) => {
+      const name = checked(
+        key,
+        NAME,
+        "a user's name must be one word of letters, digits, '_', '.', '@' and '-'",
+      );
+      return [name, userOf(name, settings)];
+    }),
+  );
+  return (reading) => {
+    const syntax = reading.syntax.users;
+    const held = syntax.read(reading.config);
+    const edits = [...wanted].flatMap(([name, user]) => {
+      const change = changeOf(name, user, held.get(name));
+      return Object.keys(change).length > 0 ? [[name, change] as const] : [];
+    });
+    const removed = [...held].filter(([name]) => !wanted.has(name));
+    if (!allowLockout) checkAccess(reading, held, wanted);
+    // Removals come last, so that a push that stops part of the way has taken nobody's access.
+    const lines = [
+      ...edits.flatMap(([name, change]) => syntax.set(name, change, held.get(name))),
+      ...removed.flatMap(([name, user]) => syntax.remove(name, user)),
+    ];
+    const changes = {
+      added: shown(edits.filter(([name]) => !held.has(name))),
+      updated: shown(edits.filter(([name]) => held.has(name))),
+      removed: shown(removed),
+    };
+    const secrets = [...wanted.values(), ...held.values()].flatMap(({ password }) => password || []);
+    return { lines, changes, secrets };
+  };
+}
+
+function userOf(name: string, settings: Value): UserChange {
+  const { level, password, sshkeys } = fieldsOf(
+    settings,
+    ["level", "password", "sshkeys"],
+    `the user ${name}`,
+  );
+  const user: UserChange = {};
+  if (level !== undefined)
+    user.level = Number(checked(level, /^(\d|1[0-5])$/, `the level of ${name} must be from 0 to 15`));
+  if (password !== undefined)
+    user.password = checked(
+      password,
+      HASH,
+      `the password of ${name} must be a hash, as the config shows it ($9$...)`,
+    );
+  if (sshkeys === undefined) return user;
+  const complaint = `the sshkeys of ${name} must be a list of public keys, each one line as in authorized_keys`;
+  if (!Array.isArray(sshkeys)) throw new ArgumentError(complaint);
+  const keys = sshkeys.map((key) => checked(typeof key === "string" ? key.trim() : key, SSH_KEY, complaint));
+  return { ...user, sshkeys: [...new Map(keys.map((key) => [keyOf(key), key])).values()] };
+}
+
+/** What differs. What is left out, and an empty password, is not managed. */
+function changeOf(name: string, { level, password, sshkeys }: UserChange, held?: User): UserChange {
+  if (!held && level === undefined) throw new CommandError(`the new user ${name} needs a level`);
+  const keys = held?.sshkeys ?? [];
+  return {
+    ...(level !== undefined && level !== held?.level && { level }),
+    ...(password && password !== held?.password && { password }),
+    ...(sshkeys && (sshkeys.some(lacks(keys)) || keys.some(lacks(sshkeys))) && { sshkeys }),
+  };
+}
+
+function checkAccess(
+  { accounts, syntax }: Reading,
+  held: Map<string, HeldUser>,
+  wanted: Map<string, UserChange>,
+): void {
+  if (accounts.length === 0)
+    throw new CommandError("the account in use is not known, so it cannot be protected; see allow_lockout");
+  const harmTo = (name: string, old?: User): string | undefined => {
+    const next = wanted.get(name);
+    // A local account can take the place of one that a server let in.
+    if (!old) return next && (next.level ?? 0) < 15 ? "create a local account below level 15 for" : undefined;
+    if (!next) return "remove";
+    const { level, password, sshkeys } = changeOf(name, next, old);
+    if (level !== undefined && level < (old.level ?? 15)) return "lower the level of";
+    if (password) return "change the password of";
+    return sshkeys && old.sshkeys.some(lacks(sshkeys)) ? "remove an SSH key of" : undefined;
+  };
+  for (const account of accounts) {
+    // IOS matches names whatever their case.
+    const local = [...held.keys()].filter((name) => name.toLowerCase() === account.toLowerCase());
+    const template = account === "root" ? undefined : syntax.users.remoteTemplate;
+    for (const name of local.length > 0 ? local : [account, ...(template ? [template] : [])]) {
+      const harm = harmTo(name, held.get(name));
+      if (!harm) continue;
+      throw new CommandError(
+        `this would ${harm} ${name}, the account that the proxy logs in with. Nothing was changed. ` +
+          "If that is meant, give allow_lockout: True.",
+      );
+    }
+  }
+}
+
+function shown(users: (readonly [string, Partial<User>])[]): Mapping {
+  return mapping(
+    users.map(([name, { level, password, sshkeys }]) => [
+      name,
+      {
+        ...(level !== undefined && { level }),
+        ...(password && { password: HIDDEN }),
+        ...(sshkeys && { sshkeys }),
+      },
+    ]),
+  );
+}

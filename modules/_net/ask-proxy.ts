@@ -1,0 +1,7 @@
+import { __proxy__, proxyFunction } from "brine";
+
+/** What a function of the proxy module gives, if the module has it. */
+export async function askProxy<T>(name: string): Promise<T | undefined> {
+  const full = proxyFunction(name);
+  return full === undefined ? undefined : __proxy__[full]?.<T>();
+}

@@ -1,0 +1,23 @@
+import { __opts__, currentMinion, fn, prepareBackup } from "brine";
+import { withDevice } from "../_config/device.ts";
+import { LOAD_FLAGS } from "../_config/params.ts";
+import { askProxy } from "./ask-proxy.ts";
+import { getter } from "./getter.ts";
+
+export const backup = fn(
+  {
+    doc: `Stores the running config on the master, as a new version if it has changed. See brine-run backup.list.
+One that has shrunk to less than half is refused without force=True.`,
+    example: "brine '*' net.backup",
+    params: { force: { type: "boolean", default: false }, test: LOAD_FLAGS.test },
+  },
+  ({ force }) =>
+    getter(() =>
+      // The device is held until the master has it, so that versions are stored in the order of their reading.
+      withDevice(async ({ driver }) => {
+        const platform = await askProxy<string>("platform");
+        const request = await prepareBackup(platform ?? "", await driver.read("running"));
+        return { ...(await currentMinion().saveBackup({ ...request, force, preview: __opts__.test })) };
+      }),
+    ),
+);

@@ -1,0 +1,71 @@
+// How one OS writes NTP, SNMP and local users. Each has this in platforms/<os>/management.ts.
+// Values arrive checked. What an OS cannot do throws, naming it.
+
+export interface Management {
+  ntp: NtpSyntax;
+  snmp: SnmpSyntax;
+  users: UserSyntax;
+}
+
+export type NtpKind = "server" | "peer";
+
+export interface NtpEntry {
+  host: string;
+  vrf?: string;
+}
+
+export interface NtpSyntax {
+  read(config: string, kind: NtpKind): NtpEntry[];
+  add(kind: NtpKind, host: string): string[];
+  remove(kind: NtpKind, entry: NtpEntry): string[];
+}
+
+export const SNMP_TEXTS = ["location", "contact", "chassis_id"] as const;
+export type SnmpText = (typeof SNMP_TEXTS)[number];
+
+export interface Community {
+  /** `ro`, `rw`, or the name of a group that is neither. */
+  mode: string;
+  /** "" for none. */
+  acl: string;
+  /** The rest of its settings, which an update keeps. Only the OS's own syntax reads them. */
+  rest?: Record<string, string | undefined>;
+}
+
+export interface SnmpSyntax {
+  /** "" for one that is not set. */
+  text(config: string, key: SnmpText): string;
+  /** "" removes it. */
+  setText(key: SnmpText, value: string): string[];
+  communities(config: string): Map<string, Community>;
+  setCommunity(name: string, wanted: Community, held?: Community): string[];
+  removeCommunity(name: string, held: Community): string[];
+}
+
+export interface User {
+  /** Null for a class or role that stands for no level. */
+  level: number | null;
+  /** As the config has it; "" for none. */
+  password: string;
+  sshkeys: string[];
+}
+
+export interface HeldUser extends User {
+  /** The rest of its settings, which an update keeps. Only the OS's own syntax reads them. */
+  rest: string[];
+}
+
+/** Only what is to change. A new user always has a level. */
+export interface UserChange {
+  level?: number;
+  password?: string;
+  sshkeys?: string[];
+}
+
+export interface UserSyntax {
+  /** The local account that stands for whoever a RADIUS or TACACS+ server lets in. */
+  remoteTemplate?: string;
+  read(config: string): Map<string, HeldUser>;
+  set(name: string, change: UserChange, held?: HeldUser): string[];
+  remove(name: string, held: HeldUser): string[];
+}

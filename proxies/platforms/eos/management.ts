@@ -1,0 +1,66 @@
+import * as indented from "../../management/indented.ts";
+import { command, hashType, plain, statements, take, unsupported } from "../../management/indented.ts";
+import type { HeldUser, Management, UserSyntax } from "../../management/types.ts";
+
+const HASHES = { 1: "5", 6: "sha512" };
+const SPECIAL = /[?;|]/;
+const KEY_SLOTS = ["ssh-key", "ssh-key secondary"];
+
+const users: UserSyntax = {
+  read(config) {
+    const found = new Map<string, HeldUser>();
+    for (const { words } of statements(config, "username")) {
+      const name = words.shift() ?? "";
+      const user = found.get(name) ?? { level: 1, password: "", sshkeys: [], rest: [] };
+      found.set(name, user);
+      if (/^ssh-?key$/.test(words[0] ?? ""))
+        user.sshkeys.push(words.slice(words[1] === "secondary" ? 2 : 1).join(" "));
+      else if (words[0] !== "ssh") {
+        user.level = Number(take(words, "privilege") ?? 1);
+        user.password = words.at(-3) === "secret" ? (words.at(-1) as string) : "";
+        user.rest = words;
+      }
+    }
+    return found;
+  },
+
+  set(name, { level, password, sshkeys }, held) {
+    const lines: string[] = [];
+    if (level !== undefined || password) {
+      // `secret *` turns logins by password off, where `nopassword` would let anyone in.
+      const rest = [...(held?.rest ?? ["secret", "*"])];
+      let role = take(rest, "role");
+      // The two built-in roles follow the level. Any other is the operator's.
+      if (level === 15 && (role ?? "network-operator") === "network-operator") role = "network-admin";
+      else if (level !== undefined && level < 15 && role === "network-admin") role = "network-operator";
+      const at = rest.findIndex((word) => word === "secret" || word === "nopassword");
+      if (password)
+        rest.splice(at < 0 ? rest.length : at, 3, "secret", hashType(password, HASHES, "eos"), password);
+      lines.push(
+        command("username", name, `privilege ${level ?? held?.level}`, role && `role ${role}`, ...rest),
+      );
+    }
+    if (!sshkeys) return lines;
+    if (sshkeys.length > KEY_SLOTS.length) unsupported("more than two sshkeys for a user", "eos");
+    const slots = KEY_SLOTS.map((slot) => `username ${name} ${slot}`);
+    return [
+      ...lines,
+      ...slots
+        .slice(sshkeys.length, held?.sshkeys.length ?? 0)
+        .reverse()
+        .map((slot) => `no ${slot}`),
+      ...sshkeys.map((key, at) => `${slots[at]} ${plain(key, "an SSH key", SPECIAL)}`),
+    ];
+  },
+
+  remove: (name) => [`no username ${name}`],
+};
+
+export const management: Management = {
+  ntp: {
+    ...indented.ntp,
+    add: (kind, host) => (kind === "peer" ? unsupported("an NTP peer", "eos") : indented.ntp.add(kind, host)),
+  },
+  snmp: { ...indented.snmpTexts(SPECIAL), ...indented.snmpCommunities((mode) => mode, { ipv6: "ipv6" }) },
+  users,
+};

@@ -1,0 +1,281 @@
+import assert from "node:assert/strict";
+import fc from "fast-check";
+import { hide } from "../../modules/_management/converge.ts";
+import { ntpPlanner } from "../../modules/_management/ntp.ts";
+import { snmpPlanner } from "../../modules/_management/snmp.ts";
+import { usersPlanner } from "../../modules/_management/users.ts";
+import { management as eos } from "../../proxies/platforms/eos/management.ts";
+import { management as ios } from "../../proxies/platforms/ios/management.ts";
+import { management as iosxr } from "../../proxies/platforms/iosxr/management.ts";
+import { management as junos } from "../../proxies/platforms/junos/management.ts";
+import { management as nxos } from "../../proxies/platforms/nxos/management.ts";
+import { dedent } from "../support/site.ts";
+
+const KEY = "ssh-ed25519 AAAAC3Nza me@desk";
+
+// Each has the NTP servers .1 (in a VRF) and 2001:db8::1, the communities keep and gone, and the users admin, ops and old.
+const DEVICES = {
+  ios: {
+    syntax: ios,
+    config: `
+      banner motd ^C
+      username ghost privilege 15
+      ^C
+      username admin privilege 15 secret 9 $9$admin
+      username ops privilege 15 view noc secret 9 $9$ops
+      username old password 7 0822455D0A16
+      ip ssh pubkey-chain
+        username old
+         key-hash ssh-rsa 8FB4F858DD7E5AFB372780EC653DB371
+      ntp server vrf MGMT 10.0.0.1 prefer
+      ntp server 2001:DB8:0::1
+      snmp-server community keep view V RO ipv6 SIX 5
+      snmp-server community gone RW
+      snmp-server location Old  hall`,
+    lines: `
+      no ntp server vrf MGMT 10.0.0.1
+      ntp server 10.0.0.2
+      snmp-server location Hall "B"
+      snmp-server community keep view V RW ipv6 SIX 5
+      no snmp-server community gone
+      username ops privilege 1 view noc secret 9 $9$ops
+      username new privilege 15 secret 5 $1$new
+      no username old
+      ip ssh pubkey-chain
+       no username old`,
+  },
+  nxos: {
+    syntax: nxos,
+    config: `
+      username admin password 5 $5$admin  role network-admin
+      username ops password 5 $5$ops  role network-admin
+      username ops passphrase  lifetime 99999 warntime 14 gracetime 3
+      username old password 5 !  role network-operator
+      ntp server 10.0.0.1 prefer use-vrf MGMT key 1
+      ntp server 2001:db8::1 use-vrf default
+      snmp-server community keep group network-operator
+      snmp-server community gone group network-admin
+      snmp-server community keep use-ipv4acl 5
+      snmp-server location Old hall`,
+    lines: `
+      no ntp server 10.0.0.1 use-vrf MGMT
+      ntp server 10.0.0.2
+      snmp-server location Hall "B"
+      snmp-server community keep group network-admin
+      no snmp-server community gone
+      username ops role network-operator
+      no username ops role network-admin
+      username new password 5 $1$new role network-admin
+      no username old`,
+  },
+  eos: {
+    syntax: eos,
+    config: `
+      banner login
+      username ghost privilege 15
+      EOF
+      username admin privilege 15 role network-admin secret sha512 $6$admin
+      username ops privilege 15 role network-admin secret sha512 $6$ops
+      username ops ssh-key ${KEY}
+      username old nopassword
+      ntp server vrf MGMT 10.0.0.1 prefer iburst
+      ntp server 2001:db8::1
+      snmp-server community keep ro 5
+      snmp-server community gone rw
+      snmp-server location Old hall`,
+    lines: `
+      no ntp server vrf MGMT 10.0.0.1
+      ntp server 10.0.0.2
+      snmp-server location Hall "B"
+      snmp-server community keep rw 5
+      no snmp-server community gone
+      username ops privilege 1 role network-operator secret sha512 $6$ops
+      username new privilege 15 role network-admin secret 5 $1$new
+      no username old`,
+  },
+  iosxr: {
+    syntax: iosxr,
+    config: `
+      username admin
+       group root-lr
+       secret 10 $6$admin
+      !
+      username ops
+       group root-lr
+       group cisco-support
+      !
+      username old
+       group operator
+      !
+      snmp-server community keep RO SystemOwner IPv4 5
+      snmp-server community gone RW
+      snmp-server location Old hall
+      ntp
+       server vrf MGMT 10.0.0.1 prefer
+       server ipv6 2001:db8::1
+      !`,
+    lines: `
+      ntp
+       no server vrf MGMT 10.0.0.1
+      ntp
+       server 10.0.0.2
+      snmp-server location Hall "B"
+      snmp-server community keep RW SystemOwner IPv4 5
+      no snmp-server community gone
+      username ops
+       group operator
+       no group root-lr
+       no group cisco-support
+      username new
+       group root-lr
+       secret 5 $1$new
+      no username old`,
+  },
+  junos: {
+    syntax: junos,
+    config: `
+      ## Last commit: 2024-12-06 11:41:05 UTC by root
+      system {
+          login {
+              message "user ghost { class x; }";
+              user admin { class super-user; authentication { encrypted-password "$6$admin"; ## SECRET-DATA
+              } }
+              /* On call */
+              user ops { class super-user; authentication { ssh-ed25519 "${KEY}"; } }
+              user old { class custom; }
+          }
+          ntp {
+              server 10.0.0.1 prefer routing-instance MGMT;
+              server 2001:db8::1;
+              inactive: server 10.0.0.9;
+          }
+      }
+      snmp {
+          location "Old hall";
+          community keep { authorization read-only; client-list-name 5; }
+          community gone;
+      }`,
+    lines: `
+      delete system ntp server 10.0.0.1
+      set system ntp server 10.0.0.2
+      set snmp location "Hall \\"B\\""
+      set snmp community keep authorization read-write
+      delete snmp community gone
+      set system login user ops class read-only
+      set system login user new class super-user
+      set system login user new authentication encrypted-password "$1$new"
+      delete system login user old`,
+  },
+};
+
+function plan(platform, planner, accounts = ["admin"], config = DEVICES[platform].config) {
+  return planner({ syntax: DEVICES[platform].syntax, config: dedent(config), accounts });
+}
+
+describe("NTP, SNMP and users", () => {
+  for (const [platform, { lines }] of Object.entries(DEVICES)) {
+    it(`are changed in the syntax of ${platform}, keeping what is not managed`, () => {
+      const plans = [
+        ntpPlanner({ server: ["10.0.0.2", "2001:db8::1"] }),
+        snmpPlanner(
+          { location: 'Hall "B"' },
+          { location: "overruled", community: { keep: { mode: "read-write" } } },
+        ),
+        usersPlanner({ ops: { level: 1 }, new: { level: 15, password: "$1$new" } }, { admin: { level: 15 } }),
+      ].map((planner) => plan(platform, planner));
+      assert.equal(plans.flatMap((each) => each.lines).join("\n"), dedent(lines));
+      assert.deepEqual(plans[0].changes, { servers: { added: ["10.0.0.2"], removed: ["10.0.0.1"] } });
+      assert.match(plans[0].warnings[0], /default VRF, not in MGMT/);
+      assert.doesNotMatch(JSON.stringify(plans.map((each) => each.changes)), /keep|gone|\$\d\$|0822/);
+    });
+
+    it(`need no change on ${platform} when they are as wanted`, () => {
+      for (const planner of [
+        ntpPlanner({ server: ["2001:0db8::1", "10.0.0.1"], peer: [] }),
+        snmpPlanner({ location: "Old hall", contact: "", chassis_id: null }),
+        usersPlanner({ admin: { level: 15, password: "", sshkeys: [] }, ops: { level: 15 }, old: {} }),
+      ])
+        assert.deepEqual(plan(platform, planner).lines, []);
+    });
+
+    it(`keep the account in use on ${platform}, unless told otherwise`, () => {
+      for (const [users, harm] of [
+        [{ ops: {} }, /remove admin/],
+        [{ admin: { level: 1 } }, /lower the level of admin/],
+        [{ admin: { password: "$1$other" } }, /change the password of admin/],
+      ]) {
+        assert.throws(() => plan(platform, usersPlanner(users), ["tacacs-user", "admin"]), harm);
+        assert.notDeepEqual(plan(platform, usersPlanner(users, {}, true)).lines, []);
+      }
+    });
+  }
+
+  it("keep the keys of the account in use, and the Junos template that stands for it", () => {
+    assert.throws(
+      () => plan("eos", usersPlanner({ ops: { sshkeys: [] } }), ["ops"]),
+      /remove an SSH key of ops/,
+    );
+    const config = "system { login { user remote { class super-user; } } }";
+    assert.throws(() => plan("junos", usersPlanner({ ops: { level: 1 } }), ["me"], config), /remove remote/);
+  });
+
+  it("replace SSH keys, and take no notice of a key's comment", () => {
+    const keys = (platform, ...sshkeys) =>
+      plan(platform, usersPlanner({ admin: {}, old: {}, ops: { sshkeys } })).lines;
+    assert.deepEqual(keys("eos", KEY.replace("desk", "home")), []);
+    assert.deepEqual(keys("eos"), ["no username ops ssh-key"]);
+    assert.deepEqual(keys("nxos", KEY), [`username ops sshkey ${KEY}`]);
+    assert.deepEqual(keys("junos", "ssh-rsa AAAB"), [
+      `delete system login user ops authentication ssh-ed25519 "${KEY}"`,
+      'set system login user ops authentication ssh-rsa "ssh-rsa AAAB"',
+    ]);
+    assert.throws(() => keys("ios", KEY), /sshkeys is not supported on ios/);
+  });
+
+  it("never make a user who can log in with no password", () => {
+    const planner = usersPlanner({ admin: {}, new: { level: 1 } });
+    assert.throws(() => plan("ios", planner), /needs a password/);
+    assert.equal(plan("eos", planner).lines[0], "username new privilege 1 secret *");
+    assert.equal(plan("nxos", planner).lines[0], "username new password 5 ! role network-operator");
+  });
+
+  it("refuse input that is empty or would not stay one word or line, without quoting it", () => {
+    for (const make of [
+      () => usersPlanner(undefined),
+      () => usersPlanner({}, { admin: { level: 15 } }),
+      () => usersPlanner({ a: null }),
+      () => usersPlanner({ "a XYZZY": {} }),
+      () => usersPlanner({ a: { level: 16 } }),
+      () => usersPlanner({ a: { password: "XYZZY" } }),
+      () => usersPlanner({ a: { sshkeys: [`${KEY}\nXYZZY`] } }),
+      () => snmpPlanner({}),
+      () => snmpPlanner({ community: {} }),
+      () => snmpPlanner({ community: "XYZZY RW" }),
+      () => snmpPlanner({ community: { XYZZY: { mode: "wr" } } }),
+      () => snmpPlanner({ XYZZY: { mode: "ro" } }),
+      () => snmpPlanner({ location: "a\nXYZZY" }),
+      () => ntpPlanner({}),
+      () => ntpPlanner({ server: ["10.0.0.1 XYZZY"] }),
+      () => ntpPlanner({ server: ["10.0.0.256"] }),
+      () => ntpPlanner({ peer: [null] }),
+    ])
+      assert.throws(
+        make,
+        (error) => error.name === "ArgumentError" && !error.message.includes("XYZZY"),
+        String(make),
+      );
+  });
+
+  it("read back any Junos location as it was set", () => {
+    const texts = fc.stringMatching(/^[ -[\]-~]{1,40}$/);
+    const readsBack = (text) => {
+      const [line] = junos.snmp.setText("location", text);
+      return junos.snmp.text(`snmp { ${line.slice("set snmp ".length)}; }`, "location") === text;
+    };
+    fc.assert(fc.property(texts, readsBack), { seed: 1 });
+  });
+
+  it("hide a secret that a device quotes in part", () => {
+    assert.equal(hide("refused: $ghijklmnop RO", ["abcdefghijklmnop"]), "refused: ******** RO");
+  });
+});
