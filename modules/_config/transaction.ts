@@ -112,6 +112,9 @@ export async function commit(
     });
   }, id);
   const result = { ...loaded(made?.diff ?? "", ""), output: made?.output ?? "" };
+  // The device took lines that its config does not show, so they may have changed something.
+  const isInDoubt = driver.kind === "lines" && made !== undefined && made.warnings.length > 0;
+  if (isInDoubt) result.already_configured = false;
   const notes = [...(result.already_configured ? [UNCHANGED] : []), ...(made?.warnings ?? [])];
   try {
     if (made?.diff) await undoRecord().write({ address, before: made.before, after: digest(made.after) });
@@ -122,7 +125,7 @@ export async function commit(
       notes.push(
         `The commit ID is: ${id}.\nThe device reverts it in ${seconds} s, unless you run: net.confirm_commit ${id}`,
       );
-    } else if (options.save && (made?.diff || ledger.unsaved)) await save(device);
+    } else if (options.save && (made?.diff || isInDoubt || ledger.unsaved)) await save(device);
   } catch (error) {
     result.result = false;
     notes.push(`${made?.diff ? "The change is in effect, but " : ""}${messageOf(error)}`);
