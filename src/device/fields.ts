@@ -2,6 +2,17 @@ import { messageOf, SourceError } from "../data/errors.ts";
 import { isMapping, own } from "../data/value.ts";
 import type { Mapping, Value } from "../data/value.ts";
 
+export class FieldError extends SourceError {
+  /** `keys` lead to the fault. */
+  constructor(
+    reason: string,
+    file: string,
+    readonly keys: string[],
+  ) {
+    super(reason, file);
+  }
+}
+
 /** Reads one mapping of a definition file, and names the key of whatever is wrong in it. */
 export class Fields {
   readonly #data: Mapping;
@@ -13,7 +24,7 @@ export class Fields {
     known?: string[],
     private readonly path = "",
   ) {
-    if (!isMapping(data)) throw new SourceError(`${path.slice(0, -1) || "the file"} must be a mapping`, file);
+    if (!isMapping(data)) throw new FieldError(`${path.slice(0, -1) || "the file"} must be a mapping`, file, path.split(":"));
     this.#data = data;
     const unknown = known && this.keys.find((key) => !known.includes(key));
     if (unknown !== undefined) throw this.fault(unknown, `is not one of ${known?.join(", ")}`);
@@ -29,7 +40,7 @@ export class Fields {
 
   text(key: string): string {
     const value = own(this.#data, key);
-    if (typeof value !== "string") throw this.fault(key, "must be text");
+    if (typeof value !== "string") throw this.fault(key, this.has(key) ? "must be text" : "is missing");
     return value;
   }
 
@@ -40,6 +51,13 @@ export class Fields {
   flag(key: string): boolean {
     const value = own(this.#data, key) ?? false;
     if (typeof value !== "boolean") throw this.fault(key, "must be true or false");
+    return value;
+  }
+
+  count(key: string): number {
+    const value = own(this.#data, key);
+    if (typeof value !== "number" || !Number.isInteger(value) || value < 1)
+      throw this.fault(key, "must be a whole number, 1 or more");
     return value;
   }
 
@@ -70,7 +88,7 @@ export class Fields {
   }
 
   fault(key: string, problem: string): SourceError {
-    return new SourceError(`${this.path}${key} ${problem}`, this.file);
+    return new FieldError(`${this.path}${key} ${problem}`, this.file, [...this.path.split(":").slice(0, -1), key]);
   }
 
   #list(key: string): Value[] {

@@ -85,6 +85,22 @@ export const TOUR_STEPS: readonly Step[] = [
     expect: /^ +Loopback0 has [\d.]+$/m,
   },
   {
+    say: "Config is a template over pillar. A dry run shows what would change, and never enters configuration mode.",
+    write: { "salt/ntp.jinja": "ntp server {{ pillar.ntp.server }}\n" },
+    run: ["brine", "r1", "net.load_template", "salt://ntp.jinja", "test=True"],
+    expect: /Configuration discarded\.[^]*\+ntp server ntp2\.lab\.example\n/,
+  },
+  {
+    say: "Push it. This diff is read back from the router, and the config is saved.",
+    run: ["brine", "r1", "net.load_template", "salt://ntp.jinja"],
+    expect: /already_configured:\n +False\n[^]*\+ntp server ntp2\.lab\.example\n/,
+  },
+  {
+    say: "A second run has nothing to send.",
+    run: ["brine", "r1", "net.load_template", "salt://ntp.jinja"],
+    expect: /already_configured:\n +True\n/,
+  },
+  {
     say: "The router has still seen one login: nothing restarted, and the session never dropped.",
     run: ["brine", "r1", "netmiko.send_command", "show login"],
     expect: ONE_LOGIN,

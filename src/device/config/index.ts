@@ -1,17 +1,23 @@
-import { readFileSync } from "node:fs";
-import { CommandError } from "../../data/errors.ts";
-import { packagePath } from "../../package.ts";
 import { loadYaml } from "../../render/yaml/load.ts";
 import { Fields } from "../fields.ts";
+import { findPlatform, platformFile } from "../platform.ts";
 import type { CliSession } from "../types.ts";
 import type { ConfigDriver } from "./types.ts";
 
+/** By file. A sync may change the text. */
+const loaded = new Map<string, { text: string; fields: Fields }>();
+
 /** The driver that the session's platform describes in its config.yaml. */
 export async function driverFor(session: CliSession): Promise<ConfigDriver> {
-  const file = packagePath("proxies", "platforms", session.platform, "config.yaml");
+  const { backup } = findPlatform(session.platform);
+  const found = platformFile(session.platform, "config.yaml");
+  if (!found) return (await import("./read-only.ts")).readOnlyDriver(session, backup);
+  const { text, file } = found;
   // Each kind checks the keys itself.
-  const fields = new Fields(loadYaml(readFileSync(file, "utf8"), file), file);
+  if (loaded.get(file)?.text !== text) loaded.set(file, { text, fields: new Fields(loadYaml(text, file), file) });
+  const { fields } = loaded.get(file)!;
   const kind = fields.text("kind");
   if (kind === "candidate") return (await import("./candidate/index.ts")).candidateDriver(session, fields);
-  throw new CommandError(`config changes are not supported on the platform ${session.platform}`);
+  if (kind === "lines") return (await import("./lines/index.ts")).linesDriver(session, fields, backup);
+  throw fields.fault("kind", "must be lines or candidate");
 }

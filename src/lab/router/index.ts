@@ -4,16 +4,20 @@ import type { AddressInfo, Server, Socket } from "node:net";
 import ssh2 from "ssh2";
 import type { AuthContext, Connection, KeyboardAuthContext, PublicKeyAuthContext } from "ssh2";
 import { sharedHostKey } from "./host-key.ts";
+import { Interpreter } from "./interpreter.ts";
 import { Shell } from "./shell.ts";
-import { initialConfig } from "./show.ts";
-import type { Faults, Router, RouterOptions } from "./types.ts";
+import { Store } from "./store.ts";
+import type { Cli, Device, Faults, Router, RouterOptions } from "./types.ts";
 
 export { generateKey } from "./host-key.ts";
 export type { Faults, Router, RouterOptions } from "./types.ts";
 
-/** Starts a simulated IOS router: a real SSH server, on 127.0.0.1 only. */
-export async function startRouter(options: RouterOptions): Promise<Router> {
-  const router = new SimulatedRouter(options);
+/** Starts a simulated router, by default an IOS one: a real SSH server, on 127.0.0.1 only. */
+export async function startRouter(
+  options: RouterOptions,
+  newCli = (device: Device): Cli => new Interpreter(device),
+): Promise<Router> {
+  const router = new SimulatedRouter(options, newCli);
   await router.listen(options.port ?? 0);
   return router;
 }
@@ -25,8 +29,7 @@ class SimulatedRouter implements Router {
   readonly startedAt = Date.now();
   readonly commands: string[] = [];
   readonly answers: string[] = [];
-  readonly config = initialConfig();
-  hostname: string;
+  readonly config: Store;
   password: string;
   enablePassword: string | undefined;
   faults: Faults;
@@ -38,10 +41,13 @@ class SimulatedRouter implements Router {
   readonly #sockets = new Set<Socket>();
   readonly #listener: Server;
 
-  constructor(options: RouterOptions) {
+  constructor(
+    options: RouterOptions,
+    private readonly newCli: (device: Device) => Cli,
+  ) {
     const { hostname, username, password, enablePassword, hostKey, authorizedKey, algorithms, ...faults } =
       options;
-    this.hostname = hostname;
+    this.config = new Store(hostname);
     this.username = username;
     this.password = password;
     this.enablePassword = enablePassword;
@@ -60,6 +66,14 @@ class SimulatedRouter implements Router {
     });
   }
 
+  get hostname(): string {
+    return this.config.hostname;
+  }
+
+  set hostname(name: string) {
+    this.config.hostname = name;
+  }
+
   async listen(port: number): Promise<void> {
     await once(this.#listener.listen(port, "127.0.0.1"), "listening");
     this.port = (this.#listener.address() as AddressInfo).port;
@@ -72,6 +86,7 @@ class SimulatedRouter implements Router {
   async close(): Promise<void> {
     const closed = new Promise((resolve) => this.#listener.close(resolve));
     this.dropSessions();
+    this.config.confirm();
     await closed;
   }
 
@@ -86,13 +101,17 @@ class SimulatedRouter implements Router {
       session.on("pty", (accept) => accept?.());
       session.on("shell", (accept) => {
         const channel = accept();
-        const shell = new Shell(this, {
-          write: (bytes) => void (channel.writable && channel.write(bytes)),
+        const wire = {
+          write: (bytes: Buffer) => void (channel.writable && channel.write(bytes)),
           logOut: () => void client.end(),
           cut,
-        });
+        };
+        const shell = new Shell(this, wire, this.newCli(this));
         this.sessions++;
-        channel.on("error", ignore).on("close", () => this.sessions--);
+        channel.on("error", ignore).on("close", () => {
+          this.sessions--;
+          shell.close();
+        });
         channel.on("data", (bytes: Buffer) => shell.receive(bytes));
       });
     });

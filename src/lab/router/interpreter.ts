@@ -1,34 +1,23 @@
-import { SHOW } from "./show.ts";
+import { Editor } from "./editor.ts";
+import type { Question } from "./editor.ts";
+import { NOTHING_PENDING, SHOW } from "./show.ts";
 import type { Device } from "./types.ts";
 
 /** Lines to print, or something that only the terminal can do. */
-export type Outcome = string[] | "log out" | "ask password" | "ask to reload";
+export type Outcome = string[] | Question | "log out" | "ask password" | "ask to reload";
 
-const EXEC = [
-  ...Object.keys(SHOW),
-  "enable",
-  "disable",
-  "exit",
-  "logout",
-  "configure terminal",
-  "write memory",
-  "reload",
-];
-const PRIVILEGED = new Set(["show running-config", "configure terminal", "write memory", "reload"]);
-const SECTIONS: Record<string, string> = {
-  interface: "config-if",
-  router: "config-router",
-  line: "config-line",
-};
-const GLOBAL_LINE = /^(ip|ipv6|ntp|snmp-server|logging|username|service|access-list) \S/;
-const SECTION_LINE = /^(description|ip|ipv6|shutdown|mtu|neighbor|network|login|transport)\b/;
+const PRIVILEGED = new Set([
+  ...["show running-config", "show startup-config", "write memory", "copy running-config startup-config", "reload"],
+  ...["configure terminal", "configure confirm", "configure revert now"],
+]);
+const EXEC = [...new Set([...Object.keys(SHOW), ...PRIVILEGED, "enable", "disable", "exit", "logout"])];
+const WELCOME = "Enter configuration commands, one per line.  End with CNTL/Z.";
 
 /** One session's modes and commands. */
 export class Interpreter {
   privileged: boolean;
   pageLength = 24;
-  #configMode: string | undefined;
-  #section: string[] | undefined;
+  #editor: Editor | undefined;
 
   constructor(private readonly device: Device) {
     this.privileged = device.enablePassword === undefined;
@@ -36,21 +25,37 @@ export class Interpreter {
 
   get prompt(): string {
     const { hostname, faults } = this.device;
-    const name = this.#configMode ? `${hostname.slice(0, 20)}(${this.#configMode})` : hostname;
+    if (this.takesText) return "";
+    const name = this.#editor ? `${hostname.slice(0, 20)}(${this.#editor.mode})` : hostname;
     return `${name}${faults.promptDecoration ?? ""}${this.privileged ? "#" : ">"}`;
   }
 
+  /** A banner is being typed. */
+  get takesText(): boolean {
+    return this.#editor?.takesText ?? false;
+  }
+
+  leaveConfig(): void {
+    this.#editor = undefined;
+    if (this.device.config.lockHolder === this) this.device.config.lockHolder = undefined;
+  }
+
   run(typed: string): Outcome {
+    if (this.#editor?.takesText) return this.#editor.addText(typed);
     const line = typed.trim();
     if (line === "" || line.startsWith("!")) return [];
-    if (!this.#configMode) return this.#execute(line);
-    return line.startsWith("do ") ? this.#execute(line.slice(3)) : this.#configure(line);
+    if (this.device.faults.deny?.test(line)) return ["Command authorization failed.", ""];
+    if (!this.#editor) return this.#execute(line);
+    return line.startsWith("do ") ? this.#execute(line.slice(3)) : this.#configure(this.#editor, line);
   }
 
   #execute(line: string): Outcome {
     const [, setting, size] = /^term\w* (len|wid)\w* (\d+)$/.exec(line) ?? [];
     if (setting === "len" && !this.device.faults.stuckPager) this.pageLength = Number(size);
     if (setting) return [];
+    const [, lock, minutes] = /^conf\w* t\w* (?:(lock)|revert timer (\d+))$/.exec(line) ?? [];
+    if (this.privileged && (lock ?? minutes)) return this.#enterConfig(lock !== undefined, minutes);
+    if (this.privileged && /^wr(i|it|ite)?$/.test(line)) return this.#act("write memory");
 
     const [, typed = line, filter, pattern = ""] = /^(.*?) *\| *(i|e|b)\w* (.+)$/.exec(line) ?? [];
     const words = typed.split(/ +/);
@@ -77,9 +82,15 @@ export class Interpreter {
         this.privileged = false;
         return [];
       case "configure terminal":
-        this.#configMode = "config";
-        return ["Enter configuration commands, one per line.  End with CNTL/Z."];
+        return this.#enterConfig(false, undefined);
+      case "configure confirm":
+        return this.device.config.confirm() ? [] : [NOTHING_PENDING];
+      case "configure revert now":
+        return this.device.config.revert() ? ["Rolling back to the archived config", ""] : [NOTHING_PENDING];
+      case "copy running-config startup-config":
       case "write memory":
+        if (this.device.faults.fullNvram) return ["Building configuration...", "%Error writing nvram:/startup-config (No space left on device)"];
+        this.device.config.save();
         return ["Building configuration...", "[OK]"];
       case "reload":
         return "ask to reload";
@@ -88,25 +99,30 @@ export class Interpreter {
     }
   }
 
-  #configure(line: string): Outcome {
-    const [keyword = "", argument] = line.split(/ +/);
-    const positive = line.replace(/^no /, "");
-    if (line === "end" || line === "exit") {
-      this.#configMode = line === "exit" && this.#section ? "config" : undefined;
-      this.#section = undefined;
-    } else if (keyword === "hostname" && argument) {
-      this.device.hostname = argument;
-    } else if (Object.hasOwn(SECTIONS, keyword) && argument) {
-      this.#configMode = SECTIONS[keyword];
-      this.#section = this.device.config.get(line) ?? [];
-      this.device.config.set(line, this.#section);
-    } else if (this.#section && SECTION_LINE.test(positive)) {
-      const kept = this.#section.filter((other) => !`${other} `.startsWith(`${positive} `));
-      this.#section.splice(0, Infinity, ...kept, ...(positive === line ? [line] : []));
-    } else if (GLOBAL_LINE.test(positive)) {
-      if (positive === line) this.device.config.set(line, []);
-      else this.device.config.delete(positive);
-    } else return this.#invalid();
+  #enterConfig(lock: boolean, minutes: string | undefined): Outcome {
+    const { config, faults, username } = this.device;
+    const holder = faults.lockedBy ?? (config.lockHolder && username);
+    if (holder) return [`Configuration mode is locked by process '88' user '${holder}' from terminal '2'. Please try later.`];
+    const said = [WELCOME];
+    if (minutes !== undefined) {
+      if (Number(minutes) < 1 || Number(minutes) > 120) return this.#invalid();
+      if (!config.archivePath) return ["%Turn config archive on before using Rollback Confirmed Change"];
+      if (config.minutesToRevert) return ["%Rollback Confirmed Change is already activated on a config"];
+      config.startTimer(Number(minutes), faults.minuteMs ?? 60_000);
+      said.unshift(`Rollback Confirmed Change: Backing up current running config to ${config.archivePath}-1`, "");
+    }
+    if (lock) config.lockHolder = this;
+    this.#editor = new Editor(config);
+    return said;
+  }
+
+  #configure(editor: Editor, line: string): Outcome {
+    const { refuse, ignore, askOn } = this.device.faults;
+    if (refuse?.test(line)) return this.#invalid();
+    if (ignore?.test(line)) return [];
+    if (askOn?.test(line)) return { question: "Are you sure? [confirm]", ifYes: () => (editor.run(line), []) };
+    if (line !== "end" && (line !== "exit" || editor.mode !== "config")) return editor.run(line) ?? this.#invalid();
+    this.leaveConfig();
     return [];
   }
 

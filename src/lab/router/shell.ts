@@ -1,5 +1,5 @@
-import { Interpreter } from "./interpreter.ts";
-import type { Device, Reply } from "./types.ts";
+import type { Outcome } from "./interpreter.ts";
+import type { Cli, Device, Reply } from "./types.ts";
 
 export interface Wire {
   write(bytes: Buffer): void;
@@ -15,7 +15,7 @@ const ANSI_PAGER = { marker: "\x1b[7m--More--\x1b[m\x07", erase: "\r\x1b[K" };
 
 /** The terminal side of a session: echo, line editing, the pager and questions. Text is bytes, one a character. */
 export class Shell {
-  readonly #cli: Interpreter;
+  readonly #cli: Cli;
   #input = "";
   #line = "";
   #output = "";
@@ -29,13 +29,18 @@ export class Shell {
   constructor(
     private readonly device: Device,
     private readonly wire: Wire,
+    cli: Cli,
   ) {
-    this.#cli = new Interpreter(device);
+    this.#cli = cli;
     const { banner, pressAnyKey } = device.faults;
     this.#output = `\r\n${banner === undefined ? "" : `${linesOf(banner).join("\r\n")}\r\n`}`;
     if (pressAnyKey) this.#askKey("Press any key to continue", () => this.#finish([""]));
     else this.#finish([]);
     this.#flush();
+  }
+
+  close(): void {
+    this.#cli.leaveConfig();
   }
 
   receive(bytes: Buffer): void {
@@ -58,6 +63,7 @@ export class Shell {
     this.#onKey = undefined;
     if (onKey) onKey(key);
     else if (key === "\r" || key === "\n") this.#enter();
+    else if (key === "\x04" && this.#cli.takesText) this.#show(this.#cli.run(key));
     else if (key === "\x03") {
       this.#line = "";
       this.#onSecret = undefined;
@@ -86,6 +92,7 @@ export class Shell {
     this.#output += "\r\n";
     const text = Buffer.from(line, "latin1").toString();
     if (onSecret) onSecret(text);
+    else if (this.#cli.takesText) this.#show(this.#cli.run(text));
     else this.#run(text);
   }
 
@@ -97,13 +104,18 @@ export class Shell {
       faults.replies && Object.hasOwn(faults.replies, command) ? faults.replies[command] : undefined;
     if (reply !== undefined) return void this.#reply(typeof reply === "function" ? reply() : reply);
 
-    const outcome = this.#cli.run(command);
+    this.#show(this.#cli.run(command));
+  }
+
+  #show(outcome: Outcome): void {
     if (outcome === "log out") this.#stop(() => this.wire.logOut());
     else if (outcome === "ask password") this.#askEnablePassword(3);
     else if (outcome === "ask to reload") {
       this.#askKey("Proceed with reload? [confirm]", (key) =>
         "y\r\n".includes(key) ? this.#stop(() => this.wire.cut()) : this.#finish([""]),
       );
+    } else if ("question" in outcome) {
+      this.#askKey(outcome.question, (key) => this.#finish(["", ...("y\r\n".includes(key) ? outcome.ifYes() : [])]));
     } else this.#page(outcome.map((line) => Buffer.from(line).toString("latin1")));
   }
 

@@ -1,20 +1,13 @@
 import type { Device } from "./types.ts";
 
-export function initialConfig(): Map<string, string[]> {
-  return new Map([
-    ["ip domain name lab.example", []],
-    ["interface Loopback0", ["ip address 198.51.100.1 255.255.255.255"]],
-    ["interface GigabitEthernet1", ["description uplink", "ip address 203.0.113.1 255.255.255.252"]],
-    ["interface GigabitEthernet2", ["no ip address", "shutdown"]],
-    ["interface GigabitEthernet3", ["no ip address", "shutdown"]],
-    ["ip ssh version 2", []],
-    ["line vty 0 4", ["login local", "transport input ssh"]],
-  ]);
-}
+export const NOTHING_PENDING = "%No Rollback Confirmed Change pending";
 
 export const SHOW: Record<string, (device: Device) => string[]> = {
   "show version": version,
   "show running-config": runningConfig,
+  "show startup-config": ({ config: { startup } }) => [`Using ${startup.join("\n").length} out of 33554432 bytes`, ...startup, ""],
+  "show archive config rollback timer": ({ config: { minutesToRevert } }) =>
+    minutesToRevert === undefined ? [NOTHING_PENDING] : ["Timer type: absolute timer", `Timer value: ${minutesToRevert} min`],
   "show clock": clock,
   "show ip interface brief": interfaces,
   "show hosts": () => ["Default domain is lab.example", "Name/address lookup uses static mappings", ""],
@@ -54,12 +47,7 @@ function version(device: Device): string[] {
 }
 
 function runningConfig(device: Device): string[] {
-  const sections = [...device.config].flatMap(([head, lines]) => [
-    head,
-    ...lines.map((line) => ` ${line}`),
-    "!",
-  ]);
-  const body = ["!", "version 17.9", "!", `hostname ${device.hostname}`, "!", ...sections, "end"];
+  const body = device.config.text();
   return [
     "Building configuration...",
     "",
@@ -79,9 +67,10 @@ function interfaces(device: Device): string[] {
   const row = (name: string, address: string, rest: string): string =>
     `${name.padEnd(22)} ${address.padEnd(15)} ${rest}`;
   const rows = [row("Interface", "IP-Address", "OK? Method Status                Protocol")];
-  for (const [head, lines] of device.config) {
+  for (const { text: head, under } of device.config.running) {
+    const lines = under.map(({ text }) => text);
     if (!head.startsWith("interface ")) continue;
-    const address = lines.findLast((line) => line.startsWith("ip address "))?.split(" ")[2] ?? "unassigned";
+    const address = lines.find((line) => /^ip address \S+ \S+$/.test(line))?.split(" ")[2] ?? "unassigned";
     const state = lines.includes("shutdown") ? "administratively down down" : "up                    up";
     rows.push(row(head.slice("interface ".length), address, `YES NVRAM  ${state}`));
   }

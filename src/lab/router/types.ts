@@ -1,4 +1,6 @@
 import type { Algorithms } from "ssh2";
+import type { Outcome } from "./interpreter.ts";
+import type { Store } from "./store.ts";
 
 /** The ways real devices differ and misbehave. All are off by default. */
 export interface Faults {
@@ -26,6 +28,20 @@ export interface Faults {
   replies?: Record<string, Reply | (() => Reply | Promise<Reply>)>;
   /** Cut the connection on receiving this command. */
   dropOn?: string;
+  /** Lines of config to refuse as invalid. */
+  refuse?: RegExp;
+  /** Commands that the account is not authorised to run, in any mode. */
+  deny?: RegExp;
+  /** Lines of config that are taken without a word, and have no effect. */
+  ignore?: RegExp;
+  /** Lines of config that ask "Are you sure?" first. */
+  askOn?: RegExp;
+  /** The user who holds the configuration lock. */
+  lockedBy?: string;
+  /** `write memory` fails. */
+  fullNvram?: boolean;
+  /** How long a minute of the revert timer lasts, in milliseconds. */
+  minuteMs?: number;
 }
 
 export type Reply = string | Uint8Array;
@@ -66,8 +82,18 @@ export interface Device {
   readonly commands: string[];
   /** Every answer given to keyboard-interactive questions. */
   readonly answers: string[];
-  /** The configuration's global lines, each with the lines under it. */
-  readonly config: Map<string, string[]>;
+  readonly config: Store;
+}
+
+/** One session's modes and commands, which are those of the router's OS. */
+export interface Cli {
+  privileged: boolean;
+  pageLength: number;
+  readonly prompt: string;
+  /** Whether lines are free text for now, as a banner's are. */
+  readonly takesText: boolean;
+  run(typed: string): Outcome;
+  leaveConfig(): void;
 }
 
 export interface Router extends Device {

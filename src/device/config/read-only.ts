@@ -1,0 +1,29 @@
+import { CommandError } from "../../data/errors.ts";
+import { prepareBackup } from "../backup.ts";
+import type { BackupRules } from "../platform.ts";
+import type { CliSession } from "../types.ts";
+import type { ConfigDriver } from "./types.ts";
+
+/** For a platform with no config.yaml: its running config is what a backup reads, and it cannot be changed. */
+export function readOnlyDriver(session: CliSession, backup: BackupRules): ConfigDriver {
+  const unsupported = (what: string): CommandError =>
+    new CommandError(`${what} is not supported on the platform ${session.platform}`);
+  const refuse = (): Promise<never> => Promise.reject(unsupported("changing the config"));
+
+  async function running(): Promise<{ output: string; text: string }> {
+    if (backup.commands.length === 0) throw unsupported("reading the config");
+    const output = (await session.run(backup.commands)).map((reply) => reply.output).join("\n");
+    return { output, text: prepareBackup(session.platform, output).text };
+  }
+
+  return {
+    kind: "lines",
+    supports: { replace: false, revert: false },
+    read: async (source) => (source === "running" ? (await running()).output : ""),
+    snapshot: async () => (await running()).text,
+    edit: refuse,
+    save: refuse,
+    confirm: refuse,
+    revert: refuse,
+  };
+}

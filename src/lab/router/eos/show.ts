@@ -1,0 +1,169 @@
+import { structuredPatch } from "diff";
+import type { Device } from "../types.ts";
+import { render, valueOf } from "./config.ts";
+import type { Config } from "./config.ts";
+import type { Switch } from "./switch.ts";
+
+type Show<T> = Record<string, (eos: Switch, device: Device) => T>;
+
+const [MODEL, VERSION] = ["vEOS-lab", "4.32.2F"];
+const UP_BEFORE_START = 15 * 86_400;
+const NEIGHBOUR = { port: "Ethernet1", mac: "0200.5e00.5302", address: "203.0.113.2" };
+
+const serialOf = ({ port }: Device): string => `LAB${String(port).padStart(8, "0")}`;
+const bootedAt = ({ startedAt }: Device): number => startedAt / 1000 - UP_BEFORE_START;
+const fqdnOf = (eos: Switch): string => [eos.hostname, valueOf(eos.running, "dns domain") ?? []].flat().join(".");
+
+export function configText(eos: Switch, config: Config, command: string): string[] {
+  return [`! Command: ${command}`, `! device: ${eos.hostname} (${MODEL}, EOS-${VERSION})`, "!", ...render(config), "end"];
+}
+
+export function sessionDiff(eos: Switch, name: string, config: Config): string[] {
+  const text = (each: Config): string => `${configText(eos, each, "show running-config").join("\n")}\n`;
+  const { hunks } = structuredPatch("", "", text(eos.running), text(config), "", "", { context: 3 });
+  const lines = hunks.flatMap((hunk) => [`@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`, ...hunk.lines]);
+  return lines.length === 0 ? [] : ["--- system:/running-config", `+++ session:/${name}-session-config`, ...lines];
+}
+
+function ports({ running }: Switch): { name: string; isUp: boolean; lines: Config }[] {
+  return [...running]
+    .filter(([head]) => head.startsWith("interface "))
+    .map(([head, lines]) => ({ name: head.slice("interface ".length), isUp: !lines.has("shutdown"), lines }));
+}
+
+function sessions(eos: Switch): string[] {
+  const row = (name: string, state: string, user = "", terminal = ""): string =>
+    `  ${name.padEnd(28)} ${state.padEnd(20)} ${user.padEnd(10)} ${terminal}`;
+  return [
+    "Maximum number of completed sessions: 1",
+    "Maximum number of pending sessions: 5",
+    ...(eos.timed ? [`Session with pending commit timer: ${eos.timed.name}`] : []),
+    "",
+    row("Name", "State", "User", "Terminal"),
+    row("-".repeat(28), "-".repeat(20), "-".repeat(10), "-".repeat(8)),
+    ...[...eos.sessions.values()].map(({ name, state, user }) => row(name, state, user, user && "vty3")),
+  ];
+}
+
+function noBgp({ running }: Switch): string[] {
+  return [valueOf(running, "router bgp") ? "% The lab does not simulate BGP peers" : "% BGP inactive"];
+}
+
+export const SHOW: Show<string[]> = {
+  "show version": (_, device) => [
+    `Arista ${MODEL}`,
+    `Serial number: ${serialOf(device)}`,
+    "System MAC address: 0200.5e00.5301",
+    "",
+    `Software image version: ${VERSION}`,
+    "",
+    `Uptime: 2 weeks, 1 day, 0 hours and ${Math.floor((Date.now() - device.startedAt) / 60_000)} minutes`,
+  ],
+  "show hostname": (eos) => [`Hostname: ${eos.hostname}`, `FQDN:     ${fqdnOf(eos)}`],
+  "show running-config": (eos) => configText(eos, eos.running, "show running-config"),
+  "show startup-config": (eos) => configText(eos, eos.startup, "show startup-config"),
+  "show configuration sessions": sessions,
+  "show configuration sessions detail": sessions,
+  "show interfaces description": (eos) => [
+    "Interface      Status         Protocol       Description",
+    ...ports(eos).map(({ name, isUp, lines }) =>
+      [name.replace(/^(..)\D*/, "$1"), isUp ? "up" : "admin down", isUp ? "up" : "down", valueOf(lines, "description") ?? ""]
+        .map((cell) => cell.padEnd(14))
+        .join(" ")
+        .trimEnd(),
+    ),
+  ],
+  "show ip interface brief": (eos) => [
+    "Interface        IP Address           Status",
+    ...ports(eos).flatMap(({ name, isUp, lines }) => {
+      const address = valueOf(lines, "ip address");
+      return address ? [`${name.padEnd(16)} ${address.padEnd(20)} ${isUp ? "up" : "admin down"}`] : [];
+    }),
+  ],
+  "show ip bgp neighbors vrf all": noBgp,
+  "show ipv6 bgp peers vrf all": noBgp,
+  "show login": (_, device) => [`     Successful logins: ${device.logins}`, `     Failed logins: ${device.refusals}`],
+};
+
+function addressesOf(lines: Config): object | undefined {
+  const [address, maskLen] = valueOf(lines, "ip address")?.split("/") ?? [];
+  return address ? { primaryIp: { address, maskLen: Number(maskLen) }, secondaryIps: {}, secondaryIpsOrderedList: [] } : undefined;
+}
+
+/** One entry for each interface of which `describe` says something. */
+function byPort(eos: Switch, describe: (lines: Config, name: string) => object | undefined): object {
+  const entries = ports(eos).flatMap(({ name, isUp, lines }) => {
+    const common = {
+      name,
+      description: valueOf(lines, "description") ?? "",
+      interfaceStatus: isUp ? "connected" : "disabled",
+      lineProtocolStatus: isUp ? "up" : "down",
+      mtu: Number(valueOf(lines, "mtu") ?? (name.startsWith("Loopback") ? 65535 : 1500)),
+    };
+    const own = describe(lines, name);
+    return own ? [[name, { ...common, ...own }] as const] : [];
+  });
+  return { interfaces: Object.fromEntries(entries) };
+}
+
+/** What `| json` gives. */
+export const SHOW_JSON: Show<object> = {
+  "show version": (_, device) => ({
+    mfgName: "Arista",
+    modelName: MODEL,
+    serialNumber: serialOf(device),
+    systemMacAddress: "02:00:5e:00:53:01",
+    version: VERSION,
+    internalVersion: `${VERSION}-lab`,
+    bootupTimestamp: bootedAt(device),
+    uptime: Date.now() / 1000 - bootedAt(device),
+  }),
+  "show hostname": (eos) => ({ hostname: eos.hostname, fqdn: fqdnOf(eos) }),
+  "show interfaces": (eos, device) =>
+    byPort(eos, (lines, name) => ({
+      lastStatusChangeTimestamp: bootedAt(device),
+      interfaceAddress: [addressesOf(lines) ?? []].flat(),
+      ...(name.startsWith("Ethernet")
+        ? { hardware: "ethernet", bandwidth: 1e9, physicalAddress: `02:00:5e:00:53:${name.slice(8).padStart(2, "1").slice(-2)}` }
+        : { hardware: "loopback", bandwidth: 0 }),
+    })),
+  "show ip interface": (eos) =>
+    byPort(eos, (lines) => addressesOf(lines) && { interfaceAddress: addressesOf(lines), vrf: "default" }),
+  "show ipv6 interface": (eos) =>
+    byPort(eos, (lines) => {
+      const subnet = valueOf(lines, "ipv6 address");
+      return subnet ? { addresses: [{ address: subnet.split("/")[0], subnet, active: true }] } : undefined;
+    }),
+  "show arp vrf all": () => ({
+    vrfs: {
+      default: {
+        totalEntries: 1,
+        ipV4Neighbors: [{ address: NEIGHBOUR.address, hwAddress: NEIGHBOUR.mac, interface: NEIGHBOUR.port, age: 12 }],
+      },
+    },
+  }),
+  "show mac address-table": (_, device) => ({
+    multicastTable: { tableEntries: [] },
+    unicastTable: {
+      tableEntries: [
+        { vlanId: 1, macAddress: "02:00:5e:00:53:64", entryType: "dynamic", interface: "Ethernet2", moves: 1, lastMove: bootedAt(device) },
+      ],
+    },
+  }),
+  "show lldp neighbors detail": () => ({
+    lldpNeighbors: {
+      [NEIGHBOUR.port]: {
+        lldpNeighborInfo: [
+          {
+            chassisId: NEIGHBOUR.mac,
+            chassisIdType: "macAddress",
+            systemName: "core1.lab.example",
+            systemDescription: "A simulated neighbour",
+            systemCapabilities: { bridge: true, router: true },
+            neighborInterfaceInfo: { interfaceIdType: "interfaceName", interfaceId: '"Ethernet7"', interfaceDescription: "downlink" },
+          },
+        ],
+      },
+    },
+  }),
+};
