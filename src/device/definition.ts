@@ -35,12 +35,16 @@ export interface BackupRules {
   commands: string[];
   /** Lines that change when the config does not. */
   volatile: RegExp[];
-  /** Each group of a match is a secret. See `maskLine`. */
+  /** Each group of a match is a secret. See `maskSecrets`. */
   secrets: RegExp[];
   /** A whole config has a line for each of these. */
   contains: RegExp[];
   /** The last line of a whole config that is neither blank nor volatile. */
   lastLine: RegExp | undefined;
+  /** As `secrets`, for the lines that are indented under a line that matches `section`. */
+  secretsUnder: { section: RegExp; match: RegExp }[];
+  /** The device enciphers its secrets anew at each reading, so a difference in them is no change. */
+  reciphers: boolean;
 }
 
 export interface Mode {
@@ -113,7 +117,7 @@ export function parsePlatform(name: string, data: Value, file: string, base?: Pl
     logLine: optionalPattern("log_line"),
     printsLog: optionalPattern("prints_log"),
     grains: grains.keys.map((grain) => parseGrain(grains, grain)),
-    backup: parseBackup(optionalSection("backup", ["commands", "volatile", "secrets", "contains", "last_line"])),
+    backup: parseBackup(optionalSection("backup", ["commands", "volatile", "secrets", "contains", "last_line", "reciphers", "secrets_under"])),
   };
 }
 
@@ -155,6 +159,10 @@ function parseBackup(backup: Fields): BackupRules {
     volatile: backup.patterns("volatile"),
     secrets: withGroups(backup, "secrets"),
     contains: backup.patterns("contains"),
+    secretsUnder: backup
+      .sections("secrets_under", ["section", "match"])
+      .map((rule) => ({ section: rule.pattern("section"), match: rule.pattern("match") })),
+    reciphers: backup.flag("reciphers"),
     lastLine: backup.has("last_line") ? backup.pattern("last_line") : undefined,
   };
 }

@@ -59,15 +59,18 @@ grains:
   hostname:
     command: show version
     match: '^\s*(\S+) uptime is '
+    optional: true
   uptime:
     command: show version
     match: '^\s*\S+ uptime is (.+)'
     type: duration
+    optional: true
   interfaces:
     command: show ip interface brief
     # A long name can run into the next column.
     match: '^([A-Za-z]\S*?)\s*(?:unassigned|(?<=\s)\d+\.\d+\.\d+\.\d+)\s+(?:YES|NO)\s'
     type: list
+    optional: true
 
 backup:
   commands: [show running-config]
@@ -78,6 +81,9 @@ backup:
     - '^! (Last configuration change|NVRAM config last updated|No configuration change since)'
     - "^ntp clock-period "
   secrets:
+    - '^\s*(?:(?:neighbor \S+ )?password|key-string|(?:tacacs|radius)-server key)(?: \d{1,2}(?= \S)| encrypted| clear| password)? (?!encryption|strength-check)(.+)'
+    - '\bipsec spi \d+ (?:esp \S+|md5|sha1)(?: [07](?= \S))? (.+)'
+    - '^rmon event \d+ (?:log )?trap (\S+)'
     - '^\s*(?:enable (?:secret|password)(?: level \d+)?|username \S+ (?:.* )?(?:secret|password))(?: \d{1,2}| sha512)? (.+?)(?: +(?:role|privilege) \S+)*$'
     - '(?:^|\s)(?:password|secret|passwd|passphrase|key-string|authentication-key(?! \d+ \S*(?:md5|sha|cmac))|area-password|domain-password)(?: \d{1,2}(?= \S)| 8a| sha512| encrypted| clear)? (?!encryption|strength-check)(\S+)'
     - '\b(?:message-digest-key|authentication-key) \d+ \S+(?: \d(?= \S{2})| encrypted| clear)? (\S+)'

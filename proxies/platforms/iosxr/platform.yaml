@@ -76,6 +76,8 @@ backup:
     - '^(Mon|Tue|Wed|Thu|Fri|Sat|Sun) [A-Z][a-z]{2} +\d+ \d\d:\d\d:\d\d'
     - "^(Building configuration|!! (Last configuration change|No configuration change))"
   secrets:
+    - '^\s*(?:(?:neighbor \S+ )?password|key-string|(?:tacacs|radius)-server key)(?: \d{1,2}(?= \S)| encrypted| clear| password)? (?!encryption|strength-check)(.+)'
+    - '\b(?:hello|lsp)-password (?:\S+ )?(?:encrypted|clear) (\S+)'
     - '^\s*(?:enable (?:secret|password)(?: level \d+)?|username \S+ (?:.* )?(?:secret|password))(?: \d{1,2}| sha512)? (.+?)(?: +(?:role|privilege) \S+)*$'
     - '(?:^|\s)(?:password|secret|passwd|passphrase|key-string|authentication-key(?! \d+ \S*(?:md5|sha|cmac))|area-password|domain-password)(?: \d{1,2}(?= \S)| 8a| sha512| encrypted| clear)? (?!encryption|strength-check)(\S+)'
     - '\b(?:message-digest-key|authentication-key) \d+ \S+(?: \d(?= \S{2})| encrypted| clear)? (\S+)'

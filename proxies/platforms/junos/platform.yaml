@@ -12,7 +12,8 @@ modes:
     prompt: '([\w.@\\-]+@)?{hostname}(:[\w.-]+)?#'
     leave: exit configuration-mode
     changes:
-      - '^(top +|up +(\d+ +)?)?(com\w*(?!\w)(?! +check$)|sav?e?\s|run +(?!sh(ow?)?\s))'
+      # Even "commit check" confirms a commit whose timer is running.
+      - '^(top +|up +(\d+ +)?)?(com\w*|sav?e?\s|run +(?!sh(ow?)?\s))'
       - '\|\s*(sav?e?|tee|app\w*|req\w*)\s'
   operational:
     prompt: '([\w.@\\-]+@)?{hostname}(:[\w.-]+)?>'
@@ -70,6 +71,7 @@ backup:
   last_line: '^(\}|\S.*;)\s*$'
   volatile: ["^## Last (commit|changed):"]
   secrets:
+    - '^\s*(?:trap-group|community-name) ("[^"]*"|[^\s;{]+)'
     - '("[^"]*"|[^\s"]+); ## SECRET-DATA'
     - '"(\$\w{1,4}\$[^"]*)"'
     - '\b(?:encrypted-password|password|secret|authentication-key|authentication-password|privacy-password|privacy-key|ascii-text|hexadecimal|simple-password|plain-text-password-value) ("[^"]*"|[^\s;{]+)'

@@ -70,6 +70,9 @@ backup:
   contains: ['^version \S']
   volatile: ["^!(Time:|Running configuration last done at:|No configuration change since)"]
   secrets:
+    - '^\s*(?:(?:neighbor \S+ )?password|key-string|(?:tacacs|radius)-server key)(?: \d{1,2}(?= \S)| encrypted| clear| password)? (?!encryption|strength-check)(.+)'
+    - '\bipsec spi \d+ (?:esp \S+|md5|sha1)(?: [07](?= \S))? (.+)'
+    - '^rmon event \d+ (?:log )?trap (\S+)'
     - '^\s*(?:enable (?:secret|password)(?: level \d+)?|username \S+ (?:.* )?(?:secret|password))(?: \d{1,2}| sha512)? (.+?)(?: +(?:role|privilege) \S+)*$'
     - '(?:^|\s)(?:password|secret|passwd|passphrase|key-string|authentication-key(?! \d+ \S*(?:md5|sha|cmac))|area-password|domain-password)(?: \d{1,2}(?= \S)| 8a| sha512| encrypted| clear)? (?!encryption|strength-check)(\S+)'
     - '\b(?:message-digest-key|authentication-key) \d+ \S+(?: \d(?= \S{2})| encrypted| clear)? (\S+)'
