@@ -17,12 +17,12 @@ export function read<K extends keyof Shapes.Getters>(
   const platformOf = proxyFunction("platform");
   if (!platformOf)
     throw new CommandError(`${name} is not supported on a ${String(__opts__.proxy.proxytype)} proxy`);
-  return exclusive(async () => {
+  return exclusive<unknown>(async () => {
     const platform = await __proxy__[platformOf]!<string>();
     const get = (await gettersOf(platform))[which];
     if (!get) throw new CommandError(`${name} is not supported on ${platform}`);
-    return (await get(currentDevice(), request!)) as Awaited<ReturnType<Shapes.Getters[K]>>;
-  });
+    return get(currentDevice(), request!);
+  }) as Promise<Awaited<ReturnType<Shapes.Getters[K]>>>;
 }
 
 function currentDevice(): Shapes.Device {

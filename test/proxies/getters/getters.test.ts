@@ -152,11 +152,8 @@ describe("getters' parsers", () => {
             const start = at % (text.length + 1);
             return text.slice(0, start) + junk + text.slice(start + cut);
           };
-          await (
-            await gettersOf(os)
-          )
-            [getterOf(fun)]({ cli })
-            .catch((error) => assert.ok(error instanceof CommandError, error));
+          const get = (await gettersOf(os))[getterOf(fun)];
+          await get({ cli }).catch((error) => assert.ok(error instanceof CommandError, error));
         },
       ),
       { seed: 5, numRuns: 1500 },

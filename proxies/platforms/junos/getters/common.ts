@@ -39,7 +39,10 @@ export async function askXml<T>(
   if (errors[0]) throw new CommandError(`the device answered "${asked}" with: ${errors[0].text.trim()}`);
   return understand(asked, outside, () => {
     const found = roots.flatMap((root) => findXml(outside, `**/${root}`));
-    if (found.length > 0) return parse(found);
+    // An empty table can come as a reply with nothing in it.
+    const isEmpty =
+      reply.name === "rpc-reply" && !reply.text.trim() && reply.children.every(({ name }) => name === "cli");
+    if (found.length > 0 || isEmpty) return parse(found);
     const notice = ["output", "message", "error-message"]
       .map((name) => xmlText(outside, `**/${name}`))
       .find(Boolean);

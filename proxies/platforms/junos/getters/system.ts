@@ -25,7 +25,7 @@ export async function facts(device: Device): Promise<Facts> {
   );
   const hostname = xmlText(software, "host-name") ?? "";
   const system = await unlessRefused(
-    either(UNKNOWN, /permission denied|found no <configuration>/),
+    either(UNKNOWN, /permission denied/),
     configured(device, ["system", "domain-name"]),
   );
   const domain = xmlText(system, "system/domain-name");
@@ -46,13 +46,13 @@ export async function facts(device: Device): Promise<Facts> {
 }
 
 /** The committed configuration at a path, with what it inherits from groups. */
-function configured(device: Device, path: string[]): Promise<XmlElement> {
+function configured(device: Device, path: string[]): Promise<XmlElement | undefined> {
   const filter = path.reduceRight((inner, name) => `<${name}>${inner}</${name}>`, "");
   const request = {
     rpc: `<get-configuration database="committed" inherit="inherit"><configuration>${filter}</configuration></get-configuration>`,
     cli: `show configuration ${path.join(" ")} | display inheritance`,
   };
-  return askXml(device, request, ["configuration"], (found) => found[0]!);
+  return askXml(device, request, ["configuration"], (found) => found[0]);
 }
 
 export async function ntp(device: Device): ReturnType<Getters["ntp"]> {

@@ -13,7 +13,7 @@ export async function bgp(device: Device): Promise<BgpNeighbor[]> {
     })),
   );
   const found: BgpNeighbor[] = [];
-  for (const { name, localAs } of vrfs ?? []) {
+  for (const [name, localAs] of new Map(vrfs?.map((vrf) => [vrf.name, vrf.localAs]))) {
     const parse = (output: string): BgpNeighbor[] =>
       topRows(output, "neighbor").map((row) => parseNeighbor(row, name, localAs));
     found.push(...(await ask(device, `show bgp vrf ${name} all neighbors | json`, parse)));

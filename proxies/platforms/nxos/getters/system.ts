@@ -55,7 +55,7 @@ async function chassisSerial(device: Device): Promise<string | undefined> {
 
 function parseNames(output: string): string[] {
   required(field(output, /^(Port)\s+Name\s+Status/m), "table of interfaces");
-  return table(output, /^Port\s+Name\s+Status/, (line) => {
+  return table(output, /^(Port|Interface)\s+Name\s+Status/, (line) => {
     const name = field(line, /^([A-Za-z][A-Za-z-]*\d[\d/.]*)(?:\s|$)/);
     return name ? [interfaceName(name)] : undefined;
   });
