@@ -1,5 +1,7 @@
 import { constants } from "node:os";
-import { codeOf, CommandError } from "../data/errors.ts";
+import { codeOf, CommandError, messageOf } from "../data/errors.ts";
+import { parseFault } from "../lab/devices.ts";
+import type { Fault } from "../lab/devices.ts";
 import { LabFolder } from "../lab/folder.ts";
 import { runTour } from "../lab/tour.ts";
 import { TOUR_DEVICES, TOUR_STEPS } from "../lab/tour-steps.ts";
@@ -15,7 +17,12 @@ const program = command(
   ["brine-lab tour", "brine-lab up --devices 50"],
 )
   .argument("[action]", "up: run until Ctrl-C; tour: show and check a pillar refresh, then stop")
-  .option("--devices <n>", `with up, how many routers (default: ${DEFAULT_DEVICES})`, wholeNumber);
+  .option("--devices <n>", `with up, how many routers (default: ${DEFAULT_DEVICES})`, wholeNumber)
+  .option(
+    "--fault <router=fault>",
+    "with up, make a router misbehave, as in r2=stuck-pager; may be repeated",
+    (fault: string, earlier: string[] = []) => [...earlier, fault],
+  );
 
 // BRINE_CONFIG_DIR and /etc/brine name a real site, so only -c itself says where a lab goes.
 Object.assign(program.options.find(({ short }) => short === "-c") ?? {}, {
@@ -25,17 +32,28 @@ Object.assign(program.options.find(({ short }) => short === "-c") ?? {}, {
 });
 program.setOptionValue("configDir", undefined);
 
-await runCommand<{ devices?: number }>(program, async ({ devices, configDir, logLevel }, [action]) => {
+function readFaults(texts: string[], devices: number): Fault[] {
+  try {
+    return texts.map((text) => parseFault(text, devices));
+  } catch (error) {
+    throw new UsageError(messageOf(error));
+  }
+}
+
+await runCommand<{ devices?: number; fault?: string[] }>(program, async (options, [action]) => {
+  const { devices, fault = [], configDir, logLevel } = options;
   if (action !== "up" && action !== "tour") throw new UsageError("say what to do: up or tour");
   if (logLevel) throw new UsageError("--log-level is not supported: the lab's daemons log at info");
   if (devices !== undefined && action === "tour") throw new UsageError("--devices goes with up only");
   if (devices !== undefined && (devices < 1 || devices > MAX_DEVICES))
     throw new UsageError(`--devices must be from 1 to ${MAX_DEVICES}`);
+  if (fault.length > 0 && action === "tour") throw new UsageError("--fault goes with up only");
+  const faults = readFaults(fault, devices ?? DEFAULT_DEVICES);
   const { Lab } = await import("../lab/lab.ts");
   const lab = new Lab(new LabFolder(configDir));
   for (const signal of SIGNALS) process.on(signal, () => lab.interrupt(signal));
   try {
-    await lab.start(action === "tour" ? TOUR_DEVICES : (devices ?? DEFAULT_DEVICES));
+    await lab.start(action === "tour" ? TOUR_DEVICES : (devices ?? DEFAULT_DEVICES), faults);
     await (action === "tour" ? runTour(lab, TOUR_STEPS, (text) => process.stdout.write(text)) : stayUp(lab));
     return 0;
   } catch (error) {

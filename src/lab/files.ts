@@ -41,10 +41,11 @@ export function pillarFiles(routers: Router[], control?: string): Record<string,
   };
 }
 
-function device({ port, username, password }: Router): string {
+function device(router: Router): string {
+  const { port, username, password } = router;
   return `proxy:
   proxytype: cli
-  platform: ios
+  platform: ${"eos" in router ? "eos" : "ios"}
   host: 127.0.0.1
   port: ${port}
   username: ${username}

@@ -7,9 +7,10 @@ import { isMapping } from "../data/value.ts";
 import type { Progress } from "../master/jobs.ts";
 import { connectLocally } from "../rpc/socket.ts";
 import { Daemon } from "./daemon.ts";
+import { startDevice } from "./devices.ts";
+import type { Fault } from "./devices.ts";
 import { MASTER_CONFIG, pillarFiles, proxyConfig } from "./files.ts";
 import type { LabFolder } from "./folder.ts";
-import { startRouter } from "./router/index.ts";
 import type { Router } from "./router/index.ts";
 
 /** More devices than this share one deltaproxy process. */
@@ -36,10 +37,10 @@ export class Lab {
   }
 
   /** Resolves once every proxy has logged in. Call `close` whether or not it does. */
-  async start(devices: number): Promise<void> {
+  async start(devices: number, faults: Fault[] = []): Promise<void> {
     const password = randomBytes(9).toString("base64url");
     for (let number = 1; number <= devices; number++)
-      this.routers.push(await startRouter({ hostname: `r${number}`, username: "lab", password }));
+      this.routers.push(await startDevice(number, password, faults));
     const control = this.packed ? CONTROL_ID : undefined;
     this.folder.write({ master: MASTER_CONFIG, ...pillarFiles(this.routers, control) });
     mkdirSync(this.folder.path("salt"));

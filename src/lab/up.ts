@@ -25,6 +25,14 @@ export async function stayUp(lab: Lab): Promise<void> {
     line("brine", "r1", "pillar.get", "site"),
     line("brine", "r1", "netmiko.send_command", "show login"),
     "",
+    ...(routers.some((router) => "eos" in router)
+      ? [
+          "Every third router has a candidate config, as EOS does. Try a change on one, and then make it:",
+          line("brine", "r3", "net.load_config", "text=ntp server ntp1.lab.example", "test=True"),
+          line("brine", "r3", "net.load_config", "text=ntp server ntp1.lab.example"),
+          "",
+        ]
+      : []),
     `Logs are in ${folder.path("log")}. Press Ctrl-C to stop.`,
   ];
   process.stdout.write(`${text.join("\n")}\n`);

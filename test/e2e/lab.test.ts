@@ -74,10 +74,12 @@ describe("brine-lab", function () {
   });
 
   it("packs many devices in one process, and no daemon outlives a lab that is killed", async () => {
-    await up("--devices", "12", "-c", join(dir, "mine"));
+    await up("--devices", "12", "-c", join(dir, "mine"), "--fault", "r3=operator-session");
     assert.equal(processes().length, 2);
     const pinged = await shell(/^.*test\.ping$/m.exec(lab.stdout)[0]);
     assert.equal(pinged.match(/^r\d+:\n +True/gm).length, 12);
+    const tried = await shell(`${/^.*r3 net\.load_config.*test=True'?$/m.exec(lab.stdout)[0]} || true`);
+    assert.match(tried, /locked: the configuration session maintenance of operator/);
     await lab.stop("SIGKILL");
     await until("the daemons to end", () => processes().length === 0);
   });
@@ -102,7 +104,12 @@ describe("brine-lab", function () {
   });
 
   it("refuses wrong usage before it makes anything", async () => {
-    for (const args of [[], ["up", "--devices", "0"], ["tour", "--devices", "2"]])
+    for (const args of [
+      [],
+      ["up", "--devices", "0"],
+      ["tour", "--devices", "2"],
+      ["up", "--fault", "r1=refuse-commit"],
+    ])
       assert.equal((await start(...args).done).code, 64);
     assert.deepEqual(readdirSync(dir), []);
   });

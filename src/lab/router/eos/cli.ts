@@ -32,8 +32,14 @@ export class EosCli implements Cli {
 
   get prompt(): string {
     if (this.#banner) return "";
-    const submodes = this.#open.slice(1).map(({ mode, head }) => (mode === "if" ? head.replace(/^interface (..)\D*/, "if-$1") : mode));
-    const mode = ["config", ...(this.#session ? [`s-${this.#session.name.slice(0, 6)}`] : []), ...submodes].join("-");
+    const submodes = this.#open
+      .slice(1)
+      .map(({ mode, head }) => (mode === "if" ? head.replace(/^interface (..)\D*/, "if-$1") : mode));
+    const mode = [
+      "config",
+      ...(this.#session ? [`s-${this.#session.name.slice(0, 6)}`] : []),
+      ...submodes,
+    ].join("-");
     const decoration = this.device.faults.promptDecoration ?? "";
     return `${this.eos.hostname}${decoration}${this.#open.length > 0 ? `(${mode})` : ""}${this.privileged ? "#" : ">"}`;
   }
@@ -84,7 +90,8 @@ export class EosCli implements Cli {
     const session = this.#session;
     if (!session) return undefined;
     if (abbreviates(line, "show session-config diffs")) return sessionDiff(eos, session.name, session.config);
-    if (abbreviates(line, "show session-config")) return configText(eos, session.config, "show session-config");
+    if (abbreviates(line, "show session-config"))
+      return configText(eos, session.config, "show session-config");
     if (abbreviates(line, "rollback clean-config")) {
       session.config.clear();
       this.#open.length = 1;
@@ -111,10 +118,14 @@ export class EosCli implements Cli {
     if (setting) return [setting === "len" ? "Pagination disabled." : `Width set to ${size} columns.`];
     if (/^sh\w* /.test(line)) return this.#show(line);
     if (line === "exit" || line === "logout") return "log out";
-    if (abbreviates(line, "enable")) return (this.privileged ||= device.enablePassword === undefined) ? [] : "ask password";
+    if (abbreviates(line, "enable"))
+      return (this.privileged ||= device.enablePassword === undefined) ? [] : "ask password";
     if (!this.privileged) return ["% Invalid input (privileged mode required)"];
-    if (["write", "write memory", "copy running-config startup-config"].some((each) => abbreviates(line, each))) {
-      if (eos.faults.refuseSave) return ["% Error copying system:/running-config to flash:/startup-config (No space left on device)"];
+    if (
+      ["write", "write memory", "copy running-config startup-config"].some((each) => abbreviates(line, each))
+    ) {
+      if (eos.faults.refuseSave)
+        return ["% Error copying system:/running-config to flash:/startup-config (No space left on device)"];
       eos.startup = copyOf(eos.running);
       return ["Copy completed successfully."];
     }
@@ -138,9 +149,11 @@ export class EosCli implements Cli {
   #show(line: string): Outcome {
     const [typed = "", ...pipes] = line.split(/ +\| */);
     if (!this.privileged && / (run|start)/.test(typed)) return ["% Invalid input (privileged mode required)"];
-    const find = <T>(shows: Record<string, T>): T | undefined => Object.entries(shows).find(([command]) => abbreviates(typed, command))?.[1];
+    const find = <T>(shows: Record<string, T>): T | undefined =>
+      Object.entries(shows).find(([command]) => abbreviates(typed, command))?.[1];
     const data = pipes.includes("json") ? find(SHOW_JSON)?.(this.eos, this.device) : undefined;
-    if (pipes.includes("json")) return data ? JSON.stringify(data, null, 4).split("\n") : ["% This is an unconverted command"];
+    if (pipes.includes("json"))
+      return data ? JSON.stringify(data, null, 4).split("\n") : ["% This is an unconverted command"];
     return pipes.reduce(filtered, find(SHOW)?.(this.eos, this.device)) ?? INVALID;
   }
 }
@@ -151,6 +164,7 @@ function filtered(lines: string[] | undefined, pipe: string): string[] | undefin
   const [, filter, pattern = ""] = /^([ies])\w* (.+)$/.exec(pipe) ?? [];
   const matches = (line: string): boolean => pattern.split("|").some((text) => `^${line}`.includes(text));
   let isInSection = false;
-  if (filter === "s") return lines?.filter((line) => (isInSection = line.startsWith(" ") ? isInSection : matches(line)));
+  if (filter === "s")
+    return lines?.filter((line) => (isInSection = line.startsWith(" ") ? isInSection : matches(line)));
   return filter ? lines?.filter((line) => matches(line) === (filter === "i")) : undefined;
 }

@@ -10,7 +10,9 @@ interface Form {
 }
 
 const line = (pattern: RegExp, opens?: string): Form => ({ pattern, opens });
-const NEIGHBOR = line(/^(neighbor \S+ (?:remote-as|description|update-source|activate|shutdown|password))( .+)?$/);
+const NEIGHBOR = line(
+  /^(neighbor \S+ (?:remote-as|description|update-source|activate|shutdown|password))( .+)?$/,
+);
 const NETWORK = line(/^network [\da-f.:]+\/\d+$/);
 const FAMILY = line(/^address-family ipv[46]$/, "af");
 
@@ -52,9 +54,11 @@ const FORMS: Record<string, Form[]> = {
   af: [NEIGHBOR, NETWORK],
 };
 
-const formOf = (mode: string, text: string): Form | undefined => FORMS[mode]?.find(({ pattern }) => pattern.test(text));
+const formOf = (mode: string, text: string): Form | undefined =>
+  FORMS[mode]?.find(({ pattern }) => pattern.test(text));
 
-export const copyOf = (config: Config): Config => new Map([...config].map(([text, under]) => [text, copyOf(under)]));
+export const copyOf = (config: Config): Config =>
+  new Map([...config].map(([text, under]) => [text, copyOf(under)]));
 
 /** Where the lines go that are typed next. */
 export interface Section {
@@ -76,10 +80,16 @@ export function apply(open: Section[], typed: string): Section[] | undefined {
       if (key !== undefined) remove(lines, key);
       const under = lines.get(text) ?? new Map<string, Config>();
       lines.set(text, under);
-      return [...open.slice(0, depth), ...(form.opens ? [{ mode: form.opens, head: text, lines: under }] : [])];
+      return [
+        ...open.slice(0, depth),
+        ...(form.opens ? [{ mode: form.opens, head: text, lines: under }] : []),
+      ];
     }
     const removed = /^(?:no|default) (.+)$/.exec(text)?.[1] ?? (formOf(mode, `no ${text}`) && `no ${text}`);
-    if (removed && (remove(lines, removed) || ["", " 1", " 1.1.1.1/1", "\n"].some((rest) => formOf(mode, removed + rest))))
+    if (
+      removed &&
+      (remove(lines, removed) || ["", " 1", " 1.1.1.1/1", "\n"].some((rest) => formOf(mode, removed + rest)))
+    )
       return open.slice(0, depth);
   }
   return undefined;
@@ -87,7 +97,9 @@ export function apply(open: Section[], typed: string): Section[] | undefined {
 
 /** Removes the lines that begin with these words, and says whether there were any. */
 function remove(lines: Config, words: string): boolean {
-  const found = [...lines.keys()].filter((text) => text.startsWith(words) && /^\s?$/.test(text.charAt(words.length)));
+  const found = [...lines.keys()].filter(
+    (text) => text.startsWith(words) && /^\s?$/.test(text.charAt(words.length)),
+  );
   for (const text of found) lines.delete(text);
   return found.length > 0;
 }
@@ -101,7 +113,9 @@ export function render(config: Config, mode = "", indent = ""): string[] {
     const opens = formOf(mode, text)?.opens;
     const lines = [...(indent + text).split("\n"), ...(opens ? render(under, opens, `${indent}   `) : [])];
     const isLastOfKind = opens !== undefined || rank(text) !== rank(sorted[at + 1]?.[0] ?? "");
-    return mode === "" ? [...lines, ...(isLastOfKind ? ["!"] : [])] : [...(opens ? [`${indent}!`] : []), ...lines];
+    return mode === ""
+      ? [...lines, ...(isLastOfKind ? ["!"] : [])]
+      : [...(opens ? [`${indent}!`] : []), ...lines];
   });
 }
 

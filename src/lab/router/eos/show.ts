@@ -12,17 +12,29 @@ const NEIGHBOUR = { port: "Ethernet1", mac: "0200.5e00.5302", address: "203.0.11
 
 const serialOf = ({ port }: Device): string => `LAB${String(port).padStart(8, "0")}`;
 const bootedAt = ({ startedAt }: Device): number => startedAt / 1000 - UP_BEFORE_START;
-const fqdnOf = (eos: Switch): string => [eos.hostname, valueOf(eos.running, "dns domain") ?? []].flat().join(".");
+const fqdnOf = (eos: Switch): string =>
+  [eos.hostname, valueOf(eos.running, "dns domain") ?? []].flat().join(".");
 
 export function configText(eos: Switch, config: Config, command: string): string[] {
-  return [`! Command: ${command}`, `! device: ${eos.hostname} (${MODEL}, EOS-${VERSION})`, "!", ...render(config), "end"];
+  return [
+    `! Command: ${command}`,
+    `! device: ${eos.hostname} (${MODEL}, EOS-${VERSION})`,
+    "!",
+    ...render(config),
+    "end",
+  ];
 }
 
 export function sessionDiff(eos: Switch, name: string, config: Config): string[] {
   const text = (each: Config): string => `${configText(eos, each, "show running-config").join("\n")}\n`;
   const { hunks } = structuredPatch("", "", text(eos.running), text(config), "", "", { context: 3 });
-  const lines = hunks.flatMap((hunk) => [`@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`, ...hunk.lines]);
-  return lines.length === 0 ? [] : ["--- system:/running-config", `+++ session:/${name}-session-config`, ...lines];
+  const lines = hunks.flatMap((hunk) => [
+    `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
+    ...hunk.lines,
+  ]);
+  return lines.length === 0
+    ? []
+    : ["--- system:/running-config", `+++ session:/${name}-session-config`, ...lines];
 }
 
 function ports({ running }: Switch): { name: string; isUp: boolean; lines: Config }[] {
@@ -67,7 +79,12 @@ export const SHOW: Show<string[]> = {
   "show interfaces description": (eos) => [
     "Interface      Status         Protocol       Description",
     ...ports(eos).map(({ name, isUp, lines }) =>
-      [name.replace(/^(..)\D*/, "$1"), isUp ? "up" : "admin down", isUp ? "up" : "down", valueOf(lines, "description") ?? ""]
+      [
+        name.replace(/^(..)\D*/, "$1"),
+        isUp ? "up" : "admin down",
+        isUp ? "up" : "down",
+        valueOf(lines, "description") ?? "",
+      ]
         .map((cell) => cell.padEnd(14))
         .join(" ")
         .trimEnd(),
@@ -82,12 +99,17 @@ export const SHOW: Show<string[]> = {
   ],
   "show ip bgp neighbors vrf all": noBgp,
   "show ipv6 bgp peers vrf all": noBgp,
-  "show login": (_, device) => [`     Successful logins: ${device.logins}`, `     Failed logins: ${device.refusals}`],
+  "show login": (_, device) => [
+    `     Successful logins: ${device.logins}`,
+    `     Failed logins: ${device.refusals}`,
+  ],
 };
 
 function addressesOf(lines: Config): object | undefined {
   const [address, maskLen] = valueOf(lines, "ip address")?.split("/") ?? [];
-  return address ? { primaryIp: { address, maskLen: Number(maskLen) }, secondaryIps: {}, secondaryIpsOrderedList: [] } : undefined;
+  return address
+    ? { primaryIp: { address, maskLen: Number(maskLen) }, secondaryIps: {}, secondaryIpsOrderedList: [] }
+    : undefined;
 }
 
 /** One entry for each interface of which `describe` says something. */
@@ -124,7 +146,11 @@ export const SHOW_JSON: Show<object> = {
       lastStatusChangeTimestamp: bootedAt(device),
       interfaceAddress: [addressesOf(lines) ?? []].flat(),
       ...(name.startsWith("Ethernet")
-        ? { hardware: "ethernet", bandwidth: 1e9, physicalAddress: `02:00:5e:00:53:${name.slice(8).padStart(2, "1").slice(-2)}` }
+        ? {
+            hardware: "ethernet",
+            bandwidth: 1e9,
+            physicalAddress: `02:00:5e:00:53:${name.slice(8).padStart(2, "1").slice(-2)}`,
+          }
         : { hardware: "loopback", bandwidth: 0 }),
     })),
   "show ip interface": (eos) =>
@@ -138,7 +164,9 @@ export const SHOW_JSON: Show<object> = {
     vrfs: {
       default: {
         totalEntries: 1,
-        ipV4Neighbors: [{ address: NEIGHBOUR.address, hwAddress: NEIGHBOUR.mac, interface: NEIGHBOUR.port, age: 12 }],
+        ipV4Neighbors: [
+          { address: NEIGHBOUR.address, hwAddress: NEIGHBOUR.mac, interface: NEIGHBOUR.port, age: 12 },
+        ],
       },
     },
   }),
@@ -146,7 +174,14 @@ export const SHOW_JSON: Show<object> = {
     multicastTable: { tableEntries: [] },
     unicastTable: {
       tableEntries: [
-        { vlanId: 1, macAddress: "02:00:5e:00:53:64", entryType: "dynamic", interface: "Ethernet2", moves: 1, lastMove: bootedAt(device) },
+        {
+          vlanId: 1,
+          macAddress: "02:00:5e:00:53:64",
+          entryType: "dynamic",
+          interface: "Ethernet2",
+          moves: 1,
+          lastMove: bootedAt(device),
+        },
       ],
     },
   }),
@@ -160,7 +195,11 @@ export const SHOW_JSON: Show<object> = {
             systemName: "core1.lab.example",
             systemDescription: "A simulated neighbour",
             systemCapabilities: { bridge: true, router: true },
-            neighborInterfaceInfo: { interfaceIdType: "interfaceName", interfaceId: '"Ethernet7"', interfaceDescription: "downlink" },
+            neighborInterfaceInfo: {
+              interfaceIdType: "interfaceName",
+              interfaceId: '"Ethernet7"',
+              interfaceDescription: "downlink",
+            },
           },
         ],
       },

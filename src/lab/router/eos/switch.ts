@@ -30,7 +30,10 @@ export class Switch {
 
   constructor(hostname: string, username: string) {
     this.running = parse([
-      ...["no aaa root", `username ${username} privilege 15 role network-admin secret sha512 $6$lab$simulated`],
+      ...[
+        "no aaa root",
+        `username ${username} privilege 15 role network-admin secret sha512 $6$lab$simulated`,
+      ],
       ...[`hostname ${hostname}`, "dns domain lab.example", "ip routing"],
       ...["interface Ethernet1", "description uplink", "no switchport", "ip address 203.0.113.1/30"],
       ...["interface Ethernet2", "interface Ethernet3", "shutdown"],
@@ -75,7 +78,10 @@ export class Switch {
     const fault = this.faults.commit;
     if (fault === "refuse") return "Commit failed: the configuration is being changed by an agent";
     const differing = [...session.config].filter(
-      (entry) => !before.has(entry[0]) || String(render(new Map([entry]))) !== String(render(new Map([[entry[0], before.get(entry[0]) as Config]]))),
+      (entry) =>
+        !before.has(entry[0]) ||
+        String(render(new Map([entry]))) !==
+          String(render(new Map([[entry[0], before.get(entry[0]) as Config]]))),
     );
     if (fault === "partial" && differing.length > 1) {
       this.running = copyOf(new Map([...before, ...differing.slice(0, differing.length >> 1)]));
@@ -101,7 +107,8 @@ export class Switch {
 
   #complete(session: ConfigSession): void {
     this.#stopTimer(session);
-    for (const { name, state } of this.sessions.values()) if (state === "completed") this.sessions.delete(name);
+    for (const { name, state } of this.sessions.values())
+      if (state === "completed") this.sessions.delete(name);
     session.state = "completed";
   }
 

@@ -1,0 +1,62 @@
+// Which kind each of the lab's routers is, and the faults that can be switched on by name.
+import { ArgumentError } from "../data/errors.ts";
+import type { Switch } from "./router/eos/switch.ts";
+import type { Faults, Router } from "./router/index.ts";
+
+const SHELL_FAULTS: Record<string, Faults> = {
+  "stuck-pager": { stuckPager: true },
+  "tiny-packets": { packetSize: 3 },
+  "scrolling-echo": { longEcho: "scroll" },
+  "wrapping-echo": { longEcho: "wrap" },
+  "banner-art": { banner: "######\nnotice>", pressAnyKey: true },
+  "maintenance-prompt": { promptDecoration: "(maint-mode)" },
+  "keyboard-interactive": { methods: ["keyboard-interactive"] },
+};
+
+const IOS_FAULTS: Record<string, Faults> = {
+  "log-noise": { logNoise: true },
+  "operator-lock": { lockedBy: "operator" },
+  "refuse-ntp": { refuse: /^ntp / },
+  "ignore-ntp": { ignore: /^ntp / },
+  "refuse-save": { fullNvram: true },
+};
+
+const EOS_FAULTS: Record<string, (eos: Switch) => unknown> = {
+  "operator-session": (eos) => eos.addOperatorSession(),
+  "refuse-commit": (eos) => (eos.faults.commit = "refuse"),
+  "partial-commit": (eos) => (eos.faults.commit = "partial"),
+  "ignore-commit": (eos) => (eos.faults.commit = "ignore"),
+  "drop-at-commit": (eos) => (eos.faults.commit = "hang up"),
+  "refuse-save": (eos) => (eos.faults.refuseSave = true),
+};
+
+export interface Fault {
+  router: number;
+  name: string;
+}
+
+const isEos = (router: number): boolean => router % 3 === 0;
+
+/** From `r2=stuck-pager`. */
+export function parseFault(text: string, devices: number): Fault {
+  const [, number, name = ""] = /^r([1-9]\d*)=(.*)$/.exec(text) ?? [];
+  const router = Number(number);
+  if (!(router <= devices))
+    throw new ArgumentError(`--fault ${text} must be ROUTER=FAULT, with a router from r1 to r${devices}`);
+  const known = Object.keys({ ...SHELL_FAULTS, ...(isEos(router) ? EOS_FAULTS : IOS_FAULTS) });
+  if (!known.includes(name))
+    throw new ArgumentError(
+      `r${router} is ${isEos(router) ? "EOS" : "IOS"}, and its faults are ${known.join(", ")}`,
+    );
+  return { router, name };
+}
+
+export async function startDevice(number: number, password: string, faults: Fault[]): Promise<Router> {
+  const names = faults.filter(({ router }) => router === number).map(({ name }) => name);
+  const options = { hostname: `r${number}`, username: "lab", password };
+  for (const name of names) Object.assign(options, SHELL_FAULTS[name], isEos(number) ? {} : IOS_FAULTS[name]);
+  if (!isEos(number)) return (await import("./router/index.ts")).startRouter(options);
+  const router = await (await import("./router/eos/index.ts")).startEosRouter(options);
+  for (const name of names) EOS_FAULTS[name]?.(router.eos);
+  return router;
+}
