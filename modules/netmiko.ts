@@ -1,5 +1,5 @@
-import { __proxy__, ArgumentError, fn } from "brine";
-import type { CliReply, Mapping } from "brine";
+import { __proxy__, __salt__, ArgumentError, CommandError, entries, fn, kw, str, withRegexes } from "brine";
+import type { CliReply, Mapping, RunOptions } from "brine";
 import { commandParser } from "./_textfsm.ts";
 
 export { send_config } from "./_net/send-config.ts";
@@ -13,7 +13,8 @@ const PARSERS = ["use_ttp", "ttp_template", "use_genie"];
 export const send_command = fn(
   {
     doc: `Runs one command on the device and returns what it printed.
-An error that the device prints fails the call, unless ignore_errors is set. So does a question.
+An error that the device prints fails the call, unless ignore_errors is set. So does a question, unless answers
+maps a regex for it to the text to type. expect_string must match the reply or its prompt, and leaves no question open.
 use_textfsm returns records, by textfsm_template or the index under textfsm_path in pillar; a parsing error always fails.
 read_timeout is in seconds. netmiko's ${TUNING.join(", ")} are accepted, and not needed.`,
     example: "brine r1 netmiko.send_command 'show version'",
@@ -27,6 +28,7 @@ read_timeout is in seconds. netmiko's ${TUNING.join(", ")} are accepted, and not
       use_textfsm: { type: "boolean", default: false },
       textfsm_template: "text?",
       raise_parsing_error: "boolean?",
+      answers: "mapping?",
       kwargs: "**",
     },
   },
@@ -39,20 +41,52 @@ read_timeout is in seconds. netmiko's ${TUNING.join(", ")} are accepted, and not
     ignore_errors,
     use_textfsm,
     textfsm_template,
+    answers,
     kwargs,
   }) => {
-    if (expect_string)
-      throw new ArgumentError("expect_string is not supported: a command ends at the device's prompt");
     refuseOthers(kwargs);
     if (textfsm_template && !use_textfsm) throw new ArgumentError("textfsm_template needs use_textfsm=True");
     const parse = use_textfsm ? await commandParser(command_string, { textfsm_template }) : undefined;
-    const options = { timeout: read_timeout, ignoreErrors: ignore_errors };
+    const expected = expect_string ? await withRegexes((compile) => compile(expect_string)) : undefined;
+    const options = {
+      timeout: read_timeout,
+      ignoreErrors: ignore_errors,
+      answers: await readAnswers(answers),
+    };
     const [reply] = await __proxy__["cli.run"]!<[CliReply]>([command_string], options);
+    if (
+      expected &&
+      !(await withRegexes(() => [reply.output, reply.prompt].some((text) => expected.test(text))))
+    )
+      throw new CommandError(
+        "the command was run, and nothing that the device printed matches expect_string",
+      );
     if (parse) return parse(reply.output);
     const parts = [strip_command ? "" : reply.command, reply.output, strip_prompt ? "" : reply.prompt];
     return parts.filter(Boolean).join("\n");
   },
 );
+
+export const send_command_timing = fn(
+  {
+    doc: `As send_command: it waits for the prompt, not for a silence, so a question needs answers.
+last_read is accepted, and not needed.`,
+    example: `brine r1 netmiko.send_command_timing 'clear counters' answers='{confirm: ""}'`,
+    params: { command_string: "text", last_read: "number?", kwargs: "**" },
+  },
+  ({ command_string, kwargs }) => __salt__["netmiko.send_command"]!(command_string, kw(kwargs)),
+);
+
+function readAnswers(answers: Mapping = {}): Promise<RunOptions["answers"]> {
+  return withRegexes((compile) =>
+    entries(answers).map(([pattern, send]) => {
+      // YAML reads a bare yes or no as a boolean, and which word was meant is lost.
+      if (typeof send !== "string")
+        throw new ArgumentError("each of the answers must be text; put it in quotes");
+      return { match: compile(str(pattern)), send };
+    }),
+  );
+}
 
 function refuseOthers(kwargs: Mapping): void {
   for (const [name, value] of Object.entries(kwargs)) {

@@ -28,7 +28,7 @@ const syncParams = { saltenv: "names?", refresh: { type: "boolean", default: tru
 function dotted(path: string): string {
   return path
     .slice(1)
-    .replace(/\.m?[jt]s$/, "")
+    .replace(/\.(m?[jt]s|yaml)$/, "")
     .replaceAll("/", ".");
 }
 
@@ -88,8 +88,10 @@ export const sync_all = fn(
       key,
       report.changed.filter((path) => path.startsWith(`_${kind}/`)).map(dotted),
     ]);
+    const platforms = report.changed.filter((path) => path.startsWith("_platforms/")).map(dotted);
     return {
       ...Object.fromEntries(changed),
+      ...(platforms.length > 0 && { platforms }),
       ...(report.removed.length > 0 && { removed: report.removed.map(dotted) }),
       ...(report.skipped.length > 0 && { skipped: skippedNotes(report) }),
     };
@@ -118,6 +120,7 @@ export const sync_beacons = syncOf("beacons");
 export const sync_executors = syncOf("executors");
 export const sync_grains = syncOf("grains");
 export const sync_modules = syncOf("modules");
+export const sync_platforms = syncOf("platforms");
 export const sync_proxymodules = syncOf("proxy");
 export const sync_states = syncOf("states");
 export const sync_utils = syncOf("utils");

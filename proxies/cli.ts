@@ -47,9 +47,12 @@ export async function grains({ cli, host, username }: Connection): Promise<Mappi
   return { ...(await cli.readGrains()), host, username, optional_args: publicArgs() };
 }
 
-/** Whose getters serve this session. Grains cannot say, since they may be missing or overridden. */
-export function platform({ cli }: Connection): string {
-  return cli.platform;
+/**
+ * Whose getters serve this session. Grains cannot say, since they may be missing or overridden.
+ * With `exact`, a user's platform gives its own name, not that of the one it extends.
+ */
+export function platform({ cli }: Connection, exact = false): string {
+  return exact ? cli.platform : cli.family;
 }
 
 /** Runs commands as one unit. The first one that the device refuses throws, and the rest are not sent. */

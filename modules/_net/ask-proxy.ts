@@ -1,7 +1,7 @@
 import { __proxy__, proxyFunction } from "brine";
 
 /** What a function of the proxy module gives, if the module has it. */
-export async function askProxy<T>(name: string): Promise<T | undefined> {
+export async function askProxy<T>(name: string, ...args: unknown[]): Promise<T | undefined> {
   const full = proxyFunction(name);
-  return full === undefined ? undefined : __proxy__[full]?.<T>();
+  return full === undefined ? undefined : __proxy__[full]?.<T>(...args);
 }

@@ -15,7 +15,7 @@ One that has shrunk to less than half is refused without force=True.`,
     getter(() =>
       // The device is held until the master has it, so that versions are stored in the order of their reading.
       withDevice(async ({ driver }) => {
-        const platform = await askProxy<string>("platform");
+        const platform = await askProxy<string>("platform", true);
         const request = await prepareBackup(platform ?? "", await driver.read("running"));
         return { ...(await currentMinion().saveBackup({ ...request, force, preview: __opts__.test })) };
       }),

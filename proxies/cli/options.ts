@@ -21,6 +21,7 @@ export const SPELLINGS = {
   auth_timeout: ["auth_timeout"],
   keepalive: ["keepalive"],
   encoding: ["encoding"],
+  session_log: ["session_log"],
   max_output: ["max_output"],
   transport: ["transport"],
   sudo: ["sudo"],
@@ -31,7 +32,7 @@ export type Option = keyof typeof SPELLINGS;
 
 /** The options that only one proxy module takes. Both take the rest. */
 export const ONLY_FOR = {
-  cli: ["platform", "secret", "force_no_enable", "encoding", "transport"],
+  cli: ["platform", "secret", "force_no_enable", "encoding", "session_log", "transport"],
   linux: ["sudo", "sudo_password"],
 } satisfies Record<string, Option[]>;
 
@@ -47,8 +48,8 @@ export const IGNORED: Record<string, string> = {
     TIMING,
   ),
   ...each(
-    ["session_log", "session_log_record_writes", "session_log_file_mode"],
-    "Brine keeps no session log",
+    ["session_log_record_writes", "session_log_file_mode"],
+    "a session_log has both directions, and is appended to",
   ),
   ...each(
     ["default_enter", "response_return", "disable_lf_normalization"],

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { isIP } from "node:net";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { isAbsolute, join } from "node:path";
 import { ConfigError, resolvePlatform } from "brine";
 import type { CliOptions, Opts, SshAlgorithms, SshLogin } from "brine";
 import { Block } from "./block.ts";
@@ -14,6 +14,7 @@ export interface Settings {
   warnings: string[];
 }
 
+const HTTP_PORTS = [80, 443, 8080, 8443];
 const LONGEST_WAIT = 86_400;
 const USUAL_KEYS = ["id_ed25519", "id_ecdsa", "id_rsa"];
 const PARAMIKO_KINDS: Record<string, keyof SshAlgorithms> = {
@@ -33,7 +34,9 @@ export async function readSettings({ proxy, pki_dir }: Pick<Opts, "proxy" | "pki
     ...readLogin(block, { proxy, pki_dir }),
     enableSecret: block.flag("force_no_enable") ? undefined : secret,
     encoding: block.text("encoding"),
+    sessionLog: readSessionLog(block),
   };
+  if (proxy.proxytype === "napalm") checkHttpDriver(block, options.port);
   return { options, warnings: block.warnings };
 }
 
@@ -74,6 +77,26 @@ function readPlatform(block: Block): Promise<string> {
   if (named.toLowerCase() !== "ssh")
     throw block.fault("transport", `asks for ${named}, and Brine connects only by SSH`);
   return resolvePlatform(name);
+}
+
+/** Unless told otherwise, two of NAPALM's drivers use the device's HTTPS API. */
+function checkHttpDriver(block: Block, port: number): void {
+  const driver = block.required("platform");
+  if (!["eos", "nxos"].includes(driver) || block.text("transport") !== undefined) return;
+  if (HTTP_PORTS.includes(port))
+    throw block.fault(
+      "port",
+      "is an HTTP port, and Brine connects only by SSH; remove it, or name the SSH port",
+    );
+  block.warnings.push(
+    `NAPALM's ${driver} driver uses HTTPS, and Brine uses SSH, on port ${port}; set transport: ssh to say that this is meant`,
+  );
+}
+
+function readSessionLog(block: Block): string | undefined {
+  const file = block.text("session_log")?.replace(/^~(?=\/)/, homedir);
+  if (file === undefined || isAbsolute(file)) return file;
+  throw block.fault("session_log", "must be a full path on the proxy's host");
 }
 
 function readHost(block: Block, isNetmiko: boolean): string {

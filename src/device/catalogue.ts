@@ -68,7 +68,10 @@ export class Catalogue {
     for (const other of this.names.filter((each) => each !== name)) {
       const taken = [other, ...this.#aliases(other)].find((each) => each === name || aliases.includes(each));
       if (taken !== undefined)
-        throw new Fields({}, written.file).fault("aliases", `and names must be unique, and ${taken} is ${other}'s`);
+        throw new Fields({}, written.file).fault(
+          "aliases",
+          `and names must be unique, and ${taken} is ${other}'s`,
+        );
     }
   }
 
@@ -80,7 +83,13 @@ export class Catalogue {
   }
 
   #aliases(name: string): string[] {
-    return this.#entry(name).platform.aliases;
+    try {
+      return this.#entry(name).platform.aliases;
+    } catch (error) {
+      // A user's broken platform must not hide the others. The sync reports it.
+      if (this.users) return [];
+      throw error;
+    }
   }
 
   #ownFile(platform: string, name: string): PlatformFile | undefined {
@@ -99,7 +108,10 @@ export class Catalogue {
     const shipped = this.under?.names.includes(name) ? { catalogue: this.under, name } : undefined;
     if (!written) {
       if (shipped) return { ...shipped.catalogue.#entry(name), base: shipped };
-      throw new SourceError(`there is no ${DEFINITION}, and Brine ships no ${name}`, `salt://_platforms/${name}`);
+      throw new SourceError(
+        `there is no ${DEFINITION}, and Brine ships no ${name}`,
+        `salt://_platforms/${name}`,
+      );
     }
     const loaded = loadYaml(written.text, written.file);
     const fields = new Fields(loaded, written.file);
@@ -107,10 +119,13 @@ export class Catalogue {
     const parent = fields.optionalText("extends");
     if (parent === undefined)
       return { platform: parsePlatform(name, changes, written.file), data: changes, base: shipped };
-    if (extenders.includes(parent)) throw fields.fault("extends", `leads back to ${name}`);
+    if (parent !== name && extenders.includes(parent)) throw fields.fault("extends", `leads back to ${name}`);
     const base = parent === name ? shipped : { catalogue: this, name: parent };
     if (!base || !this.names.includes(parent))
-      throw fields.fault("extends", `must be one of ${this.names.filter((each) => each !== name).join(", ")}`);
+      throw fields.fault(
+        "extends",
+        `must be one of ${this.names.filter((each) => each !== name).join(", ")}`,
+      );
     const inherited = base.catalogue.#entry(parent, [...extenders, name]);
     const data = extend({ ...inherited.data, ...(parent !== name && { aliases: [] }) }, changes);
     return { platform: parsePlatform(name, data, written.file, inherited.platform), data, base };

@@ -1,7 +1,7 @@
 import type { Value } from "../data/value.ts";
 import { Fields } from "./fields.ts";
 
-/** All that is known of one operating system, from its platform.yaml. docs/devices.md describes the keys. */
+/** All that is known of one operating system, from its platform.yaml. docs/platforms.md describes the keys. */
 export interface Platform {
   name: string;
   /** The platform that it extends, or else its own name; of a chain, the first. */
@@ -77,7 +77,17 @@ export interface GrainRule {
 
 const KEYS = [
   ...["aliases", "vendor", "hostname", "modes", "enter", "help_key", "on_open", "probe", "errors"],
-  ...["question", "greetings", "pagers", "log_line", "prints_log", "grains", "changes", "backup", "above_prompt"],
+  ...[
+    "question",
+    "greetings",
+    "pagers",
+    "log_line",
+    "prints_log",
+    "grains",
+    "changes",
+    "backup",
+    "above_prompt",
+  ],
   ...["takes_one_key", "asks_for_text", "shows"],
 ];
 const SHOWS = /^\s*((do|run) +)?(sh(ow?)?|dis(play)?|get|more) /;
@@ -117,7 +127,17 @@ export function parsePlatform(name: string, data: Value, file: string, base?: Pl
     logLine: optionalPattern("log_line"),
     printsLog: optionalPattern("prints_log"),
     grains: grains.keys.map((grain) => parseGrain(grains, grain)),
-    backup: parseBackup(optionalSection("backup", ["commands", "volatile", "secrets", "contains", "last_line", "reciphers", "secrets_under"])),
+    backup: parseBackup(
+      optionalSection("backup", [
+        "commands",
+        "volatile",
+        "secrets",
+        "contains",
+        "last_line",
+        "reciphers",
+        "secrets_under",
+      ]),
+    ),
   };
 }
 

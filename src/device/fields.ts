@@ -24,7 +24,8 @@ export class Fields {
     known?: string[],
     private readonly path = "",
   ) {
-    if (!isMapping(data)) throw new FieldError(`${path.slice(0, -1) || "the file"} must be a mapping`, file, path.split(":"));
+    if (!isMapping(data))
+      throw new FieldError(`${path.slice(0, -1) || "the file"} must be a mapping`, file, path.split(":"));
     this.#data = data;
     const unknown = known && this.keys.find((key) => !known.includes(key));
     if (unknown !== undefined) throw this.fault(unknown, `is not one of ${known?.join(", ")}`);
@@ -88,7 +89,10 @@ export class Fields {
   }
 
   fault(key: string, problem: string): SourceError {
-    return new FieldError(`${this.path}${key} ${problem}`, this.file, [...this.path.split(":").slice(0, -1), key]);
+    return new FieldError(`${this.path}${key} ${problem}`, this.file, [
+      ...this.path.split(":").slice(0, -1),
+      key,
+    ]);
   }
 
   #list(key: string): Value[] {

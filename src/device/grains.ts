@@ -8,9 +8,13 @@ const DURATION_PART = /(\d+) *(year|week|day|hour|min(?:ute)?|sec(?:ond)?)(?:s|\
 type Reply = { output: string; refusal?: string };
 
 /** Runs each command that the platform's grains need, once. One that the device refuses gives nothing. */
-export async function readGrains(platform: Platform, run: (command: string) => Promise<Reply>): Promise<Mapping> {
+export async function readGrains(
+  platform: Platform,
+  run: (command: string) => Promise<Reply>,
+): Promise<Mapping> {
   const replies = new Map<string, Reply>();
   const grains: Mapping = { os: platform.name, vendor: platform.vendor };
+  if (platform.family !== platform.name) grains.os_family = platform.family;
   for (const rule of platform.grains) {
     let value: Value | undefined;
     for (const command of rule.commands) {
@@ -47,5 +51,8 @@ function extract({ patterns, type }: GrainRule, output: string): Value | undefin
 function seconds(text: string): number | undefined {
   if (!/^[ ,]*(and[ ,]*)?$/.test(text.replace(DURATION_PART, ""))) return undefined;
   const parts = [...text.matchAll(DURATION_PART)];
-  return parts.reduce((sum, [, count, unit]) => sum + Number(count) * SECONDS[unit![0] as keyof typeof SECONDS], 0);
+  return parts.reduce(
+    (sum, [, count, unit]) => sum + Number(count) * SECONDS[unit![0] as keyof typeof SECONDS],
+    0,
+  );
 }

@@ -8,12 +8,15 @@ export type { BackupRules, GrainRule, KeyRule, Mode, Platform } from "./definiti
 const shipped = new Catalogue();
 const catalogues = new WeakMap<PlatformFiles, Catalogue>();
 
-/** The shipped platforms, under those that the caller's code was synced with. */
-function current(): Catalogue {
-  const files = syncedPlatforms();
+export function catalogueOf(files: PlatformFiles | undefined): Catalogue {
   if (!files?.size) return shipped;
   if (!catalogues.has(files)) catalogues.set(files, new Catalogue(files, shipped));
   return catalogues.get(files)!;
+}
+
+/** The shipped platforms, under those that the caller's code was synced with. */
+function current(): Catalogue {
+  return catalogueOf(syncedPlatforms());
 }
 
 /** By name or alias. Throws `ConfigError` for an unknown one. */
@@ -29,10 +32,4 @@ export function platformNamed(name: string): Platform | undefined {
 /** One of a platform's files, such as config.yaml, or else that of the platform which it extends. */
 export function platformFile(platform: string, name: string): PlatformFile | undefined {
   return current().file(findPlatform(platform).name, name);
-}
-
-/** Throws the first fault in a user's platform. */
-export async function checkPlatform(files: PlatformFiles, name: string): Promise<void> {
-  const catalogue = new Catalogue(files, shipped);
-  catalogue.check(name);
 }

@@ -3,7 +3,7 @@ const MASK = "***";
 const LONGEST_SEARCH = 4096;
 
 /** One line, with whatever a group of one of the patterns matches replaced by `mask`. */
-export function maskLine(line: string, patterns: readonly RegExp[], mask = MASK): string {
+export function maskSecrets(line: string, patterns: readonly RegExp[], mask = MASK): string {
   const searched = line.slice(0, LONGEST_SEARCH);
   const spans = patterns
     .filter((pattern) => pattern.test(searched))

@@ -38,8 +38,10 @@ export interface SshLogin extends SshTarget {
 }
 
 /** What an ssh_config file says of one host. */
-export interface SshConfigEntry
-  extends Pick<SshLogin, "host" | "algorithms" | "connectTimeout" | "keepalive" | "knownHosts" | "identitiesOnly"> {
+export interface SshConfigEntry extends Pick<
+  SshLogin,
+  "host" | "algorithms" | "connectTimeout" | "keepalive" | "knownHosts" | "identitiesOnly"
+> {
   port?: number;
   username?: string;
   /** Those that exist. */
@@ -102,6 +104,8 @@ export interface SendOptions {
   answers?: { match: RegExp; send: string }[];
   /** Lines of free text that follow the command with no prompt between them, as a banner's do, with their end mark: "\x04" for Ctrl-D. */
   body?: string[];
+  /** The line by which the device asks for the body. With it, the body is typed only once that has come. */
+  invitation?: RegExp;
 }
 
 export interface SendReply extends CliReply {
@@ -118,10 +122,12 @@ export type Send = (line: string, options?: SendOptions) => Promise<SendReply>;
 export interface CliSession {
   /** The platform's own name, whichever alias opened the session. */
   readonly platform: string;
+  /** The platform that it extends, at any remove, or else the same name. */
+  readonly family: string;
   readonly isOpen: boolean;
   /**
    * Runs commands in order, then returns to the mode that the session logged in to. The first one that
-   * the device refuses throws, and the rest are not sent. A timeout or a question ends the session.
+   * the device refuses throws, and the rest are not sent. A timeout or a question with no answer ends the session.
    */
   run(commands: string[], options?: RunOptions): Promise<CliReply[]>;
   /** Gives `work` the shell to itself, in whatever modes it enters, and then returns to the mode of the login. */

@@ -1,5 +1,14 @@
 /** The kinds of code. Users' files of kind `proxy` live in `_proxy/` under a file root, and so on. */
-export const CODE_KINDS = ["modules", "proxy", "states", "beacons", "executors", "grains", "utils"] as const;
+export const CODE_KINDS = [
+  "modules",
+  "proxy",
+  "states",
+  "beacons",
+  "executors",
+  "grains",
+  "utils",
+  "platforms",
+] as const;
 export type CodeKind = (typeof CODE_KINDS)[number];
 
 const SCRIPT = /(?<!\.d)\.m?[jt]s$/;
@@ -15,6 +24,7 @@ export function isScript(path: string): boolean {
 /** What a sync does with a file in a code folder. A skipped one is named to the caller. */
 export function treatment(path: string): "sync" | "skip" | "ignore" {
   if (/\/(\.|node_modules\/|__pycache__\/)/.test(path)) return "ignore";
+  if (kindOfPath(path) === "platforms" && /\.ya?ml$/.test(path)) return "sync";
   if (isScript(path) || path.endsWith(".json")) return "sync";
   return /\.(py|pyx|cjs|cts|[jt]sx)$/.test(path) ? "skip" : "ignore";
 }

@@ -1,4 +1,5 @@
 import { CommandError, messageOf, SourceError } from "../data/errors.ts";
+import type { PlatformFile } from "../device/catalogue.ts";
 import * as brine from "../index.ts";
 import type { FileSource } from "../render/source.ts";
 import { Queue } from "../support/queue.ts";
@@ -106,7 +107,20 @@ export class Library {
 
   private async load(manifest: Manifest, packages: PackageSet | undefined): Promise<Generation> {
     const units = new Map<string, Unit>();
-    for (const [path, hash] of Object.entries(manifest)) units.set(path, await this.cache.unit(path, hash));
+    const platforms = new Map<string, PlatformFile>();
+    const platformFaults: SourceError[] = [];
+    for (const [path, hash] of Object.entries(manifest)) {
+      const unit = await this.cache.unit(path, hash);
+      if (kindOfPath(path) !== "platforms") units.set(path, unit);
+      else if ("fault" in unit) platformFaults.push(unit.fault);
+      else
+        platforms.set(path.replace(/^\w+\//, ""), {
+          text: "json" in unit ? unit.json : "",
+          file: `salt://${path}`,
+        });
+    }
+    if (platforms.size > 0)
+      platformFaults.push(...(await (await import("../device/check.ts")).platformFaults(platforms)));
     const registry = new Registry(
       units,
       brine,
@@ -158,9 +172,10 @@ export class Library {
       BUILT_IN_MODULES,
       [...modules.values()],
       manifest,
-      [...faults.values()],
+      [...faults.values(), ...platformFaults],
       units,
       packages,
+      platforms,
     );
   }
 }

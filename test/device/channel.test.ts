@@ -55,16 +55,24 @@ describe("the terminal", () => {
 
 describe("the channel", () => {
   /** A channel at the prompt `r1#`, whose packets the test chooses. */
-  async function atPrompt(): Promise<{ channel: Channel; typed: string[]; print(pieces: Buffer[]): void }> {
+  async function atPrompt(
+    platform = "ios",
+    prompt = "r1#",
+  ): Promise<{ channel: Channel; typed: string[]; print(pieces: Buffer[]): void }> {
     const typed: string[] = [];
     const stream = new Duplex({ read() {}, write: (bytes, _, done) => (typed.push(String(bytes)), done()) });
-    const options = { platform: findPlatform("ios"), encoding: encodingNamed(), maxOutput: 1e6, quietMs: 1 };
+    const options = {
+      platform: findPlatform(platform),
+      encoding: encodingNamed(),
+      maxOutput: 1e6,
+      quietMs: 1,
+    };
     const channel = new Channel(stream, { ...options, secrets: ["sesame"], onEnd() {} });
     const print = (pieces: Buffer[]): void => pieces.forEach((piece) => stream.emit("data", piece));
     const login = channel.exchange({ timeout: 5 });
-    print([Buffer.from("r1#")]);
+    print([Buffer.from(prompt)]);
     while (typed.length === 0) await new Promise(setImmediate);
-    print([Buffer.from("\r\nr1#")]);
+    print([Buffer.from(`\r\n${prompt}`)]);
     await login;
     typed.length = 0;
     return { channel, typed, print };
@@ -163,6 +171,110 @@ describe("the channel", () => {
 
   it("finds a prompt that follows output on the same line", async () => {
     assert.deepEqual(await paused("no line breakr1#", "\r\nr1#"), ["no line break"]);
+  });
+
+  it("presses no key after a command that may still ask something", async () => {
+    for (const pause of [`${"filler\r\n".repeat(600)}r1#`, "Entry#", "no line breakr1#"]) {
+      const { channel, typed, print } = await atPrompt();
+      const response = channel.exchange({ input: "reload", timeout: 5 });
+      print([Buffer.from(`reload\r\n${pause}`)]);
+      await response;
+      print([Buffer.from("\r\nProceed? [confirm]")]);
+      await assert.rejects(
+        channel.exchange({ input: "yes", timeout: 5 }),
+        /asked a question.*"yes" was not sent/,
+      );
+      assert.deepEqual(typed, ["reload\n"]);
+    }
+  });
+
+  it("presses no key at a login that waits for something unknown", async () => {
+    for (const text of ["Type YES to erase the disk ", "Erase the disk? [yes/no]\r\n"]) {
+      const stream = new Duplex({ read() {}, write: () => assert.fail("a key was pressed") });
+      const options = {
+        platform: findPlatform("ios"),
+        encoding: encodingNamed(),
+        maxOutput: 1e6,
+        quietMs: 1,
+      };
+      const login = new Channel(stream, { ...options, secrets: [], onEnd() {} }).exchange({ timeout: 0.03 });
+      stream.emit("data", Buffer.from(text));
+      await assert.rejects(login, /did not reach a prompt.*rase the disk/);
+    }
+  });
+
+  it("gives the same lines at every split point, on each platform", async () => {
+    const out = (lines: string) => `show x\r\n${lines}`;
+    const cases: [string, string, string, string[]][] = [
+      [
+        "ios",
+        "r1#",
+        out(`Entry #\r\n5\r\n${LOG}\r\n\x1b[0m café\r\nr1#\r\n${LOG}\r\n`),
+        ["Entry #", "5", " café"],
+      ],
+      [
+        "nxos",
+        "n1(standby)# ",
+        out("a\r\n2025 Dec  1 14:37:04 n1 %$ VDC-1 %$ %ETHPORT-5-IF_UP: up\r\nb\r\n\rn1(standby)# "),
+        ["a", "b"],
+      ],
+      [
+        "iosxr",
+        "RP/0/RSP0/CPU0:p1#",
+        out(
+          "a\r\nRP/0/RSP0/CPU0:Mar  1 00:12:44.071 UTC: ifmgr[2]: %PKT_INFRA-LINK-3-UPDOWN : down\r\nRP/0/RSP1/CPU0:p1#",
+        ),
+        ["a"],
+      ],
+      [
+        "junos",
+        "me@j1> ",
+        out("a\r\n---(more 45%)---\0\r    \r b\r\n\r\n{primary:node0}\r\nme@j1> "),
+        ["a", " b"],
+      ],
+      [
+        "asa",
+        "fw/admin/pri/act# ",
+        out(": Saved\r\n<--- More --->\0\r   \r b\r\n\rfw/pri/act# "),
+        [": Saved", " b"],
+      ],
+      [
+        "h3c",
+        "<sw 1>",
+        out("#\r\n  ---- More ----\0\x1b[16D                \x1b[16D b\r\n<sw 1>"),
+        ["#", " b"],
+      ],
+      [
+        "tnsr",
+        "c1 tnsr# ",
+        out("ab--More--\0\b\b\b\b\b\b\b\b        \b\b\b\b\b\b\b\bcd\r\nc1 tnsr# "),
+        ["abcd"],
+      ],
+      ["eos", "e1#", out("a\r\n --More-- \0\r\n b\r\ne1#"), ["a", " b"]],
+      [
+        "vyos",
+        "me@v1:~$ ",
+        out(
+          "\x1b[?2004l\r\x1b=\ra\x1b[m\r\n:\x1b[K\0\r\x1b[K b\r\n\x1b[7m(END)\x1b[m\0\r\x1b[K\x1b]0;me@v1: ~\x07\x1b[01;32mme@v1\x1b[00m:~$ ",
+        ),
+        ["a", " b"],
+      ],
+    ];
+    for (const [platform, prompt, text, expected] of cases) {
+      const { channel, print } = await atPrompt(platform, prompt);
+      for (let cut = 0; cut <= Buffer.byteLength(text); cut++) {
+        const response = channel.exchange({ input: "show x", timeout: 5 });
+        // At a NUL, the device waits for a key.
+        for (const piece of split(text, [cut]))
+          print(
+            piece
+              .toString("latin1")
+              .split("\0")
+              .map((part) => Buffer.from(part, "latin1")),
+          );
+        assert.deepEqual((await response).lines, expected, `${platform}, cut at ${cut}`);
+      }
+    }
   });
 
   it("hides secrets when it quotes the device", async () => {

@@ -37,6 +37,17 @@ describe("the cli proxy's block", () => {
     );
   });
 
+  it("warns that NAPALM's HTTPS drivers go by SSH, and refuses their HTTP transports and ports", async () => {
+    for (const driver of ["eos", "nxos"]) {
+      const withArgs = (optional_args: Mapping) => read({ ...NAPALM, driver, optional_args });
+      assert.match((await withArgs({})).warnings.join(), /uses HTTPS, and Brine uses SSH, on port 22/);
+      assert.deepEqual((await withArgs({ transport: "ssh", port: 443 })).warnings, []);
+      await assert.rejects(withArgs({ port: 443 }), /optional_args:port is an HTTP port/);
+      await assert.rejects(withArgs({ transport: "https" }), /asks for https/);
+    }
+    assert.deepEqual((await read({ ...NAPALM, driver: "nxos_ssh" })).warnings, []);
+  });
+
   it("asks for privilege without a secret only where NAPALM would", async () => {
     const blocks = [NAPALM, NETMIKO, { ...NAPALM, optional_args: { force_no_enable: true } }];
     const settings = await Promise.all(blocks.map(read));

@@ -34,7 +34,7 @@ changes:
 errors:
   - '^\s*%(?![A-Z0-9_-]+-\d-\w+:| ?(Warning|WARNING|NOTE|Note))%? ?[A-Za-z]'
 question: '(\[confirm\]|\?|\]:|[Yy](es)?[/,][Nn]o?[\])]\??:?( +\[\w*\])?|\? +[\[(]\w*[\])]:?|([Pp]assword|[Uu]sername):)$'
-asks_for_text: '^Enter (TEXT message|macro commands|the certificate|input line by line)'
+asks_for_text: "^Enter (TEXT message|macro commands|the certificate|input line by line)"
 greetings:
   - { match: "[Pp]ress (any key|RETURN|[Ee]nter)", send: "\n" }
 pagers:

@@ -43,6 +43,7 @@ grains:
     command: show interface vrf all brief
     match: '^(\S+)\s+(?:up|down)\s'
     type: list
+    optional: true
 
 backup:
   commands: [show running-config]

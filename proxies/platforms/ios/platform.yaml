@@ -31,7 +31,7 @@ errors:
   - "^(Command authorization failed|Command rejected|Line has invalid autocommand|ERROR:)"
 question: '(\[confirm\]|\?|\]:|[Yy](es)?/[Nn]o?[\])]:?|([Pp]assword|[Uu]sername):)$'
 takes_one_key: '\[confirm\]$'
-asks_for_text: '^Enter (TEXT message|macro commands|the certificate|input line by line)'
+asks_for_text: "^Enter (TEXT message|macro commands|the certificate|input line by line)"
 greetings:
   - { match: "[Pp]ress (any key|RETURN|[Ee]nter)", send: "\n" }
 pagers:
@@ -77,8 +77,8 @@ backup:
   contains: ['^(version|hostname) \S']
   last_line: '^end\s*$'
   volatile:
-    - '^(Building configuration|Current configuration ?:|Load for five secs|Time source is|No time source)'
-    - '^! (Last configuration change|NVRAM config last updated|No configuration change since)'
+    - "^(Building configuration|Current configuration ?:|Load for five secs|Time source is|No time source)"
+    - "^! (Last configuration change|NVRAM config last updated|No configuration change since)"
     - "^ntp clock-period "
   secrets:
     - '^\s*(?:(?:neighbor \S+ )?password|key-string|(?:tacacs|radius)-server key)(?: \d{1,2}(?= \S)| encrypted| clear| password)? (?!encryption|strength-check)(.+)'

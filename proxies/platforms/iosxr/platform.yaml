@@ -32,7 +32,7 @@ errors:
   - "^(Command authorization failed|ERROR:)"
 question: '(\[confirm\]|\?|\]:|[Yy](es)?[/,][Nn]o?[\])]\??:?( +\[\w*\])?|\? +[\[(]\w*[\])]:?|([Pp]assword|[Uu]sername):)$'
 takes_one_key: '\[confirm\]$'
-asks_for_text: '^Enter (TEXT message|macro commands|the certificate|input line by line)'
+asks_for_text: "^Enter (TEXT message|macro commands|the certificate|input line by line)"
 greetings:
   - { match: "[Pp]ress (any key|RETURN|[Ee]nter)", send: "\n" }
 pagers:

@@ -28,7 +28,7 @@ errors:
   - '^\s*(ERROR|Error):'
   - "^(Syntax error while parsing|Invalid (command|range|interface|value)|Permission denied|Cmd exec error)"
 question: '(\[confirm\]|\?|\]:|[Yy](es)?[/,][Nn]o?[\])]\??:?( +\[\w*\])?|\? +[\[(]\w*[\])]:?|([Pp]assword|[Uu]sername):)$'
-asks_for_text: '^Enter (TEXT message|macro commands|the certificate|input line by line)'
+asks_for_text: "^Enter (TEXT message|macro commands|the certificate|input line by line)"
 greetings:
   - { match: "[Pp]ress (any key|RETURN|[Ee]nter)", send: "\n" }
 pagers:

@@ -1,7 +1,7 @@
 import type { Duplex } from "node:stream";
 import { CommandError, SessionLostError } from "../../data/errors.ts";
 import type { Platform } from "../platform.ts";
-import { maskLine } from "../secrets.ts";
+import { maskSecrets } from "../secrets.ts";
 import type { Encoding } from "./encoding.ts";
 import { Exchange } from "./exchange.ts";
 import type { Request, Step } from "./exchange.ts";
@@ -101,13 +101,13 @@ export class Channel {
 
   /** Hides the login's secrets, and what the platform knows as a secret in a config line. */
   mask(line: string): string {
-    const masked = maskLine(line, this.platform.backup.secrets);
+    const masked = maskSecrets(line, this.platform.backup.secrets);
     return this.options.secrets.reduce((rest, secret) => rest.replaceAll(secret, "***"), masked);
   }
 
   /** A command as messages show it. */
   quote(command: string): string {
-    return JSON.stringify(maskLine(command, this.platform.backup.secrets));
+    return JSON.stringify(maskSecrets(command, this.platform.backup.secrets));
   }
 
   #onData(bytes: Buffer): void {
@@ -122,7 +122,8 @@ export class Channel {
   #onLine(bytes: string): void {
     const pending = this.#pending;
     const line = this.options.encoding.decode(bytes);
-    if (!pending?.hidesEcho || pending.exchange.reading.begun) this.options.transcript?.add("<", this.mask(line));
+    if (!pending?.hidesEcho || pending.exchange.reading.begun)
+      this.options.transcript?.add("<", this.mask(line));
     if (!pending) return;
     const { exchange } = pending;
     exchange.reading.add(line);
@@ -139,7 +140,8 @@ export class Channel {
     if (step?.after === 0) this.#take(pending, step);
     else if (step) {
       const { bytes } = exchange;
-      const act = (): unknown => this.#pending === pending && exchange.bytes === bytes && this.#take(pending, step);
+      const act = (): unknown =>
+        this.#pending === pending && exchange.bytes === bytes && this.#take(pending, step);
       // After a stall of this process, timers fire before waiting bytes are read.
       pending.silence = setTimeout(() => setImmediate(act), step.after * (this.options.quietMs ?? QUIET_MS));
     }
@@ -176,7 +178,9 @@ export class Channel {
         return this.end("the device asked a question", error);
       }
       case "refuse text":
-        return this.end("the device left the free text before its last line, and may have run one line of it");
+        return this.end(
+          "the device left the free text before its last line, and may have run one line of it",
+        );
     }
   }
 

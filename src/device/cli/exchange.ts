@@ -7,6 +7,8 @@ export interface Request {
   input?: string | { answer: string; withEnter: boolean };
   /** Free text, typed line by line once the device waits for it. */
   body?: string[];
+  /** How the device must ask for it. Without one, a long silence will do too. */
+  invitation?: RegExp;
   /** In seconds. */
   timeout: number;
   /** The questions that the caller is ready to answer. */
@@ -41,7 +43,6 @@ export class Exchange {
   tested: { text: string; lines: number; prompt?: Prompt } | undefined;
   greetedAfter = -1;
   readonly #isLogin: boolean;
-  readonly #mayPressEnter: boolean;
 
   /** `name` is the device's, and `prompt` the last that it showed. */
   constructor(
@@ -54,12 +55,12 @@ export class Exchange {
     this.body = body.toReversed();
     this.reading = new Reading(platform, prompt?.text ?? "", typeof input === "object" ? null : input);
     this.#isLogin = input === undefined;
-    this.#mayPressEnter =
-      this.#isLogin ||
-      (typeof input === "string" &&
-        body.length === 0 &&
-        platform.shows.test(input) &&
-        !(prompt && isChange(prompt.mode.changes, input)));
+  }
+
+  get #mayPressEnter(): boolean {
+    const { input, body } = this.request;
+    if (typeof input !== "string" || body?.length) return this.#isLogin;
+    return this.platform.shows.test(input) && !isChange(this.prompt?.mode.changes ?? [], input);
   }
 
   isOwn({ name, mode }: Prompt): boolean {
@@ -95,14 +96,16 @@ export class Exchange {
     const end = tail.slice(-LONGEST_PROMPT);
     const pager = platform.pagers.find(({ pattern }) => pattern.test(end));
     if (pager) return { after: NOW, action: "page", rule: pager };
-    const asked = (pattern: RegExp): boolean => end.search(pattern) >= 0 || end.trimEnd().search(pattern) >= 0;
+    const asked = (pattern: RegExp): boolean =>
+      end.search(pattern) >= 0 || end.trimEnd().search(pattern) >= 0;
     if (end !== "" && request.expect?.some(asked)) return { after: BRIEFLY, action: "hand over" };
     if (this.#isLogin && this.greetedAfter < reading.lines.length) {
       const last = end.trim() === "" ? this.#lastLine() : end;
       const rule = platform.greetings.find(({ pattern }) => pattern.test(last));
       if (rule) return { after: last === end ? BRIEFLY : QUIET, action: "greet", rule };
     }
-    if (this.body.length > 0 && platform.asksForText?.test(this.#lastLine()))
+    const invitation = request.invitation ?? platform.asksForText;
+    if (this.body.length > 0 && reading.lines.slice(-4).some((line) => invitation?.test(line)))
       return { after: NOW, action: "type text", announced: true };
     return undefined;
   }
@@ -123,10 +126,16 @@ export class Exchange {
     if (isQuestion(text)) return { after: this.#mayPressEnter ? LONG : QUIET, action: "refuse question" };
     if (prompt && text.endsWith(prompt.text)) {
       if (this.#mayPressEnter) return this.#test(QUIET, text, reading.lines.length);
-      const rest = { prompt, after: reading.lines.length, times: 1, lastLine: text.slice(0, -prompt.text.length) };
+      const rest = {
+        prompt,
+        after: reading.lines.length,
+        times: 1,
+        lastLine: text.slice(0, -prompt.text.length),
+      };
       return { after: LONG, action: "finish", rest };
     }
-    if (this.body.length > 0) return { after: LONG, action: "type text", announced: false };
+    if (this.body.length > 0 && !this.request.invitation)
+      return { after: LONG, action: "type text", announced: false };
     // Some devices show no prompt until a key is pressed.
     const isAsleep = this.#isLogin && !this.tested && text === "" && !isQuestion(this.#lastLine());
     return isAsleep ? this.#test(LONG, "", reading.lines.length) : undefined;

@@ -27,7 +27,9 @@ export function checkInput(
     throw new ArgumentError(`the timeout must be more than 0 and at most ${LONGEST_TIMEOUT} seconds`);
   const check = (what: string, text: string): void => {
     if (CONTROL_CHARACTER.test(text))
-      throw new ArgumentError(`${what} may not have a line break or another control character; nothing was sent`);
+      throw new ArgumentError(
+        `${what} may not have a line break or another control character; nothing was sent`,
+      );
     encoding.encode(text);
   };
   check("a command", command);

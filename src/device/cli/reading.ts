@@ -66,7 +66,8 @@ export class Reading {
     const beforeLog = this.#beforeLog(line);
     if (!this.begun) {
       // Before a command's echo, lines are left over from earlier, and belong to no command.
-      const kind = this.#echo?.take(line, this.oldPrompt, beforeLog !== undefined) ?? "end";
+      const lead = this.#text === undefined ? this.oldPrompt : "";
+      const kind = this.#echo?.take(line, lead, beforeLog !== undefined) ?? "end";
       this.begun = kind === "end";
       if (this.#text === undefined) return;
       this.ranText ||= line.startsWith(this.oldPrompt) && !this.#text.startsWith(this.oldPrompt);
@@ -80,7 +81,8 @@ export class Reading {
     } else if (beforeLog === "") {
       this.#logAfterRest = true;
       if (!this.#keepsLogLines) return;
-    } else if (this.#rest && line.trim() !== "" && !this.platform.abovePrompt?.test(line)) this.#rest = undefined;
+    } else if (this.#rest && line.trim() !== "" && !this.platform.abovePrompt?.test(line))
+      this.#rest = undefined;
     this.lines.push(line);
   }
 

@@ -4,7 +4,7 @@ import type { Mapping } from "../../data/value.ts";
 import { readGrains } from "../grains.ts";
 import { findPlatform, platformNamed } from "../platform.ts";
 import type { Mode, Platform } from "../platform.ts";
-import { maskLine } from "../secrets.ts";
+import { maskSecrets } from "../secrets.ts";
 import { connectSsh, DEFAULT_CONNECT_TIMEOUT } from "../ssh.ts";
 import type { SshConnection } from "../ssh.ts";
 import type { CliOptions, CliReply, CliSession, RunOptions, Send, SendOptions, SendReply } from "../types.ts";
@@ -88,6 +88,10 @@ class Session implements CliSession {
     void connection.ended.then((reason) => this.#channel.end(reason));
   }
 
+  get family(): string {
+    return this.#rules.family;
+  }
+
   get isOpen(): boolean {
     return this.#channel.endReason === undefined;
   }
@@ -113,7 +117,8 @@ class Session implements CliSession {
         }
         return replies;
       } catch (error) {
-        if (error instanceof Error && commands.length > 1) error.message += this.#progress(commands, replies.length);
+        if (error instanceof Error && commands.length > 1)
+          error.message += this.#progress(commands, replies.length);
         throw error;
       }
     });
@@ -134,7 +139,10 @@ class Session implements CliSession {
   }
 
   readGrains(): Promise<Mapping> {
-    return this.#inTurn(() => readGrains(this.#rules, (command) => this.#send(command)));
+    return this.#inTurn(async () => {
+      const grains = await readGrains(this.#rules, (command) => this.#send(command));
+      return { ...grains, hostname: grains.hostname ?? this.#channel.prompt!.name };
+    });
   }
 
   async close(): Promise<void> {
@@ -192,9 +200,9 @@ class Session implements CliSession {
   }
 
   async #send(command: string, options: SendOptions = {}): Promise<SendReply> {
-    const { timeout = this.#timeout, answers = [], body } = options;
+    const { timeout = this.#timeout, answers = [], body, invitation } = options;
     const step = { timeout, expect: answers.map(({ match }) => match) };
-    let response = await this.#channel.exchange({ ...step, input: command, body });
+    let response = await this.#channel.exchange({ ...step, input: command, body, invitation });
     let { lines } = response;
     const { skippedBody } = response;
     let refusal = errorIn(lines, this.#rules);
@@ -225,12 +233,13 @@ class Session implements CliSession {
   }
 
   #refused(command: string, refusal: string): CommandError {
-    const reason = maskLine(refusal, this.#rules.backup.secrets);
+    const reason = maskSecrets(refusal, this.#rules.backup.secrets);
     return new CommandError(`the device answered ${this.#channel.quote(command)} with: ${reason}`);
   }
 
   #progress(commands: string[], done: number): string {
-    const list = (some: string[]): string => some.map((each) => this.#channel.quote(each)).join(", ") || "none";
+    const list = (some: string[]): string =>
+      some.map((each) => this.#channel.quote(each)).join(", ") || "none";
     return `\nAlready run: ${list(commands.slice(0, done))}. Not sent: ${list(commands.slice(done + 1))}.`;
   }
 

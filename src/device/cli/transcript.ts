@@ -37,7 +37,8 @@ export class Transcript {
     try {
       if (text !== "") this.#append(text);
     } catch (error) {
-      if (!this.#hasWarned) log.warning(`The session_log ${this.file} cannot be written: ${messageOf(error)}`);
+      if (!this.#hasWarned)
+        log.warning(`The session_log ${this.file} cannot be written: ${messageOf(error)}`);
       this.#hasWarned = true;
     }
   }

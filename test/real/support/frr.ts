@@ -19,9 +19,13 @@ export interface FrrOptions {
   password: string;
 }
 
+export function whyNoFrr(): string | undefined {
+  return whyUnavailable([SSHD, VTYSH, ...DAEMONS]);
+}
+
 /** Call in `before`: skips the suite, and says why, where FRR cannot run. */
 export function skipWithoutFrr(suite: Mocha.Context): void {
-  const reason = whyUnavailable([SSHD, VTYSH, ...DAEMONS]);
+  const reason = whyNoFrr();
   if (reason === undefined) return;
   console.log(`Skipping the checks on FRR behind OpenSSH: ${reason}.`);
   suite.skip();

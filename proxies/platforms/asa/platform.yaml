@@ -1,0 +1,72 @@
+# Cisco ASA.
+aliases: [cisco_asa, cisco_asa_ssh]
+vendor: Cisco
+
+# The context, the failover priority and the state may follow the name, each after a "/".
+hostname: '\w[\w.-]{0,254}'
+modes:
+  config:
+    prompt: '{hostname}(/[\w.-]+(\(\w+\))?)*\((?!NoFailover)[a-z][\w./:+ -]*\)#'
+    leave: end
+    changes: [.]
+  privileged:
+    prompt: '{hostname}(/[\w.-]+(\(\w+\))?)*#'
+  user:
+    prompt: '{hostname}(/[\w.-]+(\(\w+\))?)*>'
+    # Not "Enter Password:", which would set one.
+    enable: { command: enable, question: "^Password: ?$" }
+
+on_open: [terminal pager 0]
+probe: "!"
+help_key: "?"
+
+changes:
+  - '^(?!(sh(ow?)?|dir|more|ping|trace\w*|term\w*|changeto|exit|pwd|who|verify)(\s|$)|!)'
+  - '\|\s*(red|tee|app)\w*\s'
+
+errors: ['^\s*(ERROR:|Command authorization failed|%Error|% [A-Z])']
+question: '(\[confirm\]|\?|\]:|[Yy](es)?[/,][Nn]o?[\])]\??:?( +\[\w*\])?|\? +[\[(]\w*[\])]:?|([Pp]assword|[Uu]sername):)$'
+takes_one_key: '\[confirm\]$'
+greetings:
+  - { match: "[Pp]ress (any key|RETURN|[Ee]nter)", send: "\n" }
+pagers:
+  - { match: "^<--- More --->$", send: " " }
+
+log_line: '^([A-Z][a-z]{2} \d\d \d{4} \d\d:\d\d:\d\d( [\w.-]+ ?)?: )?%ASA-(\w+-)?\d-\d{6}:'
+prints_log: '^\s*(sh\w* .*\b(log|tech|hist|crash)|mor)'
+
+grains:
+  version:
+    command: show version
+    match: '^Cisco (?:Adaptive|PIX) Security Appliance Software Version (\S+)'
+  model:
+    command: [show version, show inventory]
+    match: ['^Hardware: +([^\s,]+)', '^PID: (\S+)']
+    optional: true
+  serial:
+    command: [show version, show inventory]
+    match: ['^Serial Number: +(\S+)', '^PID:.*\bSN: (\S+)']
+    optional: true
+  hostname:
+    command: show version
+    match: '^(\S+) up \d'
+    optional: true
+  uptime:
+    command: show version
+    match: '^\S+ up (\d.*)'
+    type: duration
+    optional: true
+
+backup:
+  # "show running-config" would give stars for the keys.
+  commands: [more system:running-config]
+  contains: ['^(ASA|PIX) Version \S']
+  last_line: "^(: end|Cryptochecksum:)"
+  volatile: ["^: Written by "]
+  secrets:
+    - '^\s*(?:enable password|passwd|username \S+ password) (\S+)'
+    - '(?:^|\s)(?:password|secret|passphrase|pre-shared-key|ldap-login-password|radius-common-pw|authentication-key(?! \d+ (?:md5|sha|cmac))|community)(?: [08](?= \S))? (?!encryption )(\S+)'
+    - '^\s*(?:failover |cluster )?key(?: hex| [08](?= \S))? (?!chain )(\S+)'
+    - '\b(?:message-digest-key|authentication-key) \d+ \S+(?: [08](?= \S))? (\S+)'
+    - '^snmp-server user .*? auth \S+ (\S+)(?: priv \S+(?: \d{3})? (\S+))?'
+    - '://[^\s/:@]+:([^\s/@]+)@'

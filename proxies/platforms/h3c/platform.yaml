@@ -1,0 +1,63 @@
+# H3C and HPE Comware.
+aliases: [comware, hp_comware, h3c_comware, hp_comware_ssh, h3c_comware_ssh]
+vendor: H3C
+
+# In a view, its name follows the device's. A firewall of a pair puts its role in front.
+hostname: '\w[^<>\[\]]{0,127}'
+modes:
+  config:
+    prompt: '(RBM_[A-Z])?\[{hostname}\]'
+    leave: return
+    changes: [.]
+  user:
+    prompt: "(RBM_[A-Z])?<{hostname}>"
+
+on_open: [screen-length disable]
+probe: display clock
+help_key: "?"
+
+changes:
+  - '^(?!(dis(p|pl|pla|play)?|dir|more|ping|tracert|screen-length|pwd|quit)(\s|$))'
+  - '\s>+\s*\S'
+
+errors: ['^\s*(% ?[A-Z][a-z]+ |Permission denied|Error:|System is busy or this command)']
+question: '(\[confirm\]|\?|\]:|[Yy](es)?[/,][Nn]o?[\])]\??:?( +\[\w*\])?|\? +[\[(]\w*[\])]:?|([Pp]assword|[Uu]sername):)$'
+greetings:
+  - { match: "[Pp]ress (any key|(Y or )?ENTER|[Ee]nter)", send: "\n" }
+  - { match: '[Cc]hange (it|the password|now)\? ?\[Y/N\]:? ?$', send: "N\n" }
+pagers:
+  - { match: "^ *---- More ----$", send: " " }
+
+log_line: '%[A-Z][a-z]{2} [ \d]?\d \d\d:\d\d:\d\d:\d{3} \d{4} \S+ \w+/\d/\w+:'
+prints_log: '^\s*(dis\w* .*\b(log|diag|trap)|mor)'
+
+grains:
+  version:
+    command: display version
+    match: "Comware Software,? Version (.+)"
+  model:
+    command: display version
+    match: "^(?:HPE?|H3C|3Com) (.+?)(?: Switch| Router)? uptime is "
+    optional: true
+  serial:
+    command: display device manuinfo
+    match: '^\s*DEVICE_SERIAL_NUMBER *: *(?!NONE)(\S+)'
+    optional: true
+  uptime:
+    command: display version
+    match: " uptime is (.+)"
+    type: duration
+    optional: true
+
+backup:
+  commands: [display current-configuration]
+  contains: ["^#"]
+  # A bare "#" stands between sections, so there the config was cut.
+  last_line: '^(return\s*$|# *\S)'
+  secrets:
+    - '\b(?:cipher|simple|hash|irreversible-cipher) (\S+)'
+    - '^\s*snmp-agent community (?:read|write) (?!cipher |simple )(\S+)'
+    - '\bsecurityname (?!cipher )(\S+)'
+    - '\b(?:authentication-mode|privacy-mode) (?:md5|sha\S*|3?des\S*|aes\S*) (?!cipher |simple |\d+ )(\S+)'
+    - '^\s*key (?:authentication|authorization|accounting) (?!cipher |simple )(\S+)'
+    - '://[^\s/:@]+:([^\s/@]+)@'

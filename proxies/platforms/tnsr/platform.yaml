@@ -1,0 +1,37 @@
+# Netgate TNSR.
+aliases: [netgate_tnsr]
+vendor: Netgate
+
+hostname: '\w[\w.-]{0,254}'
+modes:
+  config:
+    prompt: '{hostname} tnsr\([^()]+\)#'
+    leave: exit
+    changes: [.]
+  exec:
+    prompt: "{hostname} tnsr#"
+
+probe: "#"
+help_key: "?"
+
+changes: ['^(?!(show|ping|traceroute|exit)(\s|$)|#)']
+
+errors: ['^\s*(CLI (syntax|command) error|(Config|Netconf|Protocol) error|Error:)']
+question: '(\[confirm\]|\?|\]:|[Yy](es)?[/,][Nn]o?[\])]\??:?( +\[\w*\])?|\? +[\[(]\w*[\])]:?|([Pp]assword|[Uu]sername):)$'
+# The mark can come in the middle of a line.
+pagers:
+  - { match: "--More--$", send: " " }
+
+grains:
+  version:
+    command: [show version, show version all]
+    match: '^\s*(?:(?:Netgate )?TNSR )?Version: +(\S+)'
+
+backup:
+  commands: [show configuration running cli]
+  # TNSR marks no end.
+  contains: ["^(nacm|dataplane|interface|sysctl|configuration history) "]
+  secrets:
+    - '(?:^|\s)(?:password|psk|secret|private-key(?: base64)?|preshared-key(?: base64)?|authentication-key|key-string|md5-key|community-name) (\S+)'
+    - '^\s*(?:key|authentication message-digest-key \d+ \S+) (\S+)'
+    - '://[^\s/:@]+:([^\s/@]+)@'

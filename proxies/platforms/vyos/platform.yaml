@@ -1,0 +1,55 @@
+# VyOS.
+aliases: [vyatta_vyos, brocade_vyos, vyos_ssh, vyatta_vyos_ssh]
+vendor: VyOS
+
+hostname: '\w[\w.-]{0,254}'
+modes:
+  # A VRF or a namespace may follow the name.
+  operational:
+    prompt: '[\w.@\\-]+@{hostname}(\([\w:.-]+\)|:[\w.()-]+)*:[~/]\S*\$'
+  config:
+    prompt: '[\w.@\\-]+@{hostname}(\([\w:.-]+\)|:[\w.()-]+)*#'
+    leave: exit discard
+    changes: [.]
+above_prompt: '^\[edit( .*)?\]$'
+
+on_open: [set terminal length 0, set terminal width 511]
+probe: "#"
+help_key: "?"
+
+# It is a Unix shell, so what follows a show command matters too.
+changes:
+  - '^(?!(show|ping|traceroute|set terminal|exit)(\s|$)|#)'
+  - '[&`$<>]|\|(?!\s*(no-more|more|match|no-match|count|grep|head|tail|commands|json|strip-private)\b)'
+
+errors:
+  - '^\s*(Invalid command|Incomplete command|Ambiguous command|Configuration path:|Set failed|Commit failed|Error:|ERROR:)'
+  - "^-?v?bash: "
+question: '(\[confirm\]|\?|\]:|[Yy](es)?[/,][Nn]o?[\])]\??:?( +\[\w*\])?|\? +[\[(]\w*[\])]:?|([Pp]assword|[Uu]sername):)$'
+# Output goes through less.
+pagers:
+  - { match: "^:$", send: " " }
+  - { match: '^\(END\)$', send: q }
+
+grains:
+  version:
+    command: show version
+    match: '^Version: +(?:VyOS +)?(\S+)'
+  model:
+    command: show version
+    match: "^(?:Hardware|HW) model: +(.+)"
+    optional: true
+  serial:
+    command: show version
+    match: "^(?:Hardware|HW) S/N: +(.+)"
+    optional: true
+
+backup:
+  commands: [show configuration commands | no-more]
+  # VyOS marks no end, and sorts "system" near it.
+  contains: ["^set system "]
+  secrets:
+    - "\\s(?:\\S*password|\\S*secret|passphrase|pre-?shared-key|private-key|md5-key|auth-key|psk(?= ')|key(?= ')) (?!')(?=\\S+$)(\\S+)"
+    - "\\s(?:\\S*password|\\S*secret|passphrase|\\S*(?<!public-)key|psk) '(.*)'$"
+    - '^set service snmp .*?\bcommunity (\S+)'
+    - '://[^\s/:@]+:([^\s/@]+)@'
