@@ -65,6 +65,6 @@ export function ntpPlanner(given: Partial<Record<NtpKind, Value[]>>): Planner {
 export function ntpEditPlanner(verb: "set" | "delete", kind: NtpKind, given: Value[]): Planner {
   const hosts = hostsOf(given, kind);
   if (hosts.length === 0) throw new ArgumentError(`give at least one ${kind}`);
-  const [add, drop] = verb === "set" ? [hosts, []] : [[], hosts];
+  const [add, drop]: [string[], string[]] = verb === "set" ? [hosts, []] : [[], hosts];
   return (reading) => plan(reading, [{ kind, add, drops: (host) => drop.includes(host) }]);
 }
