@@ -2,7 +2,7 @@
 kind: lines
 
 running: { command: show running-config, has: [frr version], last_line: end }
-# This prints frr.conf as it is, whoever wrote it.
+# With one frr.conf for all daemons, vtysh prints nothing for this.
 startup: { command: show startup-config, none: ["^$"] }
 
 enter: [configure terminal]
@@ -10,18 +10,32 @@ locked: ["[Ll]ocked"]
 exit: exit
 end: end
 # It also warns if it may not change the file's owner.
-save: { command: write memory, done: '^(?![^]*(?:Can.t (?:open|save|backup)|failed to open))[^]*[Cc]onfiguration saved to ' }
+save:
+  {
+    command: write memory,
+    done: "^(?![^]*(?:Can.t (?:open|save|backup)|failed to open))[^]*[Cc]onfiguration saved to ",
+  }
 replace:
   needs: [hostname]
-  keeps: ["frr (?:version|defaults)|hostname|domainname|(?:no )?service integrated-vtysh-config|no ip(?:v6)? forwarding"]
-errors: ["^(BGP (instance .* )?is already running|BGP instance name and AS number mismatch|Please configure 'router bgp')"]
-absent: ["non-existent|[Cc]an't find|[Cc]ould not find|does not exist|[Nn]ot found|Specify remote-as or peer-group commands first|Create the peer-group first"]
+  keeps:
+    [
+      "frr (?:version|defaults)|hostname|domainname|(?:no )?service integrated-vtysh-config|no ip(?:v6)? forwarding",
+    ]
+errors:
+  [
+    "^(BGP (instance .* )?is already running|BGP instance name and AS number mismatch|Please configure 'router bgp')",
+  ]
+absent:
+  [
+    "non-existent|[Cc]an't find|[Cc]ould not find|does not exist|[Nn]ot found|Specify remote-as or peer-group commands first|Create the peer-group first",
+  ]
 
 comment: "^[!#]"
 exits: ["exit?$|quit?$", "exit-[a-z-]+$"]
 opening: ['conf\w*(?: t\w*)?$']
-forbidden: ['end|do|wr|wri|writ|write|reload|copy|sh \S+|show|clear|configure|output file|start-shell|.* \| .*']
-networks: ['ip route|network|aggregate-address|ip prefix-list']
+forbidden:
+  ['end|do|wr|wri|writ|write|reload|copy|sh \S+|show|clear|configure|output file|start-shell|.* \| .*']
+networks: ["ip route|network|aggregate-address|ip prefix-list"]
 
 contexts:
   routes:
@@ -33,7 +47,7 @@ contexts:
   top:
     like: routes
     rewrites:
-      - { match: '^int(?:e(?:r(?:f(?:ac?)?)?)?)? ', to: "interface " }
+      - { match: "^int(?:e(?:r(?:f(?:ac?)?)?)?)? ", to: "interface " }
       - { match: '^(ip(?:v6)? prefix-list .*) (le \d+) (ge \d+)$', to: "$1 $3 $2" }
       - { match: '^(router bgp \d+) vrf default$', to: "$1" }
     opens:
@@ -67,7 +81,9 @@ contexts:
     hidden_if_empty: true
     rewrites:
       - { match: '^exec-timeout (\d+)$', to: "exec-timeout $1 0" }
-    single: ["exec-timeout|access-class"]
+    single: [access-class]
+    shows_no: [exec-timeout]
+    resets: [exec-timeout 10 0]
     defaults:
       - match: exec-timeout 10 0
   interface:
@@ -76,14 +92,18 @@ contexts:
       - { match: "^shut(?:d(?:ow?)?)?$", to: shutdown }
       - { match: "^desc(?:r(?:i(?:p(?:t(?:io?)?)?)?)?)?(?= |$)", to: description }
     many: ['ip(?:v6)? address \S+']
-    single: ["description|shutdown$|bandwidth|ip ospf (?:area|cost|priority|network|hello-interval|dead-interval)"]
+    single:
+      ["description|shutdown$|bandwidth|ip ospf (?:area|cost|priority|network|hello-interval|dead-interval)"]
     other: ["ip (?:ospf|pim|igmp|rip|router)|ipv6 (?:nd|ospf6|router)|isis|link-detect|multicast|mpls enable"]
     defaults:
       - match: link-detect
   router:
     single: ["(?:ospf6? )?router-id"]
     many: ['network [\d./]+']
-    other: ["redistribute|passive-interface|area|default-information|distance|log-adjacency-changes|timers|net|is-type|neighbor"]
+    other:
+      [
+        "redistribute|passive-interface|area|default-information|distance|log-adjacency-changes|timers|net|is-type|neighbor",
+      ]
   route_map:
     single:
       - "description|call|on-match|set (?:local-preference|metric|weight|origin|tag|community|large-community|src|as-path prepend|ip next-hop)"
@@ -107,7 +127,10 @@ contexts:
       - 'neighbor \S+ (?:interface|bfd|passive|capability (?:dynamic|extended-nexthop)|ttl-security|disable-connected-check|advertisement-interval|port|solo)'
       - "bgp (?:log-neighbor-changes|default|bestpath|graceful-restart|listen|confederation|ebgp-requires-policy|network import-check|deterministic-med|always-compare-med)"
     defaults:
-      - { match: "bgp ebgp-requires-policy|bgp network import-check|timers bgp 60 180", unless: [frr defaults datacenter] }
+      - {
+          match: "bgp ebgp-requires-policy|bgp network import-check|timers bgp 60 180",
+          unless: [frr defaults datacenter],
+        }
       - match: "bgp default ipv4-unicast|bgp client-to-client reflection|bgp fast-external-failover|bgp default local-preference 100"
   family:
     closer: exit-address-family

@@ -25,11 +25,12 @@ timer:
   revert: configure revert now
 answers:
   - { match: 'remove all username related configurations.*\[confirm\]', send: "" }
-errors: ['^(Command Rejected|Bad mask|Invalid (prefix range|address)|Inconsistent address|BGP is already running)']
+errors:
+  ["^(Command Rejected|Bad mask|Invalid (prefix range|address)|Inconsistent address|BGP is already running)"]
 absent: ["[Nn]ot (found|configured)|[Nn]o matching|does not exist|[Cc]ould not find"]
 
 comment: "^!"
-exits: ['exit?$', 'exit-[a-z-]+$']
+exits: ["exit?$", "exit-[a-z-]+$"]
 opening: ['conf\w* t\w*$']
 forbidden:
   - "end|do|do-exec|wr|wri|writ|write|relo|reloa|reload|copy|delete|erase|format|sh \\S+|show|clear|logout"
@@ -41,12 +42,36 @@ free_text: "(?:^| )(?:description|remark|snmp-server (?:location|contact)|passwo
 unseen: [vlan, vtp, snmp-server user, crypto key]
 interfaces:
   after: '^interface|source|source-interface|unnumbered|passive-interface|^ip route (?:vrf \S+ )?\S+ \S+|^ipv6 route (?:vrf \S+ )?\S+'
-  names: [GigabitEthernet, FastEthernet, TenGigabitEthernet, TwoGigabitEthernet, TwentyFiveGigE, FiveGigabitEthernet, FortyGigabitEthernet, HundredGigE, Ethernet, Loopback, Port-channel, Vlan, Tunnel, Serial, Dialer, BDI, BVI, "Null", Multilink, Virtual-Template, AppGigabitEthernet, Cellular]
+  names:
+    [
+      GigabitEthernet,
+      FastEthernet,
+      TenGigabitEthernet,
+      TwoGigabitEthernet,
+      TwentyFiveGigE,
+      FiveGigabitEthernet,
+      FortyGigabitEthernet,
+      HundredGigE,
+      Ethernet,
+      Loopback,
+      Port-channel,
+      Vlan,
+      Tunnel,
+      Serial,
+      Dialer,
+      BDI,
+      BVI,
+      "Null",
+      Multilink,
+      Virtual-Template,
+      AppGigabitEthernet,
+      Cellular,
+    ]
 
 contexts:
   top:
     rewrites:
-      - { match: '^int(?:e(?:r(?:f(?:ac?)?)?)?)? ', to: "interface " }
+      - { match: "^int(?:e(?:r(?:f(?:ac?)?)?)?)? ", to: "interface " }
       - { match: "^ip domain-(name|lookup|list)", to: "ip domain $1" }
       - { match: '^logging (\d+\.\d+\.\d+\.\d+)$', to: "logging host $1" }
       - { match: '^(route-map \S+)( \d+)$', to: "$1 permit$2" }
@@ -55,7 +80,7 @@ contexts:
       - { match: '^(snmp-server community \S+) rw\b', to: "$1 RW" }
       - { match: '^(ip route \S+ \S+ [\d.]+) 1$', to: "$1" }
       - { match: '^(ip(?:v6)? prefix-list .*) (le \d+) (ge \d+)$', to: "$1 $3 $2" }
-      - { match: '^line console ', to: "line con " }
+      - { match: "^line console ", to: "line con " }
     opens:
       - { match: 'interface (?:Loopback|Tunnel|Vlan|BDI)\d+', context: routed_interface }
       - { match: "interface .+", context: interface }
@@ -69,7 +94,9 @@ contexts:
       - { match: 'vlan [\d,-]+', context: vlan }
       - { match: 'vrf definition \S+|ip vrf \S+', context: vrf }
       - { match: archive, context: archive }
-      - { match: "(?:class-map|policy-map|key chain|ip dhcp pool|object-group|aaa group server|tacacs server|radius server) .+" }
+      - {
+          match: "(?:class-map|policy-map|key chain|ip dhcp pool|object-group|aaa group server|tacacs server|radius server) .+",
+        }
       - { match: "crypto pki (?:trustpoint|certificate chain) .+|control-plane" }
     lists:
       - match: '(?<name>ip(?:v6)? prefix-list (?!sequence-number)\S+)(?: seq (?<seq>\d+))?(?: (?<entry>(?:permit|deny) .+))?'
@@ -77,7 +104,9 @@ contexts:
         shown: "{name} seq {seq} {entry}"
       # IOS XE shows a numbered list as a named one.
       - { match: '(?<name>access-list \d+)(?: (?<entry>.+))?', respells: true }
-      - { match: '(?<name>ip as-path access-list \d+|ip community-list (?:\d+|(?:standard|expanded) \S+))(?: (?<entry>.+))?' }
+      - {
+          match: '(?<name>ip as-path access-list \d+|ip community-list (?:\d+|(?:standard|expanded) \S+))(?: (?<entry>.+))?',
+        }
     many:
       - 'ip route (?:vrf \S+ )?[\d.]+ [\d.]+'
       - 'ipv6 route (?:vrf \S+ )?[\da-f:]+/\d+'
@@ -124,6 +153,7 @@ contexts:
     shows_no: ["ip address|speed|duplex|encapsulation|load-interval"]
     ranges: [switchport trunk allowed vlan]
     cascades: ["(ip address)$"]
+    resets: [no ip address]
     other:
       - "switchport|negotiation|standby|vrrp|storm-control|keepalive|tunnel|cdp enable|lldp (?:transmit|receive)|logging event|snmp trap"
       - "ip (?:ospf|pim|igmp|redirects|unreachables|proxy-arp|nat (?:inside|outside)$|policy|verify)|ipv6 (?:enable|nd|ospf|traffic-filter)"
@@ -138,7 +168,10 @@ contexts:
     opens: [{ match: "address-family .+" }]
     single: [router-id]
     many: ['network [\d.]+']
-    other: ["passive-interface|redistribute|area|default-information|distance|auto-cost|log-adjacency-changes|maximum-paths|timers|version|neighbor|auto-summary"]
+    other:
+      [
+        "passive-interface|redistribute|area|default-information|distance|auto-cost|log-adjacency-changes|maximum-paths|timers|version|neighbor|auto-summary",
+      ]
   family:
     closer: exit-address-family
     many: ['network [\d.]+', 'aggregate-address [\d.]+']
@@ -165,7 +198,10 @@ contexts:
       - { match: "template peer-.+" }
     passes_to: { section: address-family ipv4, if_present: true }
     initial: [bgp log-neighbor-changes]
-    other: ["bgp (?:log-neighbor-changes|default|graceful-restart|bestpath)|network|redistribute|neighbor \\S+ (?:activate|next-hop-self|route-map|prefix-list)"]
+    other:
+      [
+        "bgp (?:log-neighbor-changes|default|graceful-restart|bestpath)|network|redistribute|neighbor \\S+ (?:activate|next-hop-self|route-map|prefix-list)",
+      ]
   vrf_family:
     like: peers
     closer: exit-address-family
@@ -199,12 +235,16 @@ contexts:
         respells: true
   route_map:
     single: ["description|set (?:local-preference|metric|weight|origin|tag)"]
-    many: ["match (?:tag|metric|community|as-path|ip(?:v6)? address)"]
+    many: ['match (?:tag|metric|community|as-path|ip(?:v6)? address(?: prefix-list)?)(?= \S+$|$)']
     other: ["match|set|continue"]
   line:
     single: ["password", '(access-class) \S+ (in|out)']
     shows_no: ["exec-timeout|transport (?:input|output|preferred)|login(?= local$|$)|length|privilege level"]
-    other: ["logging synchronous|login authentication|stopbits|exec|session-timeout|authorization|accounting|history"]
+    other:
+      [
+        "logging synchronous|login authentication|stopbits|exec|session-timeout|authorization|accounting|history",
+      ]
+    resets: [exec-timeout 10 0]
     defaults:
       - match: exec-timeout 10 0
     rewrites:

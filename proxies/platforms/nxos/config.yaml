@@ -33,7 +33,7 @@ networks: [ip route]
 contexts:
   top:
     rewrites:
-      - { match: '^int(?:e(?:r(?:f(?:ac?)?)?)?)? ', to: "interface " }
+      - { match: "^int(?:e(?:r(?:f(?:ac?)?)?)?)? ", to: "interface " }
       - { match: "^switchname ", to: "hostname " }
       - { match: '^(route-map \S+ (?:permit|deny))$', to: "$1 10" }
     opens:
@@ -44,7 +44,9 @@ contexts:
       - { match: '(route-map \S+) (?:permit|deny) (\d+)', context: route_map }
       - { match: 'vlan [\d,-]+', context: vlan }
       - { match: 'vrf context \S+', context: vrf }
-      - { match: "(?:router|line|class-map|policy-map|vpc domain|key chain|aaa group server|role name|object-group) .+|evpn" }
+      - {
+          match: "(?:router|line|class-map|policy-map|vpc domain|key chain|aaa group server|role name|object-group) .+|evpn",
+        }
     lists:
       - match: '(?<name>ip(?:v6)? prefix-list \S+)(?: seq (?<seq>\d+))?(?: (?<entry>(?:permit|deny) .+))?'
         step: 5
@@ -58,7 +60,10 @@ contexts:
     single:
       - "hostname|ip domain-name|snmp-server (?:location|contact)|ntp source-interface|clock timezone|banner (?:motd|exec)"
       - 'ntp (?:server|peer) \S+|logging server \S+|username \S+ password'
-    other: ["feature|snmp-server|aaa|username|tacacs-server|radius-server|ip (?:name-server|domain-lookup)|system|boot|logging (?:level|logfile|monitor|console)"]
+    other:
+      [
+        "feature|snmp-server|aaa|username|tacacs-server|radius-server|ip (?:name-server|domain-lookup)|system|boot|logging (?:level|logfile|monitor|console)",
+      ]
 
   # Whether a port is shut by default depends on its kind and on the system, and only the other state is shown.
   interface:
@@ -73,7 +78,10 @@ contexts:
       - "switchport (?:mode|access vlan|trunk native vlan)"
     shows_no: ["speed|duplex|spanning-tree port type"]
     ranges: [switchport trunk allowed vlan]
-    other: ["shutdown|switchport|ip (?:router|ospf|pim|redirects)|cdp enable|lldp (?:transmit|receive)|logging event|spanning-tree (?:bpduguard|guard)"]
+    other:
+      [
+        "shutdown|switchport|ip (?:router|ospf|pim|redirects)|cdp enable|lldp (?:transmit|receive)|logging event|spanning-tree (?:bpduguard|guard)",
+      ]
     defaults:
       - match: "switchport access vlan 1|switchport trunk native vlan 1|switchport trunk allowed vlan all"
   loopback:
@@ -98,7 +106,10 @@ contexts:
     other: ["bfd|local-as"]
   neighbor_family:
     single: ['(route-map|prefix-list) \S+ (in|out)', maximum-prefix]
-    other: ["send-community|next-hop-self|route-reflector-client|soft-reconfiguration|default-originate|allowas-in"]
+    other:
+      [
+        "send-community|next-hop-self|route-reflector-client|soft-reconfiguration|default-originate|allowas-in",
+      ]
   family:
     many: ['network [\da-f.:]+/\d+']
     single: ["maximum-paths(?= \\d|$)"]
@@ -106,11 +117,16 @@ contexts:
 
   acl:
     lists:
-      - { match: '(?=.)(?<seq>\d+)? ?(?<entry>(?:permit|deny|remark) .+)?', step: 10, shown: "{seq} {entry}", respells: true }
+      - {
+          match: '(?=.)(?<seq>\d+)? ?(?<entry>(?:permit|deny|remark) .+)?',
+          step: 10,
+          shown: "{seq} {entry}",
+          respells: true,
+        }
     single: [statistics per-entry]
   route_map:
     single: ["description|set (?:local-preference|metric|weight|origin|tag)"]
-    many: ["match (?:tag|metric|community|as-path|ip(?:v6)? address)"]
+    many: ['match (?:tag|metric|community|as-path|ip(?:v6)? address(?: prefix-list)?)(?= \S+$|$)']
     other: ["match|set|continue"]
   vlan:
     single: ["name|vn-segment"]

@@ -14,7 +14,8 @@ export async function driverFor(session: CliSession): Promise<ConfigDriver> {
   if (!found) return (await import("./read-only.ts")).readOnlyDriver(session, backup);
   const { text, file } = found;
   // Each kind checks the keys itself.
-  if (loaded.get(file)?.text !== text) loaded.set(file, { text, fields: new Fields(loadYaml(text, file), file) });
+  if (loaded.get(file)?.text !== text)
+    loaded.set(file, { text, fields: new Fields(loadYaml(text, file), file) });
   const { fields } = loaded.get(file)!;
   const kind = fields.text("kind");
   if (kind === "candidate") return (await import("./candidate/index.ts")).candidateDriver(session, fields);

@@ -63,26 +63,33 @@ export class Editor {
   }
 
   get #lines(): Line[] {
-    return this.#path.reduce((lines, entered) => lines.find(({ text }) => text === entered.text)?.under ?? [], this.store.running);
+    return this.#path.reduce(
+      (lines, entered) => lines.find(({ text }) => text === entered.text)?.under ?? [],
+      this.store.running,
+    );
   }
 
   #runHere(verb: string | undefined, text: string): string[] | Question | undefined {
     const [lines, isNegated] = [this.#lines, verb !== undefined];
     if (this.mode.endsWith("-nacl")) return editAcl(lines, text, isNegated);
-    if (this.mode === "config" && begins(text, "ip prefix-list")) return editPrefixList(lines, text, isNegated);
+    if (this.mode === "config" && begins(text, "ip prefix-list"))
+      return editPrefixList(lines, text, isNegated);
     const parsed = parse(this.mode, text, isNegated);
     if (!parsed) return undefined;
     const { syntax, name } = parsed;
-    if (syntax.enters) return isNegated ? removeSection(lines, text, verb) : this.#enter(lines, text, syntax.enters);
+    if (syntax.enters)
+      return isNegated ? removeSection(lines, text, verb) : this.#enter(lines, text, syntax.enters);
     if (isNegated && name?.startsWith("username ") && find(lines, name))
       return { question: DELETE_USER, ifYes: () => unset(lines, name, syntax, verb) };
     const [, peer, option] = /^(neighbor \S+)(?: (\S+))?/.exec(text) ?? [];
     if (peer && isNegated && (option ?? "remote-as") === "remote-as") {
-      for (const each of [lines, ...lines.map(({ under }) => under)]) remove(each, (other) => begins(other, peer));
+      for (const each of [lines, ...lines.map(({ under }) => under)])
+        remove(each, (other) => begins(other, peer));
       return [];
     }
     const peers = this.store.running.find((each) => each.text === this.#path[0]?.text)?.under ?? [];
-    if (peer && option !== "remote-as" && !find(peers, peer)) return ["% Specify remote-as or peer-group commands first"];
+    if (peer && option !== "remote-as" && !find(peers, peer))
+      return ["% Specify remote-as or peer-group commands first"];
     if (isNegated) return unset(lines, name ?? text, syntax, verb);
     if (syntax.isDefault) remove(lines, (other) => other === `no ${text}`);
     else put(lines, name, hashed(text));
@@ -91,7 +98,8 @@ export class Editor {
 
   #enter(lines: Line[], text: string, mode: string): string[] | undefined {
     const bgp = find(lines, "router bgp")?.text;
-    if (bgp && bgp !== text && begins(text, "router bgp")) return [`BGP is already running; AS is ${bgp.split(" ")[2]}`];
+    if (bgp && bgp !== text && begins(text, "router bgp"))
+      return [`BGP is already running; AS is ${bgp.split(" ")[2]}`];
     const clause = (other: string): string => other.replace(/^(route-map \S+) (?:permit|deny)/, "$1");
     const known = lines.find((each) => clause(each.text) === clause(text));
     if (known) known.text = text;
@@ -108,7 +116,8 @@ const isPhysical = (text: string): boolean => /^interface GigabitEthernet[\d/]+$
 function removeSection(lines: Line[], text: string, verb: string | undefined): string[] {
   const section = find(lines, text);
   if (verb === "default" && section && begins(text, "interface")) section.under = [line("no ip address")];
-  else if (isPhysical(text) || begins(text, "line")) return ["% Removal of physical interfaces and lines is not permitted"];
+  else if (isPhysical(text) || begins(text, "line"))
+    return ["% Removal of physical interfaces and lines is not permitted"];
   else remove(lines, (other) => begins(other, text));
   return [];
 }
@@ -117,7 +126,8 @@ const isSecondary = (text: string): boolean => text.endsWith(" secondary");
 
 function put(lines: Line[], name: string | undefined, text: string): void {
   const isOld = (other: string): boolean =>
-    other === `no ${name ?? text}` || (name === undefined ? other === text : begins(other, name) && !isSecondary(other));
+    other === `no ${name ?? text}` ||
+    (name === undefined ? other === text : begins(other, name) && !isSecondary(other));
   const old = lines.find((each) => isOld(each.text));
   if (old) old.text = text;
   else lines.push(line(text));
@@ -132,5 +142,8 @@ function unset(lines: Line[], name: string, { printsNo }: Syntax, verb: string |
 /** A secret typed in clear is stored with a new salt each time. */
 function hashed(text: string): string {
   const hash = (): string => `$9$${randomBytes(7).toString("hex")}$${randomBytes(21).toString("hex")}`;
-  return text.replace(/^((?:username .*|enable) secret) (?![589] \S)(.+)$/, (_, lead: string) => `${lead} 9 ${hash()}`);
+  return text.replace(
+    /^((?:username .*|enable) secret) (?![589] \S)(.+)$/,
+    (_, lead: string) => `${lead} 9 ${hash()}`,
+  );
 }

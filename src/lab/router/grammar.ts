@@ -12,15 +12,21 @@ export interface Syntax {
 }
 
 const IP = String.raw`\d+\.\d+\.\d+\.\d+`;
-const command = (form: string, more?: Omit<Syntax, "form">): Syntax => ({ form: new RegExp(`^(?:${form})$`), ...more });
+const command = (form: string, more?: Omit<Syntax, "form">): Syntax => ({
+  form: new RegExp(`^(?:${form})$`),
+  ...more,
+});
 /** A name and then a value, which may be left out after `no`. */
-const setting = (name: string, value = ".+", more?: Omit<Syntax, "form">): Syntax => command(`(${name})(?: (?:${value})|\0)`, more);
+const setting = (name: string, value = ".+", more?: Omit<Syntax, "form">): Syntax =>
+  command(`(${name})(?: (?:${value})|\0)`, more);
 const onByDefault = (form: string): Syntax => command(form, { isDefault: true, printsNo: true });
 
 const FAMILY = [
   command(`network ${IP}(?: mask ${IP})?`),
   command(String.raw`network \S+:\S+|redistribute \w+.*`),
-  command(String.raw`neighbor \S+ (?:activate|next-hop-self|send-community.*|(?:route-map|prefix-list) \S+ (?:in|out))`),
+  command(
+    String.raw`neighbor \S+ (?:activate|next-hop-self|send-community.*|(?:route-map|prefix-list) \S+ (?:in|out))`,
+  ),
 ];
 
 /** By the mode's name in the prompt. */
@@ -35,7 +41,10 @@ export const GRAMMAR: Record<string, Syntax[]> = {
     command(String.raw`vlan \d+`, { enters: "config-vlan" }),
     command("archive", { enters: "config-archive" }),
     setting("hostname", String.raw`[A-Za-z][\w.-]*`),
-    setting("ip domain name|ip ssh version|ip default-gateway|ntp source|logging source-interface", String.raw`\S+`),
+    setting(
+      "ip domain name|ip ssh version|ip default-gateway|ntp source|logging source-interface",
+      String.raw`\S+`,
+    ),
     setting("snmp-server (?:location|contact|chassis-id)|clock timezone|enable secret"),
     setting("logging buffered", ".+", { printsNo: true }),
     setting(String.raw`username \S+`),
@@ -44,7 +53,9 @@ export const GRAMMAR: Record<string, Syntax[]> = {
     onByDefault("ip domain lookup|cdp run"),
     command("ip http server|ip http secure-server", { printsNo: true }),
     command(String.raw`ip route (?:vrf \S+ )?${IP} ${IP}(?: .+|\0)`),
-    command(String.raw`(?:ip (?!route|address|access-|ospf|helper)|(?:ipv6|ntp|snmp-server|logging|service|aaa|lldp|access-list) )\S.*`),
+    command(
+      String.raw`(?:ip (?!route|address|access-|ospf|helper)|(?:ipv6|ntp|snmp-server|logging|service|aaa|lldp|access-list) )\S.*`,
+    ),
   ],
   "config-if": [
     command(`ip address ${IP} ${IP} secondary`),
@@ -53,24 +64,38 @@ export const GRAMMAR: Record<string, Syntax[]> = {
     setting("mtu|bandwidth|ip ospf cost|switchport access vlan", String.raw`\d+`),
     setting("switchport mode", "access|trunk"),
     onByDefault("ip redirects|ip proxy-arp|cdp enable"),
-    command(String.raw`shutdown|ip helper-address ${IP}|ip access-group \S+ (?:in|out)|ip ospf .+|ipv6 (?:address \S+|enable)`),
+    command(
+      String.raw`shutdown|ip helper-address ${IP}|ip access-group \S+ (?:in|out)|ip ospf .+|ipv6 (?:address \S+|enable)`,
+    ),
   ],
   "config-router": [
     command("address-family ipv[46]", { enters: "config-router-af" }),
     setting("(?:bgp )?router-id", IP),
     setting(String.raw`neighbor \S+ (?:remote-as|description|update-source|password)`),
-    command(String.raw`neighbor \S+(?: shutdown|\0)|bgp log-neighbor-changes|passive-interface \S+|network ${IP} ${IP} area \S+`),
+    command(
+      String.raw`neighbor \S+(?: shutdown|\0)|bgp log-neighbor-changes|passive-interface \S+|network ${IP} ${IP} area \S+`,
+    ),
     ...FAMILY,
   ],
   "config-router-af": FAMILY,
-  "config-line": [setting("transport input|exec-timeout", ".+"), command(String.raw`login(?: local)?|logging synchronous|access-class \S+ (?:in|out)`)],
-  "config-route-map": [setting("description|set (?:local-preference|metric|weight)"), command("(?:match|set) .+")],
+  "config-line": [
+    setting("transport input|exec-timeout", ".+"),
+    command(String.raw`login(?: local)?|logging synchronous|access-class \S+ (?:in|out)`),
+  ],
+  "config-route-map": [
+    setting("description|set (?:local-preference|metric|weight)"),
+    command("(?:match|set) .+"),
+  ],
   "config-vlan": [setting("name", String.raw`\S+`)],
   "config-archive": [setting("path|maximum", String.raw`\S+`)],
 };
 
 /** In a form, NUL marks where a negated command may stop short. */
-export function parse(mode: string, text: string, isNegated: boolean): { syntax: Syntax; name?: string } | undefined {
+export function parse(
+  mode: string,
+  text: string,
+  isNegated: boolean,
+): { syntax: Syntax; name?: string } | undefined {
   for (const syntax of GRAMMAR[mode] ?? []) {
     const found = syntax.form.exec(text) ?? (isNegated ? syntax.form.exec(`${text}\0`) : null);
     if (found) return { syntax, name: found[1]?.replace("\0", "") };
@@ -91,7 +116,10 @@ export function spelt(typed: string): string {
     .replace(/^ip add\w*/, "ip address")
     .replace(/^ip domain-/, "ip domain ")
     .replace(/^(address-family \S+) unicast$/, "$1")
-    .replace(/^(snmp-server community \S+) (ro|rw)\b/, (_, lead: string, mode: string) => `${lead} ${mode.toUpperCase()}`)
+    .replace(
+      /^(snmp-server community \S+) (ro|rw)\b/,
+      (_, lead: string, mode: string) => `${lead} ${mode.toUpperCase()}`,
+    )
     .replace(/(interface|source) ([a-z-]+) ?(?=\d)/i, (all, lead: string, kind: string) => {
       const port = PORTS.find((each) => each.toLowerCase().startsWith(kind.toLowerCase()));
       return port ? `${lead} ${port}` : all;

@@ -7,7 +7,13 @@ import type { Device } from "./types.ts";
 export type Outcome = string[] | Question | "log out" | "ask password" | "ask to reload";
 
 const PRIVILEGED = new Set([
-  ...["show running-config", "show startup-config", "write memory", "copy running-config startup-config", "reload"],
+  ...[
+    "show running-config",
+    "show startup-config",
+    "write memory",
+    "copy running-config startup-config",
+    "reload",
+  ],
   ...["configure terminal", "configure confirm", "configure revert now"],
 ]);
 const EXEC = [...new Set([...Object.keys(SHOW), ...PRIVILEGED, "enable", "disable", "exit", "logout"])];
@@ -89,7 +95,11 @@ export class Interpreter {
         return this.device.config.revert() ? ["Rolling back to the archived config", ""] : [NOTHING_PENDING];
       case "copy running-config startup-config":
       case "write memory":
-        if (this.device.faults.fullNvram) return ["Building configuration...", "%Error writing nvram:/startup-config (No space left on device)"];
+        if (this.device.faults.fullNvram)
+          return [
+            "Building configuration...",
+            "%Error writing nvram:/startup-config (No space left on device)",
+          ];
         this.device.config.save();
         return ["Building configuration...", "[OK]"];
       case "reload":
@@ -102,14 +112,20 @@ export class Interpreter {
   #enterConfig(lock: boolean, minutes: string | undefined): Outcome {
     const { config, faults, username } = this.device;
     const holder = faults.lockedBy ?? (config.lockHolder && username);
-    if (holder) return [`Configuration mode is locked by process '88' user '${holder}' from terminal '2'. Please try later.`];
+    if (holder)
+      return [
+        `Configuration mode is locked by process '88' user '${holder}' from terminal '2'. Please try later.`,
+      ];
     const said = [WELCOME];
     if (minutes !== undefined) {
       if (Number(minutes) < 1 || Number(minutes) > 120) return this.#invalid();
       if (!config.archivePath) return ["%Turn config archive on before using Rollback Confirmed Change"];
       if (config.minutesToRevert) return ["%Rollback Confirmed Change is already activated on a config"];
       config.startTimer(Number(minutes), faults.minuteMs ?? 60_000);
-      said.unshift(`Rollback Confirmed Change: Backing up current running config to ${config.archivePath}-1`, "");
+      said.unshift(
+        `Rollback Confirmed Change: Backing up current running config to ${config.archivePath}-1`,
+        "",
+      );
     }
     if (lock) config.lockHolder = this;
     this.#editor = new Editor(config);
@@ -120,8 +136,10 @@ export class Interpreter {
     const { refuse, ignore, askOn } = this.device.faults;
     if (refuse?.test(line)) return this.#invalid();
     if (ignore?.test(line)) return [];
-    if (askOn?.test(line)) return { question: "Are you sure? [confirm]", ifYes: () => (editor.run(line), []) };
-    if (line !== "end" && (line !== "exit" || editor.mode !== "config")) return editor.run(line) ?? this.#invalid();
+    if (askOn?.test(line))
+      return { question: "Are you sure? [confirm]", ifYes: () => (editor.run(line), []) };
+    if (line !== "end" && (line !== "exit" || editor.mode !== "config"))
+      return editor.run(line) ?? this.#invalid();
     this.leaveConfig();
     return [];
   }

@@ -27,7 +27,11 @@ function edit(
 ): string[] {
   const held = lines
     .filter(({ text }) => text.startsWith(lead))
-    .map((each) => ({ each, number: parseInt(each.text.slice(lead.length)), entry: each.text.slice(lead.length).replace(/^\d+ /, "") }));
+    .map((each) => ({
+      each,
+      number: parseInt(each.text.slice(lead.length)),
+      entry: each.text.slice(lead.length).replace(/^\d+ /, ""),
+    }));
   const sameNumber = held.find(({ number }) => number === Number(typedNumber));
   const sameEntry = held.find((other) => other.entry === entry);
   if (isNegated) {

@@ -115,7 +115,9 @@ export class Shell {
         "y\r\n".includes(key) ? this.#stop(() => this.wire.cut()) : this.#finish([""]),
       );
     } else if ("question" in outcome) {
-      this.#askKey(outcome.question, (key) => this.#finish(["", ...("y\r\n".includes(key) ? outcome.ifYes() : [])]));
+      this.#askKey(outcome.question, (key) =>
+        this.#finish(["", ...("y\r\n".includes(key) ? outcome.ifYes() : [])]),
+      );
     } else this.#page(outcome.map((line) => Buffer.from(line).toString("latin1")));
   }
 

@@ -5,9 +5,15 @@ export const NOTHING_PENDING = "%No Rollback Confirmed Change pending";
 export const SHOW: Record<string, (device: Device) => string[]> = {
   "show version": version,
   "show running-config": runningConfig,
-  "show startup-config": ({ config: { startup } }) => [`Using ${startup.join("\n").length} out of 33554432 bytes`, ...startup, ""],
+  "show startup-config": ({ config: { startup } }) => [
+    `Using ${startup.join("\n").length} out of 33554432 bytes`,
+    ...startup,
+    "",
+  ],
   "show archive config rollback timer": ({ config: { minutesToRevert } }) =>
-    minutesToRevert === undefined ? [NOTHING_PENDING] : ["Timer type: absolute timer", `Timer value: ${minutesToRevert} min`],
+    minutesToRevert === undefined
+      ? [NOTHING_PENDING]
+      : ["Timer type: absolute timer", `Timer value: ${minutesToRevert} min`],
   "show clock": clock,
   "show ip interface brief": interfaces,
   "show hosts": () => ["Default domain is lab.example", "Name/address lookup uses static mappings", ""],

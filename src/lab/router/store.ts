@@ -3,7 +3,10 @@ export interface Line {
   under: Line[];
 }
 
-export const line = (text: string, ...under: string[]): Line => ({ text, under: under.map((each) => line(each)) });
+export const line = (text: string, ...under: string[]): Line => ({
+  text,
+  under: under.map((each) => line(each)),
+});
 
 /** A router's configs: running, start-up, and the one that its timer would go back to. */
 export class Store {
@@ -32,7 +35,10 @@ export class Store {
   }
 
   set hostname(name: string) {
-    this.running = [line(`hostname ${name}`), ...this.running.filter(({ text }) => !begins(text, "hostname"))];
+    this.running = [
+      line(`hostname ${name}`),
+      ...this.running.filter(({ text }) => !begins(text, "hostname")),
+    ];
   }
 
   get archivePath(): string | undefined {
@@ -77,7 +83,8 @@ export class Store {
 
 export const begins = (text: string, words: string): boolean => `${text} `.startsWith(`${words} `);
 
-export const find = (lines: Line[], words: string): Line | undefined => lines.find(({ text }) => begins(text, words));
+export const find = (lines: Line[], words: string): Line | undefined =>
+  lines.find(({ text }) => begins(text, words));
 
 export function remove(lines: Line[], isGone: (text: string) => boolean): void {
   for (let at = lines.length - 1; at >= 0; at--) if (isGone(lines[at]!.text)) lines.splice(at, 1);

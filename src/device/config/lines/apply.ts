@@ -1,5 +1,5 @@
 // What one command does to a config. Where the rules cannot tell, it predicts a change, so that the line is sent.
-import { describes, firstMatch, meaningOf } from "./contexts.ts";
+import { describes, firstMatch, keyOf, meaningOf, resetOf } from "./contexts.ts";
 import type { Context, Meaning } from "./contexts.ts";
 import { List, listLine } from "./list.ts";
 import type { ListLine } from "./list.ts";
@@ -57,7 +57,11 @@ function passesOn({ context, children }: Node, command: string): boolean {
   if (!context.passesTo) return false;
   const { key, opens } = meaningOf(context, context.passesTo.section);
   if (context.passesTo.ifPresent && !children.has(key)) return false;
-  return opens !== undefined && describes(opens, command) && (context.passesTo.ifPresent || !describes(context, command));
+  return (
+    opens !== undefined &&
+    describes(opens, command) &&
+    (context.passesTo.ifPresent || !describes(context, command))
+  );
 }
 
 function put(parent: Node, line: string, { key, opens }: Meaning): Node {
@@ -75,8 +79,6 @@ function fresh(line: string, context: Context | undefined): Node {
   for (const first of node.context.initial) node.set(keyOf(node.context, first), new Node(first));
   return node;
 }
-
-const keyOf = (context: Context, line: string): string => meaningOf(context, line.replace(/^no /, "")).key;
 
 function isDefault(path: Node[], command: string): boolean {
   return path.at(-1)!.context.defaults.some(({ match, onlyWith, unless }) => {
@@ -110,7 +112,9 @@ function negate(parent: Node, { verb, command, line }: Command, meaning: Meaning
   const { key, kind, stem, opens } = meaning;
   const earlier = parent.children.get(key);
   if (verb === "default" && opens && earlier) {
-    parent.set(key, fresh(earlier.line, opens));
+    const section = parent.set(key, fresh(earlier.line, opens));
+    for (const reset of opens.resets)
+      if (earlier.children.has(keyOf(opens, reset))) section.set(keyOf(opens, reset), new Node(reset));
     return {};
   }
   const cascade = firstMatch(context.cascades, command)?.[1];
@@ -120,8 +124,8 @@ function negate(parent: Node, { verb, command, line }: Command, meaning: Meaning
   removed = parent.delete(`${command}\n`) || removed;
 
   if (kind === "shows no") {
-    const initial = context.initial.find((first) => keyOf(context, first) === key);
-    const left = verb === "no" ? `no ${stem}` : (initial ?? (removed ? undefined : line));
+    const reset = resetOf(context, key);
+    const left = verb === "no" ? `no ${stem}` : reset?.startsWith("no ") ? reset : removed ? undefined : line;
     if (left !== undefined) parent.set(key, earlier?.line === left ? earlier : new Node(left));
   } else if (!removed && !parent.children.has(key)) {
     const isDoubtful = kind === "unknown" || (kind === "many" && hasAlike(parent, stem, command));
@@ -144,7 +148,8 @@ function removeEverywhere(parent: Node, words: string): boolean {
 
 /** A line that the device might take the command to mean: the same but for abbreviations or further words. */
 function hasAlike(parent: Node, stem: string, command: string): boolean {
-  const wordsOf = (text: string): string[] => text.slice(stem.length).toLowerCase().split(" ").filter(Boolean);
+  const wordsOf = (text: string): string[] =>
+    text.slice(stem.length).toLowerCase().split(" ").filter(Boolean);
   const isWithin = (some: string[], all: string[]): boolean =>
     some.every((word) => all.some((other) => (/\d/.test(word) ? other === word : other.startsWith(word))));
   const typed = wordsOf(command);

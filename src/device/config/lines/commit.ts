@@ -49,7 +49,9 @@ export async function commitChange(session: CliSession, rules: Rules, change: Ch
     if (lost.length > 0) after = await attempt(session, rules, lost);
   } catch (error) {
     const message = `the lines were sent, but the config could not be read back, so the outcome is unknown: ${masked(messageOf(error), rules)}`;
-    throw session.isOpen ? new PushError(message, { applied, undone: null, diff: "" }) : new SessionLostError(message);
+    throw session.isOpen
+      ? new PushError(message, { applied, undone: null, diff: "" })
+      : new SessionLostError(message);
   }
   const reached = parseConfig(after, rules).root;
   const diff = diffOf(start, reached);
@@ -73,9 +75,12 @@ async function type(
     const timer = minutes === undefined ? undefined : rules.timer;
     const entry = await push.enter(timer ? [timer.enter.replace("{minutes}", String(minutes))] : rules.enter);
     if (timer && (entry.refusal !== undefined || !timer.armed.test(entry.output)))
-      throw new CommandError(`the device did not start its timer: ${entry.refusal ?? entry.output.trim()}\nNothing was changed.`);
+      throw new CommandError(
+        `the device did not start its timer: ${entry.refusal ?? entry.output.trim()}\nNothing was changed.`,
+      );
     try {
-      const refusal = kind === "restore" ? void (await push.asFarAsPossible(steps)) : await push.strictly(steps);
+      const refusal =
+        kind === "restore" ? void (await push.asFarAsPossible(steps)) : await push.strictly(steps);
       await push.leave();
       return { push, refusal };
     } catch (error) {
@@ -143,10 +148,15 @@ function warningsOf(rules: Rules, { replay, steps }: Change, after: string, reac
   replay(again);
   const left = diffOf(reached, again.root).split("\n");
   // A negation that leaves no line has done all that was asked.
-  const unshown = left.filter((line) => /^\+(?! *(no|default) )/.test(line)).map((line) => line.slice(1).trim());
+  const unshown = left
+    .filter((line) => /^\+(?! *(no|default) )/.test(line))
+    .map((line) => line.slice(1).trim());
   const unseen = steps.filter(({ text }) => text.startsWith("no ") && matches(rules.unseen, text.slice(3)));
-  const stayed = left.filter((line, at) => line.startsWith("-") && !left[at + 1]?.startsWith("+")).map((line) => line.slice(1).trim());
-  const warning = (lead: string, lines: string[]): string[] => (lines.length > 0 ? [`Warning: ${lead}:\n${quoted(lines, rules)}`] : []);
+  const stayed = left
+    .filter((line, at) => line.startsWith("-") && !left[at + 1]?.startsWith("+"))
+    .map((line) => line.slice(1).trim());
+  const warning = (lead: string, lines: string[]): string[] =>
+    lines.length > 0 ? [`Warning: ${lead}:\n${quoted(lines, rules)}`] : [];
   return [
     ...warning(
       "the device took these lines, but does not show them as typed. Each may be a default, be stored in another " +
@@ -154,7 +164,10 @@ function warningsOf(rules: Rules, { replay, steps }: Change, after: string, reac
       unshown,
     ),
     ...warning("the device shows these lines, which the change should have removed or replaced", stayed),
-    ...warning("the running config may not show what these lines did", unseen.map(({ text }) => text)),
+    ...warning(
+      "the running config may not show what these lines did",
+      unseen.map(({ text }) => text),
+    ),
   ];
 }
 

@@ -14,6 +14,7 @@ export interface Context {
   cascades: RegExp[];
   repeated: RegExp[];
   initial: string[];
+  resets: string[];
   passesTo: { section: string; ifPresent: boolean } | undefined;
   closer: string | undefined;
   hiddenIfEmpty: boolean;
@@ -31,13 +32,14 @@ export interface ListRule {
 
 const KEYS = [
   ...["like", "opens", "single", "shows_no", "many", "other", "defaults", "rewrites", "lists", "ranges"],
-  ...["cascades", "repeated", "initial", "passes_to", "closer", "hidden_if_empty", "ordered"],
+  ...["cascades", "repeated", "initial", "resets", "passes_to", "closer", "hidden_if_empty", "ordered"],
 ];
 
 function blank(): Context {
   return {
     ...{ opens: [], single: [], showsNo: [], many: [], other: [], defaults: [], rewrites: [], lists: [] },
     ...{ ranges: [], cascades: [], repeated: [], initial: [], passesTo: undefined, closer: undefined },
+    resets: [],
     hiddenIfEmpty: false,
     ordered: true,
   };
@@ -51,7 +53,8 @@ export function startingWith(fields: Fields, key: string): RegExp[] {
   return fields.texts(key).map((source) => fields.pattern(key, `^(?:${source})(?= |$)`));
 }
 
-export const matches = (patterns: RegExp[], text: string): boolean => patterns.some((each) => each.test(text));
+export const matches = (patterns: RegExp[], text: string): boolean =>
+  patterns.some((each) => each.test(text));
 
 export function firstMatch(patterns: RegExp[], text: string): RegExpExecArray | undefined {
   return patterns.find((each) => each.test(text))?.exec(text) ?? undefined;
@@ -86,12 +89,14 @@ function parseContext(fields: Fields, base: Context, contexts: Map<string, Conte
   const rewrites = fields
     .sections("rewrites", ["match", "to"])
     .map((rule) => ({ match: new RegExp(rule.pattern("match"), "g"), to: rule.text("to") }));
-  const lists = fields.sections("lists", ["match", "step", "shown", "unnumbered", "respells"]).map((rule) => ({
-    match: whole(rule),
-    numbers: rule.has("step") ? { step: rule.count("step"), shown: rule.text("shown") } : undefined,
-    unnumbered: startingWith(rule, "unnumbered"),
-    respells: rule.flag("respells"),
-  }));
+  const lists = fields
+    .sections("lists", ["match", "step", "shown", "unnumbered", "respells"])
+    .map((rule) => ({
+      match: whole(rule),
+      numbers: rule.has("step") ? { step: rule.count("step"), shown: rule.text("shown") } : undefined,
+      unnumbered: startingWith(rule, "unnumbered"),
+      respells: rule.flag("respells"),
+    }));
   const passes = fields.has("passes_to") ? fields.section("passes_to", ["section", "if_present"]) : undefined;
   return {
     opens: [...opens, ...base.opens],
@@ -106,7 +111,10 @@ function parseContext(fields: Fields, base: Context, contexts: Map<string, Conte
     cascades: starts("cascades", base.cascades),
     repeated: starts("repeated", base.repeated),
     initial: [...fields.texts("initial"), ...base.initial],
-    passesTo: passes ? { section: passes.text("section"), ifPresent: passes.flag("if_present") } : base.passesTo,
+    resets: [...fields.texts("resets"), ...base.resets],
+    passesTo: passes
+      ? { section: passes.text("section"), ifPresent: passes.flag("if_present") }
+      : base.passesTo,
     closer: fields.optionalText("closer") ?? base.closer,
     hiddenIfEmpty: fields.flag("hidden_if_empty") || base.hiddenIfEmpty,
     ordered: fields.flag("ordered"),
@@ -137,6 +145,13 @@ export function meaningOf(context: Context, command: string): Meaning {
     opens: section?.context,
   };
 }
+
+export const keyOf = (context: Context, line: string): string =>
+  meaningOf(context, line.replace(/^no /, "")).key;
+
+/** The line that puts a setting back to its default, where a negation does not. */
+export const resetOf = (context: Context, key: string): string | undefined =>
+  context.resets.find((line) => keyOf(context, line) === key);
 
 /** Whether a rule says that the command belongs to this mode. */
 export function describes(context: Context, command: string): boolean {

@@ -20,7 +20,8 @@ export function pairsOf(before: Node | undefined, after: Node | undefined): Pair
   const visible = (node: Node | undefined): Node | undefined => (node?.isHidden ? undefined : node);
   const pairs: Pair[] = [];
   for (const [key, node] of before?.children ?? [])
-    if (!node.isHidden && !visible(after?.children.get(key))) pairs.push({ key, before: node, after: undefined });
+    if (!node.isHidden && !visible(after?.children.get(key)))
+      pairs.push({ key, before: node, after: undefined });
   for (const [key, node] of after?.children ?? [])
     if (!node.isHidden) pairs.push({ key, before: visible(before?.children.get(key)), after: node });
   return pairs;
@@ -65,7 +66,9 @@ export function entryChanges(before: Node | undefined, after: Node | undefined):
   const kept = new Set(places);
   const lastKept = places.findLastIndex((place) => place !== undefined);
   return [
-    ...old.flatMap((each, at): EntryChange[] => (kept.has(at) ? [] : [{ sign: "-", ...each, isInside: false }])),
+    ...old.flatMap((each, at): EntryChange[] =>
+      kept.has(at) ? [] : [{ sign: "-", ...each, isInside: false }],
+    ),
     ...now.flatMap((each, at): EntryChange[] =>
       places[at] === undefined ? [{ sign: "+", ...each, isInside: at < lastKept }] : [],
     ),
@@ -81,7 +84,8 @@ function compare(from: Node | undefined, to: Node | undefined, indent: string, l
   };
   for (const { key, before, after } of pairsOf(from, to)) {
     if ((after ?? before) instanceof List) {
-      for (const { sign, entry, line } of entryChanges(before, after)) lines.push(sign + indent + (entry.shown ?? line));
+      for (const { sign, entry, line } of entryChanges(before, after))
+        lines.push(sign + indent + (entry.shown ?? line));
     } else if (before && after && isSameLine(before, after) && !moved?.has(key)) {
       if (before.children.size + after.children.size === 0) continue;
       const length = lines.push(` ${indent}${before.shown}`);

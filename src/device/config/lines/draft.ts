@@ -63,7 +63,8 @@ function become(tree: Tree, root: Node): Step[] {
 }
 
 function replacement({ rules, root: current, bare }: Tree, text: string): Node {
-  if (!rules.replace) throw new CommandError("replace=True is not supported on this platform. Nothing was changed.");
+  if (!rules.replace)
+    throw new CommandError("replace=True is not supported on this platform. Nothing was changed.");
   const { needs, keeps } = rules.replace;
   const root = new Node("", rules.top);
   runScript({ root, rules, bare }, text);
@@ -71,14 +72,17 @@ function replacement({ rules, root: current, bare }: Tree, text: string): Node {
   const lacking = needs.find((pattern) => !lines.some((line) => pattern.test(line)));
   const hasBody = (all: string[]): boolean => all.some((line) => !matches(keeps, line));
   if (lacking || (!hasBody(lines) && !text.trimEnd().endsWith(`\n${rules.end}`))) {
-    const missing = lacking ? `line like "${/\w[\w ]+/.exec(lacking.source)?.[0]}"` : `settings, and no closing "${rules.end}"`;
+    const missing = lacking
+      ? `line like "${/\w[\w ]+/.exec(lacking.source)?.[0]}"`
+      : `settings, and no closing "${rules.end}"`;
     throw new CommandError(
       `replace=True needs a whole config, and this has no ${missing}. All that it leaves out would be removed. Nothing was changed.`,
     );
   }
   // A default that the text sets leaves no line, so it is tried on the lines that are kept.
   const kept = new Node("", rules.top);
-  for (const [key, node] of current.children) if (matches(keeps, node.line)) kept.set(key, new Node(node.line, node.context, node.shown));
+  for (const [key, node] of current.children)
+    if (matches(keeps, node.line)) kept.set(key, new Node(node.line, node.context, node.shown));
   runScript({ root: kept, rules, bare }, text);
   return kept;
 }

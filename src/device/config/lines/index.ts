@@ -28,7 +28,9 @@ export function linesDriver(session: CliSession, fields: Fields, backup: BackupR
 
 /** Only the device's word that it is done counts: some print a warning on success, and some nothing on failure. */
 async function save(session: CliSession, { save: { command, done }, answers }: Rules): Promise<void> {
-  const { output, refusal } = await session.converse((send) => send(command, { answers, timeout: SAVE_SECONDS }));
+  const { output, refusal } = await session.converse((send) =>
+    send(command, { answers, timeout: SAVE_SECONDS }),
+  );
   if (done.test(output.trim())) return;
   throw new CommandError(`the device answered "${command}" with: ${refusal ?? (output.trim() || "nothing")}`);
 }

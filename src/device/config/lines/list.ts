@@ -72,7 +72,13 @@ export class List extends Node {
     const twin = this.#byText.get(text);
     if (shown !== undefined) {
       if (given === undefined && isNumbered) this.bare.add(this.rule);
-    } else if (twin && (isNumbered ? given === undefined || !this.showsNumbers && given === twin.seq : twin.shown !== undefined)) return;
+    } else if (
+      twin &&
+      (isNumbered
+        ? given === undefined || (!this.showsNumbers && given === twin.seq)
+        : twin.shown !== undefined)
+    )
+      return;
     const entry = { seq: given ?? this.#highest() + (this.rule.numbers?.step ?? 1), text, isNumbered, shown };
     if (isNumbered) {
       if (shown === undefined) this.#drop(this.#bySeq.get(entry.seq));

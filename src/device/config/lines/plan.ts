@@ -1,5 +1,5 @@
 // The lines that take one config to another: for an undo, a rollback or a replacement.
-import { meaningOf } from "./contexts.ts";
+import { meaningOf, resetOf } from "./contexts.ts";
 import { entryChanges, isSameLine, pairsOf } from "./diff.ts";
 import { List } from "./list.ts";
 import type { Node } from "./node.ts";
@@ -10,7 +10,12 @@ export function planOf(from: Node, to: Node): Step[] {
   return [...removals(from, to, 0), ...additions(from, to, 0)];
 }
 
-const step = (text: string, depth: number, more?: Partial<Step>): Step => ({ text, depth, climbs: true, ...more });
+const step = (text: string, depth: number, more?: Partial<Step>): Step => ({
+  text,
+  depth,
+  climbs: true,
+  ...more,
+});
 
 const under = (header: Node, depth: number, steps: Step[]): Step[] =>
   steps.length === 0 ? [] : [step(header.shown, depth), ...steps];
@@ -26,11 +31,15 @@ function removals(from: Node, to: Node | undefined, depth: number): Step[] {
       return node.children.size === 0 ? [] : under(node, depth, removals(node, after, depth + 1));
     if (node.shown.startsWith("no "))
       return [step(node.shown.slice(3), depth, { otherwise: `default ${node.shown.slice(3)}` })];
-    const { kind, stem } = meaningOf(from.context, node.line);
+    const { key, kind, stem } = meaningOf(from.context, node.line);
+    const reset = resetOf(from.context, key);
+    if (reset !== undefined) return [step(reset, depth)];
     // Some commands are negated only without their value, and others only with it.
     const [whole, short] = [`no ${node.shown}`, `${kind === "shows no" ? "default" : "no"} ${stem}`];
     const isShort = (kind === "single" || kind === "shows no") && short !== whole;
-    return [step(isShort ? short : whole, depth, { mayBeAbsent: true, otherwise: isShort ? whole : undefined })];
+    return [
+      step(isShort ? short : whole, depth, { mayBeAbsent: true, otherwise: isShort ? whole : undefined }),
+    ];
   });
 }
 
@@ -40,7 +49,10 @@ export function additions(from: Node | undefined, to: Node, depth: number): Step
     if (after instanceof List) return listSteps(before, after, depth).additions;
     const within = after.children.size === 0 ? [] : additions(before, after, depth + 1);
     if (before && isSameLine(before, after)) return under(after, depth, within);
-    return [step(after.shown, depth, { free: after.free, mayBeAbsent: after.shown.startsWith("no ") }), ...within];
+    return [
+      step(after.shown, depth, { free: after.free, mayBeAbsent: after.shown.startsWith("no ") }),
+      ...within,
+    ];
   });
 }
 
@@ -53,8 +65,11 @@ function listSteps(
   const list = (after ?? before) as List;
   let changes = entryChanges(before, after);
   const isWhole = !list.rule.numbers && changes.some(({ sign }) => sign === "-");
-  const isMisplaced = changes.some(({ isInside, entry }) => isInside && !(list.showsNumbers && entry.isNumbered));
-  if (isWhole || isMisplaced) changes = [...entryChanges(before, undefined), ...entryChanges(undefined, after)];
+  const isMisplaced = changes.some(
+    ({ isInside, entry }) => isInside && !(list.showsNumbers && entry.isNumbered),
+  );
+  if (isWhole || isMisplaced)
+    changes = [...entryChanges(before, undefined), ...entryChanges(undefined, after)];
   const gone = changes.filter(({ sign }) => sign === "-");
   const negations = gone.map(({ entry, line }) =>
     list.line === "" && list.showsNumbers && entry.isNumbered ? String(entry.seq) : line,
@@ -63,6 +78,8 @@ function listSteps(
     removals: (list.rule.numbers || gone.length === 0 ? negations : [list.line]).map((text) =>
       step(`no ${text}`, depth, { mayBeAbsent: true }),
     ),
-    additions: changes.filter(({ sign }) => sign === "+").map(({ entry, line }) => step(entry.shown ?? line, depth)),
+    additions: changes
+      .filter(({ sign }) => sign === "+")
+      .map(({ entry, line }) => step(entry.shown ?? line, depth)),
   };
 }

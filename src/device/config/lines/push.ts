@@ -48,7 +48,10 @@ export class Push {
       if (refusal === undefined) continue;
       const where = step.number === undefined ? "" : `line ${step.number}, `;
       const line = masked(step.text, this.rules);
-      return `the device refused ${where}${JSON.stringify(line)}: ${masked(refusal.replaceAll(step.text, () => line), this.rules)}`;
+      return `the device refused ${where}${JSON.stringify(line)}: ${masked(
+        refusal.replaceAll(step.text, () => line),
+        this.rules,
+      )}`;
     }
     return undefined;
   }
@@ -111,7 +114,11 @@ export class Push {
     const found = refusal ?? lines.find((line) => matches(this.rules.errors, line));
     // A banner's echo may look like an error.
     if (found === undefined || body.some((line) => line.includes(found))) return undefined;
-    return lines.slice(Math.max(0, lines.indexOf(found))).filter(Boolean).slice(0, 4).join(" ");
+    return lines
+      .slice(Math.max(0, lines.indexOf(found)))
+      .filter(Boolean)
+      .slice(0, 4)
+      .join(" ");
   }
 
   async #type(line: string, body: string[] = []): Promise<SendReply> {
@@ -125,6 +132,7 @@ export class Push {
 function marked(command: string, lines: string[]): string[] {
   const text = lines.join("\n");
   const mark = BANNER_MARKS.find((each) => !text.includes(each) && !(each === "^" && text.startsWith("C")));
-  if (mark === undefined) throw new CommandError(`a banner must lack one of ${BANNER_MARKS.join(" ")}, to end it with`);
+  if (mark === undefined)
+    throw new CommandError(`a banner must lack one of ${BANNER_MARKS.join(" ")}, to end it with`);
   return `${command} ${mark}${text}${mark}`.split("\n");
 }

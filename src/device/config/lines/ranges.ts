@@ -24,7 +24,13 @@ function numbersOf(text: string): number[] | undefined {
   const numbers: number[] = [];
   for (const part of text.split(",")) {
     const [, first, last = first] = /^(\d+)(?:-(\d+))?$/.exec(part) ?? [];
-    if (first === undefined || Number(last) > LARGEST || Number(last) < Number(first) || numbers.length > LARGEST) return undefined;
+    if (
+      first === undefined ||
+      Number(last) > LARGEST ||
+      Number(last) < Number(first) ||
+      numbers.length > LARGEST
+    )
+      return undefined;
     for (let number = Number(first); number <= Number(last); number++) numbers.push(number);
   }
   return numbers;

@@ -21,13 +21,20 @@ export async function readConfig(session: CliSession, rules: Rules, source: Sour
   if (error !== undefined) throw fault(`the device answered: ${error}`);
   if (!has.every((pattern) => lines.some((line) => pattern.test(line))))
     throw fault(`it lacks lines that every config has${refusal ? `. The device answered: ${refusal}` : ""}`);
-  if (lastLine !== undefined && lines.at(-1) !== lastLine) throw fault(`it does not finish with "${lastLine}"`);
+  if (lastLine !== undefined && lines.at(-1) !== lastLine)
+    throw fault(`it does not finish with "${lastLine}"`);
   return output;
 }
 
 export async function readSnapshot(session: CliSession, rules: Rules): Promise<string> {
   const lines = (await readConfig(session, rules, rules.running)).split("\n");
   // Such a line may be missing at one reading, so the comments and blank lines around it go too.
-  const first = lines.findIndex((line) => line.trim() !== "" && !rules.comment.test(line) && !matches(rules.volatile, line));
-  return `${lines.slice(first).filter((line) => !matches(rules.volatile, line)).join("\n").trimEnd()}\n`;
+  const first = lines.findIndex(
+    (line) => line.trim() !== "" && !rules.comment.test(line) && !matches(rules.volatile, line),
+  );
+  return `${lines
+    .slice(first)
+    .filter((line) => !matches(rules.volatile, line))
+    .join("\n")
+    .trimEnd()}\n`;
 }

@@ -37,7 +37,8 @@ const CONTROL_CHARACTER = /[\x00-\x08\x0a-\x1f\x7f-\x9f]/;
 export function runScript(tree: Tree, text: string): Step[] {
   const { rules } = tree;
   const statements = checked([...statementsOf(text, rules)], rules);
-  const isIndented = new Set(statements.filter((each) => !each.isComment).map(({ indent }) => indent)).size > 1;
+  const isIndented =
+    new Set(statements.filter((each) => !each.isComment).map(({ indent }) => indent)).size > 1;
   const open: Open[] = [{ node: tree.root, indent: -1, hasIndented: true }];
   const steps: Step[] = [];
   let last: Open | undefined;
@@ -50,7 +51,8 @@ export function runScript(tree: Tree, text: string): Step[] {
       continue;
     }
     if (last && indent > last.indent) open.push(last);
-    if (open.length > MAX_DEPTH) throw new CommandError(`line ${number} is nested more than ${MAX_DEPTH} deep`);
+    if (open.length > MAX_DEPTH)
+      throw new CommandError(`line ${number} is nested more than ${MAX_DEPTH} deep`);
     last = undefined;
     if (matches(rules.exits, text)) {
       const named = open.findLastIndex(({ node }) => node.context.closer === text);
@@ -88,13 +90,16 @@ function placeOf(
     meaningOf(context, spell(text, context, tree.rules).command).opens !== undefined;
   const byIndent = open.findLastIndex((each) => each.indent < indent);
   const isUnknown = open[deepest]!.node.context === UNKNOWN;
-  const isLaidOut = open.slice(byIndent + 1).some(({ hasIndented }) => hasIndented) || (isUnknown && isIndented);
-  if (byIndent < deepest && isAfterBreak && byIndent === 0 && fits(open[0]!)) return { depth: 0, isMeant: true };
+  const isLaidOut =
+    open.slice(byIndent + 1).some(({ hasIndented }) => hasIndented) || (isUnknown && isIndented);
+  if (byIndent < deepest && isAfterBreak && byIndent === 0 && fits(open[0]!))
+    return { depth: 0, isMeant: true };
   if (byIndent < deepest && isLaidOut && fits(open[byIndent]!)) return { depth: byIndent, isMeant: true };
   const owner = open.findLastIndex(fits);
   if (byIndent < deepest && isLaidOut) return { depth: owner > byIndent ? owner : byIndent, isMeant: true };
   if (owner < 0 || owner === deepest) return { depth: deepest, isMeant: false };
-  const isTrusted = byIndent === deepest ? !isUnknown && opens(open[owner]!) : !isUnknown || opens(open[owner]!);
+  const isTrusted =
+    byIndent === deepest ? !isUnknown && opens(open[owner]!) : !isUnknown || opens(open[owner]!);
   return { depth: isTrusted ? owner : deepest, isMeant: false };
 }
 
@@ -110,7 +115,9 @@ function checked(all: Statement[], rules: Rules): Statement[] {
   for (const { text, number, free, isComment } of statements) {
     if (isComment) continue;
     const refuse = (why: string): Error =>
-      new CommandError(`line ${number}, ${JSON.stringify(masked(text, rules))}, ${why}. Nothing was changed.`);
+      new CommandError(
+        `line ${number}, ${JSON.stringify(masked(text, rules))}, ${why}. Nothing was changed.`,
+      );
     const typed = [text, ...(free?.lines ?? [])];
     if (typed.some((line) => CONTROL_CHARACTER.test(line))) throw refuse("has a control character");
     const commands = free?.until === undefined ? [text] : typed;

@@ -30,10 +30,16 @@ export function* statementsOf(text: string, rules: Rules): Generator<Statement> 
     const line = raw.trim().replaceAll("\t", " ");
     if (line === "" || matches(rules.volatile, line)) continue;
     const number = at + 1;
-    const statement: Statement = { number, indent: raw.search(/\S/), text: line, isComment: rules.comment.test(line) };
+    const statement: Statement = {
+      number,
+      indent: raw.search(/\S/),
+      text: line,
+      isComment: rules.comment.test(line),
+    };
     const banner = firstMatch(rules.banners, line)?.[0];
     const until = rules.blocks.find(({ match }) => match.test(line))?.until;
-    const unclosed = (): Error => new CommandError(`line ${number}: the text that starts here is never closed`);
+    const unclosed = (): Error =>
+      new CommandError(`line ${number}: the text that starts here is never closed`);
     if (banner !== undefined && banner !== line) {
       const rest = raw.trimStart().slice(banner.length).trimStart();
       // Devices print the character Ctrl-C as two.
@@ -42,7 +48,9 @@ export function* statementsOf(text: string, rules: Rules): Generator<Statement> 
       while (!body.at(-1)!.includes(mark)) body.push(lines[++at] ?? raise(unclosed()));
       const [last = "", ...beyond] = body.pop()!.split(mark);
       if (beyond.join("").trim() !== "")
-        throw new CommandError(`line ${at + 1}: the banner's closing mark ${JSON.stringify(mark)} is in its text`);
+        throw new CommandError(
+          `line ${at + 1}: the banner's closing mark ${JSON.stringify(mark)} is in its text`,
+        );
       yield { ...statement, text: banner, free: { lines: [...body.map((each) => each.trimEnd()), last] } };
     } else if (until !== undefined) {
       const body: string[] = [];
@@ -72,10 +80,13 @@ export interface Command {
 export function spell(text: string, context: Context, rules: Rules): Command {
   const free = rules.freeText?.exec(text);
   const cut = free ? free.index + free[0].length : text.length;
-  const [, typed = "", rest = ""] = /^(?:(no|default) )?(.*)$/is.exec(text.slice(0, cut).replace(/ {2,}/g, " "))!;
+  const [, typed = "", rest = ""] = /^(?:(no|default) )?(.*)$/is.exec(
+    text.slice(0, cut).replace(/ {2,}/g, " "),
+  )!;
   let head = rest.includes(":") ? rest.replace(/(?<=^| )[\da-f]*:[\da-f:]+(?=[ /]|$)/gi, shortIpv6) : rest;
   for (const { match, to } of context.rewrites) head = head.replace(match, to);
-  if (matches(rules.networks, head)) head = head.replace(/(\d+(?:\.\d+){3})(?:\/| mask | )(\d+(?:\.\d+){3}|(?<=\/)\d+)/, asNetwork);
+  if (matches(rules.networks, head))
+    head = head.replace(/(\d+(?:\.\d+){3})(?:\/| mask | )(\d+(?:\.\d+){3}|(?<=\/)\d+)/, asNetwork);
   if (rules.interfaces) head = withFullName(head, rules.interfaces);
   const command = head + text.slice(cut).trimStart();
   const verb = typed.toLowerCase() as Command["verb"];
@@ -105,5 +116,8 @@ function withFullName(command: string, { place, names }: NonNullable<Rules["inte
 
 /** For errors and warnings. A line may have a diff's sign, or `no`, in front. */
 export function masked(text: string, rules: Rules): string {
-  return text.replace(/^([-+]? *(?:no )?)(.*)/gm, (_, lead: string, line: string) => lead + maskSecrets(line, rules.secrets));
+  return text.replace(
+    /^([-+]? *(?:no )?)(.*)/gm,
+    (_, lead: string, line: string) => lead + maskSecrets(line, rules.secrets),
+  );
 }

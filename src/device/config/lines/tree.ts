@@ -23,7 +23,8 @@ export function parseConfig(text: string, rules: Rules): Tree {
     const { indent, number } = statement;
     if (statement.isComment || statement.text === rules.end || matches(rules.exits, statement.text)) continue;
     while (open.at(-1)!.indent >= indent) open.pop();
-    if (open.length > MAX_DEPTH) throw new CommandError(`line ${number} is nested more than ${MAX_DEPTH} deep`);
+    if (open.length > MAX_DEPTH)
+      throw new CommandError(`line ${number} is nested more than ${MAX_DEPTH} deep`);
     const node = place(tree, open.at(-1)!.node, statement);
     if (node) open.push({ node, indent });
   }
@@ -34,7 +35,8 @@ function place({ rules, bare }: Tree, parent: Node, { text, free }: Statement): 
   const { context } = parent;
   const { verb, command, line } = spell(text, context, rules);
   const listed = verb ? undefined : listLine(context.lists, command);
-  if (listed?.text !== undefined) return void List.of(parent, listed, bare).add(listed.seq, listed.text, text);
+  if (listed?.text !== undefined)
+    return void List.of(parent, listed, bare).add(listed.seq, listed.text, text);
   const { key, opens, stem } = meaningOf(context, command);
   const earlier = parent.children.get(key);
   const range = firstMatch(context.ranges, line) && editRange(stem, command, earlier?.line);
