@@ -1,8 +1,9 @@
 import { __proxy__, currentMinion, fn, proxyFunction } from "brine";
 
 export { compliance_report } from "./_net/compliance.ts";
+export { scp_get, scp_put } from "./_net/scp.ts";
 
-export const __proxyenabled__ = ["cli", "netconf"];
+export const __proxyenabled__ = ["cli", "netconf", "linux"];
 
 export const alive = fn(
   { doc: "Asks the device, and says whether it answered.", example: "brine r1 napalm.alive" },

@@ -18,13 +18,13 @@ const PING_SECONDS = 30;
 const snapshots = (): Promise<typeof import("./linux/snapshot.ts")> => import("./linux/snapshot.ts");
 const openSnapshot = (): Snapshot | undefined => currentTransaction() as Snapshot | undefined;
 
-export function __endpoint__(opts: Opts): Mapping {
-  const { host, port } = readHostSettings(opts).options;
+export async function __endpoint__(opts: Opts): Promise<Mapping> {
+  const { host, port } = (await readHostSettings(opts)).options;
   return { host: host.toLowerCase(), port };
 }
 
 export async function init(opts: Opts): Promise<HostSession> {
-  const { options, warnings } = readHostSettings(opts);
+  const { options, warnings } = await readHostSettings(opts);
   const host = await openHost({ ...options, onLost: watchSession() });
   for (const warning of warnings) log.warning(warning);
   return host;

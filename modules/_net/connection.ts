@@ -1,8 +1,16 @@
-import { __opts__, __proxy__, CommandError, currentMinion, fn, proxyFunction, repinHostKey } from "brine";
-import { readSettings } from "../../proxies/cli/settings.ts";
-import { readHostSettings } from "../../proxies/linux/settings.ts";
-import { readNetconfSettings, usesNetconf } from "../../proxies/netconf/settings.ts";
+import {
+  __opts__,
+  __proxy__,
+  CommandError,
+  currentMinion,
+  fn,
+  parseSshAddress,
+  proxyFunction,
+  repinHostKey,
+} from "brine";
+import type { SshTarget } from "brine";
 import { getter } from "./getter.ts";
+import { currentLogin } from "./login.ts";
 
 export const connected = fn(
   { doc: "Asks the device, and says whether it answered.", example: "brine r1 net.connected" },
@@ -12,20 +20,19 @@ export const connected = fn(
 export const repin_host_key = fn(
   {
     doc: `Pins the SSH host key that the device shows now in place of the old one, and logs in again.
-With fingerprint (SHA256:..., as ssh-keygen -l prints it), any other key is refused.`,
+With fingerprint (SHA256:..., as ssh-keygen -l prints it), any other key is refused.
+With jump_host (host or host:port), the key is that jump host's.`,
     example: "brine r1 net.repin_host_key fingerprint=SHA256:Qm3n...",
-    params: { fingerprint: "text?" },
+    params: { fingerprint: "text?", jump_host: "text?" },
   },
-  ({ fingerprint }) =>
+  ({ fingerprint, jump_host }) =>
     getter(async () => {
       if (__opts__.test) throw new CommandError("a host key cannot be pinned in a dry run");
-      const read = isLinux()
-        ? readHostSettings
-        : usesNetconf(__opts__.proxy)
-          ? readNetconfSettings
-          : readSettings;
-      const { options } = await read(__opts__);
-      const change = await repinHostKey(options, fingerprint);
+      const login = await currentLogin();
+      const change = await repinHostKey(
+        jump_host === undefined ? login : hopNamed(login, jump_host),
+        fingerprint,
+      );
       const { state, reason } = await currentMinion().reconnect();
       if (state !== "up")
         throw new CommandError(`${change.fingerprint} is pinned, but the login failed: ${reason}`);
@@ -33,6 +40,12 @@ With fingerprint (SHA256:..., as ssh-keygen -l prints it), any other key is refu
     }),
 );
 
-function isLinux(): boolean {
-  return __opts__.proxy.proxytype === "linux";
+function hopNamed({ jumpHosts = [] }: SshTarget, name: string): SshTarget {
+  const wanted = parseSshAddress(name.toLowerCase());
+  const fits = jumpHosts.filter(
+    ({ host, port }) => host.toLowerCase() === wanted?.host && port === (wanted.port ?? port),
+  );
+  if (fits.length === 1) return { ...fits[0]!, jumpHosts: jumpHosts.slice(0, jumpHosts.indexOf(fits[0]!)) };
+  const known = jumpHosts.map(({ host, port }) => `${host}:${port}`).join(", ") || "it has none";
+  throw new CommandError(`${name} does not name one of this device's jump hosts (${known})`);
 }

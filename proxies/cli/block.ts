@@ -1,9 +1,10 @@
-import { ConfigError, didYouMean, isMapping, kindOf } from "brine";
+import { ConfigError, didYouMean, isMapping, kindOf, parseSshAddress } from "brine";
 import type { Mapping, Value } from "brine";
-import { IGNORED, ON_ANYWAY, REFUSED, SPELLINGS } from "./options.ts";
+import { FOR_HOPS, IGNORED, ON_ANYWAY, REFUSED, SPELLINGS } from "./options.ts";
 import type { Option } from "./options.ts";
 
 const TOP_LEVEL_ONLY = ["proxytype", "optional_args"];
+const MAX_HOPS = 8;
 
 /** A pillar's proxy block, with `optional_args` folded in. Its errors name an option, never a value. */
 export class Block {
@@ -35,8 +36,35 @@ export class Block {
     for (const [name, value] of Object.entries(source)) {
       const path = `${prefix}:${name}`;
       if (!known.includes(name)) throw new ConfigError(`${path} is not an option.${didYouMean(name, known)}`);
-      if (value !== null && value !== "") this.#given.set(name, { path, value });
+      if ((value ?? "") !== "") this.#given.set(name, { path, value });
     }
+  }
+
+  has(option: Option): boolean {
+    return this.#find(SPELLINGS[option]) !== undefined;
+  }
+
+  /** A block for each of `jump_hosts`. Nothing if that is not set, which is not the same as an empty list. */
+  hops(): Block[] | undefined {
+    const found = this.#find(SPELLINGS.jump_hosts);
+    if (!found) return undefined;
+    const hops = typeof found.value === "string" ? found.value.split(",") : found.value;
+    if (!Array.isArray(hops) || hops.length > MAX_HOPS)
+      throw this.fault("jump_hosts", `must be a list of at most ${MAX_HOPS} hosts`);
+    return hops.map((hop, at) => {
+      const path = `${found.path}:${at}`;
+      const options = typeof hop === "string" ? parseSshAddress(hop) : hop;
+      if (!isMapping(options))
+        throw new ConfigError(`${path} must be user@host:port, or a mapping with host`);
+      const block = new Block({}, []);
+      block.#take(
+        options,
+        path,
+        FOR_HOPS.flatMap((option) => SPELLINGS[option]),
+      );
+      if (!block.has("host")) throw new ConfigError(`${path} needs a host`);
+      return block;
+    });
   }
 
   /** `spellings` overrides the usual order of precedence. */

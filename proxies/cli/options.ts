@@ -12,6 +12,14 @@ export const SPELLINGS = {
   key_file: ["key_file"],
   use_keys: ["use_keys"],
   passphrase: ["passphrase"],
+  allow_agent: ["allow_agent"],
+  jump_hosts: ["jump_hosts"],
+  ssh_config_file: ["ssh_config_file"],
+  known_hosts: ["known_hosts"],
+  ssh_strict: ["ssh_strict"],
+  system_host_keys: ["system_host_keys"],
+  alt_host_keys: ["alt_host_keys"],
+  alt_key_file: ["alt_key_file"],
   algorithms: ["algorithms"],
   disabled_algorithms: ["disabled_algorithms"],
   timeout: ["read_timeout_override", "timeout"],
@@ -35,6 +43,12 @@ export const ONLY_FOR = {
   cli: ["platform", "secret", "force_no_enable", "encoding", "session_log", "transport"],
   linux: ["sudo", "sudo_password"],
 } satisfies Record<string, Option[]>;
+
+/** What each of `jump_hosts` takes. */
+export const FOR_HOPS: Option[] = [
+  ...(["host", "port", "username", "password", "key_file", "use_keys", "passphrase", "allow_agent"] as const),
+  ...(["algorithms", "disabled_algorithms", "connect_timeout", "keepalive"] as const),
+];
 
 const TIMING = "Brine waits for the prompt, not for a time";
 const NO_CHANGES = "it concerns configuration changes, which this proxy module does not make";
@@ -67,7 +81,6 @@ export const IGNORED: Record<string, string> = {
     ["config_private", "ignore_warning", "huge_tree", "auto_probe", "ssl_verify"],
     "it belongs to another driver",
   ),
-  allow_agent: "Brine does not use an SSH agent; set key_file",
   canonical_int: "interface names are given as the device prints them",
   connection_timeout: "Brine goes on retrying, with growing pauses",
   disable_sha2_fix: "Brine asks the device which RSA signatures it takes",
@@ -80,14 +93,11 @@ export const IGNORED: Record<string, string> = {
 /** Of the ignored options, those for which `true` is what Brine does anyway. For the others it is `false`. */
 export const ON_ANYWAY = new Set(["always_alive", "auto_connect", "global_cmd_verify", "fast_cli"]);
 
-const OWN_PINS = "Brine checks host keys against its own pins, not against a known_hosts file";
-
 /** To go on without one of these would send traffic another way, or weaken a check. */
 export const REFUSED: Record<string, string> = {
-  ...each(["ssh_strict", "system_host_keys", "alt_host_keys", "alt_key_file"], OWN_PINS),
   ...each(
-    ["ssh_config_file", "sock", "sock_telnet"],
-    "Brine would connect directly, not through a jump host",
+    ["sock", "sock_telnet"],
+    "Brine opens its own connection; use jump_hosts to go through another host",
   ),
   pkey: "name the key's file with key_file",
   provider: "Brine cannot load a Python driver",

@@ -1,10 +1,10 @@
 import type { HostOptions, Opts } from "brine";
 import { Block } from "../cli/block.ts";
 import { ONLY_FOR } from "../cli/options.ts";
-import { readLogin } from "../cli/settings.ts";
+import { readLogin } from "../cli/login.ts";
 
 /** Checks a `linux` proxy block, without touching the network. */
-export function readHostSettings(opts: Opts): { options: HostOptions; warnings: string[] } {
+export async function readHostSettings(opts: Opts): Promise<{ options: HostOptions; warnings: string[] }> {
   const block = new Block(opts.proxy, ONLY_FOR.cli);
   const usesSudo = block.flag("sudo");
   if (!usesSudo && block.text("sudo_password") !== undefined)
@@ -13,7 +13,10 @@ export function readHostSettings(opts: Opts): { options: HostOptions; warnings: 
     throw block.fault("sudo_password", "must be one line");
   // `opts` is live, and sudo may ask again long after the login.
   const sudo = { password: () => sudoPassword(new Block(opts.proxy, ONLY_FOR.cli)) };
-  return { options: { ...readLogin(block, opts), ...(usesSudo && { sudo }) }, warnings: block.warnings };
+  return {
+    options: { ...(await readLogin(block, opts)), ...(usesSudo && { sudo }) },
+    warnings: block.warnings,
+  };
 }
 
 function sudoPassword(block: Block): string | undefined {

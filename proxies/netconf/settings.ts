@@ -2,7 +2,7 @@ import { ConfigError } from "brine";
 import type { Mapping, NetconfOptions, Opts } from "brine";
 import { Block } from "../cli/block.ts";
 import { ONLY_FOR, SPELLINGS } from "../cli/options.ts";
-import { readLogin } from "../cli/settings.ts";
+import { readLogin } from "../cli/login.ts";
 
 /** Whether this block is the netconf proxy module's, and not the cli one's. */
 export function usesNetconf(proxy: Readonly<Mapping> | undefined): boolean {

@@ -29,6 +29,7 @@ export type {
 export { PushError } from "./config/types.ts";
 export type { Commit, ConfigDriver, ConfigSource, Draft } from "./config/types.ts";
 export type { NetconfOptions, NetconfSession, RpcError, RpcReply } from "./netconf/types.ts";
+export { parseSshAddress } from "./ssh/address.ts";
 export { shellQuote } from "./shell/quote.ts";
 export { escapeXml, findXml, xmlText } from "./xml-tree.ts";
 export type { XmlElement } from "./xml-tree.ts";

@@ -1,198 +1,44 @@
-import { connect } from "node:net";
 import type { Duplex } from "node:stream";
-import ssh2 from "ssh2";
-import type { AuthHandlerMiddleware, Client, ClientChannel, SFTPWrapper } from "ssh2";
-import { AuthError, codeOf, CommandError, ConfigError, messageOf } from "../data/errors.ts";
-import { chooseAlgorithms, explainMismatch, faultIn, forSsh2 } from "./ssh/algorithms.ts";
-import { addressOf, describeKey, pinKey, pinnedKey } from "./ssh/host-keys.ts";
-import type { HostKey } from "./ssh/host-keys.ts";
+import { CommandError } from "../data/errors.ts";
+import { dialTcp, negotiate } from "./ssh/connection.ts";
+import type { Plan, SshConnection } from "./ssh/connection.ts";
+import { addressOf } from "./ssh/host-keys.ts";
 import { planLogin } from "./ssh/login.ts";
-import type { NextMethod } from "./ssh/login.ts";
+import { trustFor } from "./ssh/trust.ts";
 import type { HostKeyChange, SshLogin, SshTarget } from "./types.ts";
 
-/** Opens the byte stream to the server: TCP, or a channel through a jump host. */
-export type Dial = (target: SshTarget) => Duplex;
+export { DEFAULT_CONNECT_TIMEOUT, SshConnection } from "./ssh/connection.ts";
 
-export const DEFAULT_CONNECT_TIMEOUT = 30;
-const DEFAULT_KEEPALIVE = 30;
-const GOODBYE_MS = 1000;
-const GREETING_PACKETS = 1000;
-const NO_MORE_AUTH_METHODS = "14";
-
-const dialTcp: Dial = ({ host, port }) => connect({ host, port, noDelay: true });
-
-/** A connection that is logged in. Open shells, commands, SFTP and forwards on its `client`. */
-export class SshConnection {
-  readonly client: Client = new ssh2.Client();
-  /** Resolves, with the reason, when the connection has ended for whatever cause. */
-  readonly ended: Promise<string>;
-
-  constructor(private readonly socket: Duplex) {
-    this.ended = new Promise((resolve) => {
-      let reason: string | undefined;
-      // ssh2 may report several errors, even after closing, so this listener is never removed.
-      this.client.on("error", (error) => {
-        reason ??= messageOf(error);
-        socket.destroy();
-      });
-      socket.on("error", (error) => (reason ??= messageOf(error)));
-      socket.on("close", () => resolve(reason ?? "the device closed the connection"));
-    });
-  }
-
-  /** A shell on a terminal as wide as devices allow, so that little is wrapped. */
-  shell(): Promise<ClientChannel> {
-    return new Promise((resolve, reject) => {
-      this.client.shell({ term: "vt100", cols: 511, rows: 1000 }, (error, channel) =>
-        error ? reject(new CommandError(`the device gave no shell: ${error.message}`)) : resolve(channel),
-      );
-    });
-  }
-
-  /** One command, with no terminal, as the account's login shell reads it. */
-  exec(command: string): Promise<ClientChannel> {
-    return new Promise((resolve, reject) => {
-      this.client.exec(command, (error, channel) =>
-        error ? reject(new CommandError(`the host runs no commands: ${error.message}`)) : resolve(channel),
-      );
-    });
-  }
-
-  /** Nothing, if the server offers no SFTP. */
-  sftp(): Promise<SFTPWrapper | undefined> {
-    return new Promise((resolve) => {
-      this.client.sftp((error, sftp) => resolve(error ? undefined : sftp.on("error", () => {})));
-    });
-  }
-
-  /** Says goodbye, and does not wait long for a device that is gone. */
-  async close(): Promise<void> {
-    const timer = setTimeout(() => this.socket.destroy(), GOODBYE_MS);
-    this.client.end();
-    await this.ended;
-    clearTimeout(timer);
-  }
-}
-
-/** Connects and logs in. The host key is pinned at first contact, before any credential is sent. */
-export async function connectSsh(login: SshLogin, dial: Dial = dialTcp): Promise<SshConnection> {
+/** Connects and logs in. The host key is checked, and pinned at first contact, before any credential is sent. */
+export async function connectSsh(login: SshLogin): Promise<SshConnection> {
   const nextMethod = await planLogin(login);
-  const pinned = await pinnedKey(login);
-  return negotiate(login, dial, {
-    username: login.username,
-    keyType: pinned?.type,
-    nextMethod,
-    async trust(key) {
-      if (!pinned) return pinKey(login, key);
-      if (key.fingerprint === pinned.fingerprint) return;
-      throw new ConfigError(
-        `the host key of ${addressOf(login)} has changed from ${pinned.fingerprint} to ${key.fingerprint}. ` +
-          "If the device was replaced or given a new key, run net.repin_host_key",
-      );
-    },
-  });
+  return reach(login, { ...(await trustFor(login)), username: login.username, nextMethod });
 }
 
 export async function repinHostKey(target: SshTarget, fingerprint?: string): Promise<HostKeyChange> {
-  const previous = await pinnedKey(target);
+  const trust = await trustFor(target);
   const wanted = fingerprint
     ?.trim()
     .replace(/^(SHA256:)?/i, "SHA256:")
     .replace(/=+$/, "");
   let shown = "";
-  const connection = await negotiate(target, dialTcp, {
+  const connection = await reach(target, {
     username: "",
-    keyType: previous?.type,
-    async trust(key) {
+    keyTypes: trust.keyTypes,
+    async judge(key) {
       shown = key.fingerprint;
-      if (wanted === undefined || wanted === shown) return pinKey(target, key);
+      if (wanted === undefined || wanted === shown) return trust.repin(key);
       throw new CommandError(
         `${addressOf(target)} shows the ${key.type} key ${shown}, not ${wanted}; nothing was pinned`,
       );
     },
   });
   await connection.close();
-  return { fingerprint: shown, previous: previous?.fingerprint ?? null };
+  return { fingerprint: shown, previous: trust.pinned?.fingerprint ?? null };
 }
 
-interface Plan {
-  username: string;
-  keyType: string | undefined;
-  /** Throws to refuse the key, which the server has by now proved that it holds. */
-  trust(key: HostKey): Promise<void>;
-  /** Left out, nobody logs in. */
-  nextMethod?: NextMethod;
-}
-
-function negotiate(target: SshTarget, dial: Dial, plan: Plan): Promise<SshConnection> {
-  const algorithms = chooseAlgorithms(target.algorithms, plan.keyType);
-  const fault = faultIn(algorithms);
-  if (fault) throw new ConfigError(fault);
-  const address = addressOf(target);
-  const seconds = target.connectTimeout ?? DEFAULT_CONNECT_TIMEOUT;
-  const socket = dial(target);
-  const connection = new SshConnection(socket);
-  const { client } = connection;
-
-  return new Promise((resolve, reject) => {
-    let key: HostKey | undefined;
-    let trusted: Promise<void> | undefined;
-    const greeting: Buffer[] = [];
-    const record = (bytes: Buffer): void => void (greeting.length < GREETING_PACKETS && greeting.push(bytes));
-    const timer = setTimeout(
-      () => fail(new CommandError(`${address} did not complete an SSH login within ${seconds} s`)),
-      seconds * 1000,
-    );
-
-    function stopWatching(): void {
-      clearTimeout(timer);
-      client.off("error", explain);
-      socket.off("data", record);
-      greeting.length = 0;
-    }
-    function succeed(): void {
-      stopWatching();
-      resolve(connection);
-    }
-    function fail(error: Error): void {
-      stopWatching();
-      socket.destroy();
-      reject(error);
-    }
-    function explain(error: Error): void {
-      const mismatch =
-        /no matching/.test(error.message) && explainMismatch(Buffer.concat(greeting), algorithms);
-      if (mismatch) fail(new ConfigError(`${address} and Brine have ${mismatch}`));
-      else if (codeOf(error) === NO_MORE_AUTH_METHODS || /authentication fail/i.test(error.message)) {
-        fail(new AuthError(`${address} refused the login of user ${plan.username}: ${error.message}`));
-      } else fail(new CommandError(`cannot connect to ${address}: ${messageOf(error)}`));
-    }
-    const authHandler: AuthHandlerMiddleware = (allowed, _partial, attempt) => {
-      (trusted ??= plan.trust(key!))
-        .then(() => (plan.nextMethod ? attempt(plan.nextMethod(allowed, fail)) : succeed()))
-        .catch(fail);
-    };
-
-    client.on("error", explain).once("ready", succeed);
-    client.once("change password", () =>
-      fail(new AuthError(`the password of user ${plan.username} on ${address} has expired`)),
-    );
-    void connection.ended.then((reason) => fail(new CommandError(`cannot connect to ${address}: ${reason}`)));
-    try {
-      client.connect({
-        sock: socket,
-        username: plan.username,
-        algorithms: forSsh2(algorithms),
-        readyTimeout: 0,
-        keepaliveInterval: (target.keepalive ?? DEFAULT_KEEPALIVE) * 1000,
-        authHandler,
-        // The first key is judged once its signature has been checked. A later exchange must show the same one.
-        hostVerifier: (blob: Buffer) =>
-          (key ??= describeKey(blob)).fingerprint === describeKey(blob).fingerprint,
-      });
-      socket.on("data", record);
-    } catch (error) {
-      fail(new ConfigError(`cannot connect to ${address}: ${messageOf(error)}`));
-    }
-  });
+async function reach(target: SshTarget, plan: Plan): Promise<SshConnection> {
+  const logIn = (socket: Duplex): Promise<SshConnection> => negotiate(target, socket, plan);
+  if (!target.jumpHosts?.length) return logIn(dialTcp(target));
+  return (await import("./ssh/jump.ts")).throughJumpHosts(target.jumpHosts, target, logIn);
 }

@@ -3,6 +3,8 @@ import { CommandError } from "../data/errors.ts";
 import { merge } from "../data/merge.ts";
 import { freeze } from "../data/value.ts";
 import type { Mapping } from "../data/value.ts";
+// Loaded here, so before there is any scope for it to capture.
+import "../support/unscoped.ts";
 import type { Context, JobScope, Runtime, View } from "./runtime.ts";
 
 /** What one stretch of a job sees in place of the job's own context. */

@@ -131,9 +131,12 @@ describe("SSH", () => {
       );
     });
 
-    it("offers no group exchange unless asked, and the pinned key's type first", () => {
-      const offer = chooseAlgorithms({}, "ssh-rsa");
-      assert.doesNotMatch(offer.kex.join(), /group-exchange/);
+    it("offers group exchange last, and the pinned key's type first", () => {
+      const offer = chooseAlgorithms({}, ["ssh-rsa"]);
+      assert.equal(
+        offer.kex.findIndex((name) => name.includes("group-exchange")),
+        offer.kex.length - 1,
+      );
       assert.deepEqual(offer.host_key.slice(0, 4), [
         "rsa-sha2-512",
         "rsa-sha2-256",

@@ -83,10 +83,10 @@ describe("the cli proxy's block", () => {
   const refused: [Mapping, RegExp][] = [
     [{ pasword: "hunter2" }, /proxy:pasword is not an option. Did you mean 'password'/],
     [{ optional_args: { secrte: "hunter2" } }, /optional_args:secrte.*'secret'/],
-    [{ optional_args: { ssh_config_file: "/x" } }, /ssh_config_file is not supported/],
+    [{ optional_args: { ssh_config_file: "/x" } }, /cannot read the ssh_config file \/x/],
     [{ optional_args: { transport: "https" } }, /transport asks for https/],
     [{ optional_args: ["hunter2"] }, /must be a mapping/],
-    [{ ssh_strict: true }, /ssh_strict is not supported/],
+    [{ ssh_strict: true }, /ssh_strict.*set known_hosts/],
     [{ driver: "cisco_ios_telnet" }, /driver asks for telnet/],
     [{ driver: "iso" }, /no platform named iso/],
     [{ host: null }, /needs one of host/],

@@ -16,7 +16,8 @@ export async function openHost(options: HostOptions): Promise<HostSession> {
   });
   let isClosing = false;
   let sftp: Promise<SFTPWrapper | undefined> | undefined;
-  void shell.closed.then(() => isClosing || options.onLost?.("the shell on the host ended"));
+  const cause = (): string => (connection.endReason ? `: ${connection.endReason}` : "");
+  void shell.closed.then(() => isClosing || options.onLost?.(`the shell on the host ended${cause()}`));
 
   return {
     shell,

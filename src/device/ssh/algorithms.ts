@@ -1,10 +1,11 @@
 import type { Algorithms } from "ssh2";
 import type { SshAlgorithms } from "../types.ts";
+import { matchesPatterns } from "./patterns.ts";
 
 type Kind = keyof SshAlgorithms;
 type Lists = Record<Kind, string[]>;
 
-// Group exchange is left out: checking the server's prime blocks the event loop for seconds.
+// Group exchange comes last: it costs a round trip more, and the server chooses the group.
 const DEFAULTS: Lists = {
   kex: [
     "curve25519-sha256",
@@ -17,6 +18,7 @@ const DEFAULTS: Lists = {
     "diffie-hellman-group16-sha512",
     "diffie-hellman-group17-sha512",
     "diffie-hellman-group18-sha512",
+    "diffie-hellman-group-exchange-sha256",
   ],
   host_key: [
     "ssh-ed25519",
@@ -47,12 +49,7 @@ const DEFAULTS: Lists = {
 
 /** What works when it is named, the most advisable first. */
 const ON_REQUEST: Lists = {
-  kex: [
-    "diffie-hellman-group14-sha1",
-    "diffie-hellman-group-exchange-sha256",
-    "diffie-hellman-group-exchange-sha1",
-    "diffie-hellman-group1-sha1",
-  ],
+  kex: ["diffie-hellman-group14-sha1", "diffie-hellman-group-exchange-sha1", "diffie-hellman-group1-sha1"],
   host_key: ["ssh-dss"],
   cipher: ["aes128-gcm", "aes256-gcm", "aes256-cbc", "aes192-cbc", "aes128-cbc", "3des-cbc"],
   mac: ["hmac-sha2-256-96", "hmac-sha2-512-96", "hmac-sha1-96", "hmac-md5", "hmac-md5-96"],
@@ -66,8 +63,8 @@ const LABELS: Record<Kind, string> = {
 };
 const KINDS = Object.keys(LABELS) as Kind[];
 
-/** What to offer a device. The pinned key's type comes first, so that a key added later is not taken for a change. */
-export function chooseAlgorithms(settings: SshAlgorithms = {}, pinnedType?: string): Lists {
+/** What to offer a device. The types of known keys come first, so that a key added later is not taken for a change. */
+export function chooseAlgorithms(settings: SshAlgorithms = {}, knownTypes: string[] = []): Lists {
   const choose = (kind: Kind): string[] => {
     const names = settings[kind] ?? [];
     const signed = (sign: string): string[] =>
@@ -76,9 +73,23 @@ export function chooseAlgorithms(settings: SshAlgorithms = {}, pinnedType?: stri
     const all = new Set([...(exact.length > 0 ? exact : DEFAULTS[kind]), ...signed("+")]);
     return [...all].filter((name) => !signed("-").includes(name));
   };
-  const isPinned = (name: string): number => Number(name.replace(/^rsa-sha2-.*/, "ssh-rsa") === pinnedType);
-  const hostKeys = choose("host_key").sort((a, b) => isPinned(b) - isPinned(a));
+  const isKnown = (name: string): number =>
+    Number(knownTypes.includes(name.replace(/^rsa-sha2-.*/, "ssh-rsa")));
+  const hostKeys = choose("host_key").sort((a, b) => isKnown(b) - isKnown(a));
   return { kex: choose("kex"), host_key: hostKeys, cipher: choose("cipher"), mac: choose("mac") };
+}
+
+/** A list as ssh_config writes it, in our form. What Brine does not have is left out, as it could not be agreed on. */
+export function fromOpenSsh(kind: Kind, text: string): string[] {
+  const [, sign, list] = /^([-+^]?)(.*)/.exec(text)!;
+  const known = [...DEFAULTS[kind], ...ON_REQUEST[kind]];
+  const names = list!
+    .split(",")
+    .flatMap((pattern) => known.filter((name) => matchesPatterns([pattern], name)));
+  if (sign === "^") return [...names, ...DEFAULTS[kind]];
+  if (sign) return names.map((name) => sign + name);
+  // An empty list would mean the default. This way the names are refused.
+  return names.length > 0 ? names : [text];
 }
 
 /** Why these lists cannot be offered, if they cannot. */
@@ -111,7 +122,7 @@ export function explainMismatch(greeting: Buffer, ours: Lists): string | undefin
     return name && `${kind}: [+${name}]`;
   });
   const advice = remedies.every(Boolean)
-    ? `To allow that for this device, set algorithms: {${remedies.join(", ")}} in its proxy block`
+    ? `To allow that for this host, set algorithms: {${remedies.join(", ")}} beside its name in the proxy block`
     : "Brine supports none of those";
   return `${offers.join(" and ")}. ${advice}`;
 }

@@ -1,9 +1,8 @@
-import { readFile } from "node:fs/promises";
-import ssh2 from "ssh2";
-import type { AnyAuthMethod, ParsedKey, Prompt } from "ssh2";
-import { AuthError, codeOf, ConfigError, messageOf } from "../../data/errors.ts";
+import type { AnyAuthMethod, Prompt } from "ssh2";
+import { AuthError } from "../../data/errors.ts";
 import type { SshLogin } from "../types.ts";
 import { addressOf } from "./host-keys.ts";
+import { keyMethods } from "./keys.ts";
 
 /** Gives the next way to log in, from the methods that the server still allows. Throws when there is none. */
 export type NextMethod = (allowed: string[] | null, fail: (error: Error) => void) => AnyAuthMethod;
@@ -14,7 +13,7 @@ const ANOTHER_PASSWORD = /\b(new|old|current|again|retype|confirm|one.time|otp|t
 /** Keys first, then the password: once, by one method, so that a wrong one counts as one failed attempt. */
 export async function planLogin(login: SshLogin): Promise<NextMethod> {
   const { username, password } = login;
-  const keys = await Promise.all((login.keyFiles ?? []).map((file) => readKey(file, login.passphrase)));
+  const keys = await keyMethods(login);
   const tried = new Set<string>();
   const refusal = (): AuthError =>
     new AuthError(
@@ -37,8 +36,8 @@ export async function planLogin(login: SshLogin): Promise<NextMethod> {
     if (allowed === null) return { type: "none", username };
     const key = allowed.includes("publickey") ? keys.shift() : undefined;
     if (key) {
-      tried.add("key");
-      return { type: "publickey", username, key };
+      tried.add(key.type === "agent" ? "agent's keys" : "key");
+      return key;
     }
     const takesPassword = allowed.includes("password") || allowed.includes("keyboard-interactive");
     if (password === undefined || !takesPassword || tried.has("password")) {
@@ -67,14 +66,4 @@ function asksForPassword({ prompt, echo }: Prompt, { username }: SshLogin): bool
   // "Password for otp@new-york:" names the account, and asks for nothing special.
   const question = prompt.replace(/\S+@\S+/, "").replace(`for ${username}`, "");
   return !echo && PASSWORD_QUESTION.test(question) && !ANOTHER_PASSWORD.test(question);
-}
-
-async function readKey(file: string, passphrase: string | undefined): Promise<ParsedKey> {
-  const bytes = await readFile(file).catch((error: unknown) => {
-    throw new ConfigError(`cannot read the key file ${file}: ${codeOf(error) ?? messageOf(error)}`);
-  });
-  const key = ssh2.utils.parseKey(bytes, passphrase) as ParsedKey | Error | undefined;
-  if (key instanceof Error) throw new ConfigError(`cannot use the key file ${file}: ${key.message}`);
-  if (!key?.isPrivateKey()) throw new ConfigError(`the key file ${file} holds no private key`);
-  return key;
 }

@@ -1,0 +1,132 @@
+import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { basename, dirname, join, resolve, sep } from "node:path";
+import {
+  __opts__,
+  ArgumentError,
+  CommandError,
+  currentTransaction,
+  fileServer,
+  fn,
+  getFiles,
+  parseSaltUrl,
+  putFiles,
+} from "brine";
+import type { CopyOptions, Mapping, ParameterValues, SshLogin } from "brine";
+import { getter } from "./getter.ts";
+import { currentLogin } from "./login.ts";
+
+const NETCONF_PORT = 830;
+/** Salt's, with nothing to do here: a host key is pinned at first contact unless the proxy block is strict. */
+const NOT_NEEDED = ["auto_add_policy", "buff_size"];
+
+const HOW = {
+  recursive: { type: "boolean", default: false },
+  preserve_times: { type: "boolean", default: false },
+} as const;
+const CONNECTION = {
+  protocol: { type: "text", default: null, choices: ["sftp", "scp"] },
+  port: { type: "integer", default: null, min: 1, max: 65_535 },
+  timeout: { type: "number", default: null, min: 0.001, max: 86_400 },
+  socket_timeout: { type: "number", default: null, min: 0.001, max: 86_400 },
+  kwargs: "**",
+} as const;
+
+export const scp_put = fn(
+  {
+    doc: `Copies a file, or a list of them, from salt:// or the proxy's host to the device, by SFTP or else SCP.
+Gives the size of each. timeout is for the login, and socket_timeout for each answer after it.`,
+    example: "brine r1 napalm.scp_put salt://images/os.bin flash:/os.bin",
+    params: {
+      files: "any",
+      remote_path: { type: "text", default: "." },
+      ...HOW,
+      saltenv: "text?",
+      ...CONNECTION,
+    },
+  },
+  ({ files, remote_path, saltenv, ...args }) =>
+    getter(async () => {
+      const [login, options] = await prepare(args);
+      if (currentTransaction())
+        throw new CommandError("a copy to the device cannot be part of a transaction");
+      const sources = Array.isArray(files) ? files : [files];
+      if (!sources.every((source) => typeof source === "string") || sources.includes(""))
+        throw new ArgumentError("'files' must be a path or a list of paths");
+      await mkdir(__opts__.cachedir, { recursive: true, mode: 0o700 });
+      const staging = await mkdtemp(join(__opts__.cachedir, "copy-"));
+      try {
+        const urls = new Map<string, string>();
+        const paths: string[] = [];
+        for (const [at, source] of sources.entries()) {
+          const env = saltenv ?? String(__opts__.saltenv ?? "base");
+          if (source.startsWith("salt://"))
+            paths.push(await fetchTo(join(staging, String(at)), source, env, args.recursive, urls));
+          else if (/^\w+:\/\//.test(source))
+            throw new ArgumentError("only salt:// and local files can be copied");
+          else paths.push(source);
+        }
+        const sizes = Object.entries(await putFiles(login, paths, remote_path, options));
+        return Object.fromEntries(sizes.map(([path, size]) => [urls.get(path) ?? path, size]));
+      } finally {
+        await rm(staging, { recursive: true, force: true });
+      }
+    }),
+);
+
+export const scp_get = fn(
+  {
+    doc: `Copies a file from the device to the proxy's host, by SFTP or else SCP. Gives the size of each file written.
+A file is replaced only once all of it has come. remote_path is a plain name, with no wildcards.`,
+    example: "brine r1 napalm.scp_get flash:/crash.log /var/tmp/r1-crash.log",
+    params: { remote_path: "text", local_path: { type: "text", default: "" }, ...HOW, ...CONNECTION },
+  },
+  ({ remote_path, local_path, ...args }) =>
+    getter(async () => {
+      const [login, options] = await prepare(args);
+      return getFiles(login, remote_path, local_path, options);
+    }),
+);
+
+async function prepare(
+  args: ParameterValues<typeof HOW & typeof CONNECTION>,
+): Promise<[SshLogin, CopyOptions]> {
+  refuseOthers(args.kwargs);
+  if (__opts__.test) throw new CommandError("no file is copied in a dry run");
+  const login = await currentLogin();
+  const port = args.port ?? (login.port === NETCONF_PORT ? 22 : login.port);
+  const { recursive, preserve_times: preserveTimes, protocol } = args;
+  return [
+    { ...login, port, connectTimeout: args.timeout ?? login.connectTimeout },
+    { recursive, preserveTimes, protocol, timeout: args.socket_timeout ?? login.timeout },
+  ];
+}
+
+function refuseOthers(kwargs: Mapping): void {
+  const other = Object.keys(kwargs).find((name) => !NOT_NEEDED.includes(name));
+  if (other) throw new ArgumentError(`'${other}' is not supported; a copy logs in as the proxy block says`);
+}
+
+/** Into a folder of its own, so that nothing stale goes with it. `urls` gains each file's URL, by its path. */
+async function fetchTo(
+  folder: string,
+  url: string,
+  saltenv: string,
+  recursive: boolean,
+  urls: Map<string, string>,
+): Promise<string> {
+  const { env, path } = parseSaltUrl(url, saltenv);
+  const root = path.replace(/\/$/, "");
+  const top = join(folder, basename(root) || env);
+  const inside = recursive ? await fileServer().list(env, [root && `${root}/`]) : [];
+  for (const each of inside.length > 0 ? inside.map((entry) => entry.path) : [root]) {
+    const bytes = await fileServer().read(env, each);
+    if (!bytes) throw new CommandError(`${url} is not a file in the environment '${env}'`);
+    const copy = resolve(join(top, each.slice(root.length)));
+    if (!copy.startsWith(resolve(folder) + sep))
+      throw new CommandError(`${url} would land outside the cache`);
+    await mkdir(dirname(copy), { recursive: true });
+    await writeFile(copy, bytes);
+    urls.set(copy, `salt://${each}`);
+  }
+  return top;
+}

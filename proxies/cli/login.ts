@@ -1,0 +1,218 @@
+// The SSH options of a proxy block, and of each of its jump hosts. Pillar wins over an ssh_config file.
+import { existsSync } from "node:fs";
+import { isIP } from "node:net";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { ConfigError, readSshConfig } from "brine";
+import type { CliOptions, Opts, SshAlgorithms, SshConfigEntry, SshLogin } from "brine";
+import { Block } from "./block.ts";
+
+type Credentials = Pick<SshLogin, "password" | "keyFiles" | "passphrase" | "agent" | "identitiesOnly">;
+
+const LONGEST_WAIT = 86_400;
+const USUAL_KEYS = ["id_ed25519", "id_ecdsa", "id_rsa"];
+const PARAMIKO_KINDS: Record<string, keyof SshAlgorithms> = {
+  kex: "kex",
+  keys: "host_key",
+  ciphers: "cipher",
+  macs: "mac",
+};
+
+/** What every proxy module that logs in by SSH takes. */
+export async function readLogin(
+  block: Block,
+  { proxy, pki_dir }: Pick<Opts, "proxy" | "pki_dir">,
+): Promise<SshLogin & Pick<CliOptions, "timeout" | "maxOutput">> {
+  const file = readPath(block, "ssh_config_file");
+  const given = readAddress(block, proxy.proxytype === "netmiko");
+  // netmiko cannot tell port 22 from none given, so there the file's port wins over it.
+  if (given.port === 22 && ["netmiko", "napalm"].includes(String(proxy.proxytype))) given.port = undefined;
+  const entry = await lookUp(file, given);
+  const device: SshLogin = {
+    ...readServer(block, entry, readKnownHosts(block)),
+    ...readCredentials(block, entry),
+    hostKeyFile: join(pki_dir, "host_keys.json"),
+    username: entry.username ?? block.required("username"),
+  };
+  if (!hasCredentials(device)) throw new ConfigError(`the proxy block needs ${wanted(block)}`);
+
+  const hops = block.hops();
+  const jumpHosts: SshLogin[] = [];
+  for (const [at, hop] of (hops ?? entry.jumpHosts.map(() => new Block({}, []))).entries()) {
+    const found = hops ? await lookUp(file, readAddress(hop, false)) : entry.jumpHosts[at]!;
+    jumpHosts.push(readJumpHost(hop, found, { device, block, asSshWould: !hops }));
+    block.warnings.push(...hop.warnings);
+  }
+  return {
+    ...device,
+    jumpHosts,
+    timeout: block.number("timeout", 0.001, LONGEST_WAIT),
+    maxOutput: block.number("max_output", 1024, 2 ** 28),
+  };
+}
+
+function readJumpHost(
+  hop: Block,
+  entry: SshConfigEntry,
+  { device, block, asSshWould }: { device: SshLogin; block: Block; asSshWould: boolean },
+): SshLogin {
+  const server = readServer(hop, entry, readKnownHosts(block));
+  const own = readCredentials(hop, entry);
+  // A device's password is never sent to another host. Its keys give nothing away.
+  const keyFiles = [own.keyFiles, device.keyFiles, asSshWould ? usualKeys() : []].find(
+    (files) => files?.length,
+  );
+  const borrowed: Credentials = {
+    ...own,
+    keyFiles: entry.allowsKeys ? keyFiles : [],
+    agent: own.agent ?? agentOf(entry, asSshWould || device.agent !== undefined),
+    passphrase:
+      own.passphrase ??
+      block.text("passphrase") ??
+      (keyFiles === device.keyFiles ? device.passphrase : undefined),
+  };
+  const hasOwn = (["password", "key_file", "use_keys", "allow_agent"] as const).some((option) =>
+    hop.has(option),
+  );
+  const login = {
+    ...server,
+    ...(hasOwn ? own : borrowed),
+    connectTimeout: server.connectTimeout ?? device.connectTimeout,
+    hostKeyFile: device.hostKeyFile,
+    username: entry.username ?? device.username,
+  };
+  if (hasCredentials(login)) return login;
+  throw new ConfigError(
+    `the jump host ${login.host} needs ${wanted(hop)}, under jump_hosts; it is never sent the device's password`,
+  );
+}
+
+function readAddress(block: Block, isNetmiko: boolean): { host: string; port?: number; username?: string } {
+  const given = block.required("host", isNetmiko ? ["ip", "host", "hostname", "fqdn"] : undefined);
+  const host = given.replace(/^\[(.*)\]$/, "$1");
+  if (!isHost(host)) throw block.fault("host", `must be ${A_HOST}`);
+  const port = block.number("port", 1, 65_535);
+  if (port !== undefined && !Number.isInteger(port)) throw block.fault("port", "must be a whole number");
+  return { host, port, username: block.text("username")?.trim() || undefined };
+}
+
+const A_HOST = "a host name or a full IP address, with no port, prefix length or leading zeros";
+
+function isHost(host: string): boolean {
+  // The resolver would read 010.1.1.1 as octal, and 10.1 as 10.0.0.1: some other device.
+  const isNumeric = host.split(".").every((part) => /^(\d*|0x[\da-f]+)$/i.test(part));
+  return isIP(host) > 0 || (!isNumeric && /^[\p{L}\p{N}_.-]+$/u.test(host));
+}
+
+async function lookUp(
+  file: string | undefined,
+  given: Parameters<typeof readSshConfig>[1],
+): Promise<SshConfigEntry> {
+  if (file !== undefined) return readSshConfig(file, given);
+  return { ...given, keyFiles: [], allowsKeys: true, allowsPassword: true, jumpHosts: [] };
+}
+
+function readServer(
+  block: Block,
+  entry: SshConfigEntry,
+  known: NonNullable<SshLogin["knownHosts"]>,
+): Omit<SshLogin, "username" | "hostKeyFile"> {
+  if (!isHost(entry.host))
+    throw new ConfigError(`ssh_config_file names ${entry.host}, which must be ${A_HOST}`);
+  const knownHosts = {
+    files: [...new Set([...known.files, ...(entry.knownHosts?.files ?? [])])],
+    strict: known.strict || entry.knownHosts?.strict === true,
+  };
+  if (knownHosts.strict && knownHosts.files.length === 0)
+    throw new ConfigError("strict host key checking (ssh_strict) needs a file of keys; set known_hosts");
+  return {
+    host: entry.host,
+    port: entry.port ?? 22,
+    knownHosts,
+    algorithms: readAlgorithms(block, entry.algorithms),
+    connectTimeout:
+      readConnectTimeout(block) ?? entry.connectTimeout ?? block.number("timeout", 0.001, LONGEST_WAIT),
+    keepalive: block.number("keepalive", 0, LONGEST_WAIT) ?? entry.keepalive,
+  };
+}
+
+function readKnownHosts(block: Block): NonNullable<SshLogin["knownHosts"]> {
+  const alternative = readPath(block, "alt_key_file");
+  if (block.flag("alt_host_keys") && !alternative) throw block.fault("alt_host_keys", "needs alt_key_file");
+  const system = block.flag("system_host_keys") ? inSshFolder(["known_hosts"]) : [];
+  const files = [readPath(block, "known_hosts"), alternative, ...system].filter((file) => file !== undefined);
+  return { files, strict: block.flag("ssh_strict") };
+}
+
+function readCredentials(block: Block, entry: SshConfigEntry): Credentials {
+  const password = block.text("password");
+  const file = readPath(block, "key_file");
+  const listed = entry.keyFiles.length === 0 && block.flag("use_keys") ? usualKeys() : entry.keyFiles;
+  const namesAgent = typeof entry.agent === "string" && !block.has("allow_agent");
+  return {
+    password: entry.allowsPassword ? password : undefined,
+    keyFiles: entry.allowsKeys ? (file === undefined ? listed : [file]) : [],
+    // netmiko unlocks a key with the password when there is no passphrase.
+    passphrase: block.text("passphrase") ?? password,
+    agent: agentOf(entry, block.flag("allow_agent") || namesAgent),
+    identitiesOnly: entry.identitiesOnly,
+  };
+}
+
+function agentOf(entry: SshConfigEntry, isAllowed: boolean): string | undefined {
+  return (isAllowed && entry.allowsKeys && (entry.agent ?? process.env.SSH_AUTH_SOCK)) || undefined;
+}
+
+function hasCredentials({ password, keyFiles, agent }: Credentials): boolean {
+  return password !== undefined || agent !== undefined || Boolean(keyFiles?.length);
+}
+
+function wanted(block: Block): string {
+  const agent = block.flag("allow_agent") ? "SSH_AUTH_SOCK in the proxy's environment" : "allow_agent";
+  return `a password or a key_file, or ${agent}`;
+}
+
+function usualKeys(): string[] {
+  return inSshFolder(USUAL_KEYS);
+}
+
+function inSshFolder(names: string[]): string[] {
+  return names.map((name) => join(homedir(), ".ssh", name)).filter((path) => existsSync(path));
+}
+
+function readPath(
+  block: Block,
+  option: "key_file" | "ssh_config_file" | "known_hosts" | "alt_key_file",
+): string | undefined {
+  return block.text(option)?.replace(/^~(?=\/)/, homedir);
+}
+
+function readAlgorithms(block: Block, fromFile: SshAlgorithms = {}): SshAlgorithms {
+  const algorithms: SshAlgorithms = {
+    ...fromFile,
+    ...Object.fromEntries(block.lists("algorithms", Object.values(PARAMIKO_KINDS))),
+  };
+  for (const [key, names] of block.lists("disabled_algorithms", [
+    ...Object.keys(PARAMIKO_KINDS),
+    "pubkeys",
+  ])) {
+    const kind = PARAMIKO_KINDS[key];
+    if (kind) algorithms[kind] = [...(algorithms[kind] ?? []), ...names.map((name) => `-${name}`)];
+    else
+      block.warnings.push(
+        "disabled_algorithms:pubkeys is ignored: Brine asks the device which signatures it takes",
+      );
+  }
+  return algorithms;
+}
+
+/** netmiko times the three steps of a login apart. Brine allows their sum, with 10 s for a step not named. */
+function readConnectTimeout(block: Block): number | undefined {
+  const steps = (["conn_timeout", "banner_timeout", "auth_timeout"] as const).map((step) =>
+    block.number(step, 0.001, LONGEST_WAIT),
+  );
+  const sum = steps.some(Boolean)
+    ? steps.reduce<number>((total, step) => total + (step ?? 10), 0)
+    : undefined;
+  return block.number("connect_timeout", 0.001, LONGEST_WAIT) ?? sum;
+}

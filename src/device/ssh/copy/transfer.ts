@@ -1,0 +1,27 @@
+import type { Source } from "./local.ts";
+
+/** One copy, as either protocol sees it. */
+export interface Job {
+  recursive: boolean;
+  preserveTimes: boolean;
+  /** Gains each file when it is complete: its size, by its local path. */
+  copied: Record<string, number>;
+  /** Waits for one answer. It throws if the server stays silent or the connection ends. */
+  step<T>(answer: Promise<T>): Promise<T>;
+}
+
+export interface Transfer {
+  put(sources: Source[], remotePath: string): Promise<void>;
+  /** `destination` is the copy's own path, which the server has no say in. */
+  get(remotePath: string, destination: string): Promise<void>;
+}
+
+/** The last part of a path, without a device's file system such as `flash:`. */
+export function remoteName(path: string): string {
+  return (
+    path
+      .replace(/^[a-z]+\d*:/i, "")
+      .split("/")
+      .findLast(Boolean) ?? ""
+  );
+}

@@ -1,0 +1,50 @@
+// OpenSSH's known_hosts files, as sshd(8) describes them. They are only read.
+import { createHmac } from "node:crypto";
+import { readFile } from "node:fs/promises";
+import { codeOf, ConfigError, messageOf } from "../../data/errors.ts";
+import type { SshTarget } from "../types.ts";
+import { describeKey } from "./host-keys.ts";
+import type { HostKey } from "./host-keys.ts";
+import { matchesPatterns } from "./patterns.ts";
+
+export interface KnownKey extends HostKey {
+  marker: string | undefined;
+  /** The file and line. */
+  where: string;
+}
+
+const MARKERS = [undefined, "@revoked", "@cert-authority"];
+
+export function knownName({ host, port }: SshTarget): string {
+  return port === 22 ? host.toLowerCase() : `[${host.toLowerCase()}]:${port}`;
+}
+
+/** The lines that are about this server. One of them that is damaged is an error, since it may revoke a key. */
+export async function knownKeys(target: SshTarget): Promise<KnownKey[]> {
+  const name = knownName(target);
+  const keys: KnownKey[] = [];
+  for (const file of target.knownHosts?.files ?? []) {
+    const text = await readFile(file, "utf8").catch((error: unknown) => {
+      throw new ConfigError(`cannot read the known hosts in ${file}: ${codeOf(error) ?? messageOf(error)}`);
+    });
+    for (const [index, line] of text.split("\n").entries()) {
+      const words = line.trim().split(/\s+/);
+      const marker = words[0]!.startsWith("@") ? words.shift() : undefined;
+      const [hosts = "", type, encoded = ""] = words;
+      if (hosts.startsWith("#") || !names(hosts, name)) continue;
+      const where = `${file}, line ${index + 1}`;
+      const blob = Buffer.from(encoded, "base64");
+      const key = blob.length > 4 ? describeKey(blob) : undefined;
+      if (!key || key.type !== type || !MARKERS.includes(marker))
+        throw new ConfigError(`${where}: the entry for ${name} is damaged; mend or remove it`);
+      keys.push({ ...key, marker, where });
+    }
+  }
+  return keys;
+}
+
+function names(hosts: string, name: string): boolean {
+  if (!hosts.startsWith("|1|")) return matchesPatterns(hosts.toLowerCase().split(","), name);
+  const [, , salt = "", hash] = hosts.split("|");
+  return createHmac("sha1", Buffer.from(salt, "base64")).update(name).digest("base64") === hash;
+}

@@ -1,0 +1,56 @@
+import { ConfigError } from "../../data/errors.ts";
+import type { SshTarget } from "../types.ts";
+import { addressOf, pinKey, pinnedKey } from "./host-keys.ts";
+import type { HostKey } from "./host-keys.ts";
+import { knownKeys, knownName } from "./known-hosts.ts";
+
+/** What one caller knows of one server's key. known_hosts decides where it lists the server, and else the pin. */
+export interface Trust {
+  /** The types of key that could be accepted. Empty, any could. */
+  keyTypes: string[];
+  pinned: HostKey | undefined;
+  /** Throws to refuse a key, which the server has proved that it holds. Otherwise it is pinned. */
+  judge(key: HostKey): Promise<void>;
+  /** As `judge`, whatever was pinned before. */
+  repin(key: HostKey): Promise<void>;
+}
+
+export async function trustFor(target: SshTarget, isJumpHost = false): Promise<Trust> {
+  const [pinned, known] = await Promise.all([pinnedKey(target), knownKeys(target)]);
+  const address = addressOf(target);
+  const listed = known.filter(({ marker }) => marker === undefined);
+
+  async function repin(key: HostKey): Promise<void> {
+    const same = known.filter(({ fingerprint }) => fingerprint === key.fingerprint);
+    const revoked = same.find(({ marker }) => marker === "@revoked");
+    const authority = known.find(({ marker }) => marker === "@cert-authority");
+    const shows = `${address} shows the ${key.type} key ${key.fingerprint}`;
+    if (revoked) throw new ConfigError(`${shows}, which is revoked in ${revoked.where}`);
+    if (listed.length > 0) {
+      if (!listed.some((entry) => same.includes(entry)))
+        throw new ConfigError(
+          `${shows}, not the one in ${listed[0]!.where}. If it has a new key, change that file`,
+        );
+    } else if (authority) {
+      throw new ConfigError(
+        `${authority.where}: @cert-authority is not supported; list the key of ${address} itself`,
+      );
+    } else if (target.knownHosts?.strict) {
+      const files = target.knownHosts.files.join(" or ") || "any known_hosts file";
+      throw new ConfigError(`${shows}, and checking is strict: ${knownName(target)} is not in ${files}`);
+    }
+    if (key.fingerprint !== pinned?.fingerprint) await pinKey(target, key);
+  }
+
+  async function judge(key: HostKey): Promise<void> {
+    const pinDecides = listed.length === 0 && !target.knownHosts?.strict;
+    if (!pinDecides || !pinned || key.fingerprint === pinned.fingerprint) return repin(key);
+    throw new ConfigError(
+      `the host key of ${address} has changed from ${pinned.fingerprint} to ${key.fingerprint}. ` +
+        `If it was replaced or given a new key, run net.repin_host_key${isJumpHost ? ` jump_host=${address}` : ""}`,
+    );
+  }
+
+  const expected = listed.length > 0 ? listed : pinned ? [pinned] : [];
+  return { keyTypes: [...new Set(expected.map(({ type }) => type))].sort(), pinned, judge, repin };
+}
