@@ -1,6 +1,9 @@
-import { __proxy__, currentMinion, fn } from "brine";
+import { __proxy__, currentMinion, fn, proxyFunction } from "brine";
 
-export const __proxyenabled__ = ["cli"];
+export { compliance_report } from "./_net/compliance.ts";
+export { scp_get, scp_put } from "./_net/scp.ts";
+
+export const __proxyenabled__ = ["cli", "netconf", "linux"];
 
 export const alive = fn(
   { doc: "Asks the device, and says whether it answered.", example: "brine r1 napalm.alive" },
@@ -21,6 +24,15 @@ export const reconnect = fn(
   },
 );
 
+export const call = fn(
+  {
+    doc: "Calls one of NAPALM's getters by its own name, or its ping or cli. Any other method is refused.",
+    example: "brine r1 napalm.call get_lldp_neighbors",
+    params: { method: "text", args: "*any", kwargs: "**" },
+  },
+  async ({ method, args, kwargs }) => (await import("./_net/call.ts")).callMethod(method, args, kwargs),
+);
+
 function answers(): Promise<boolean> {
-  return __proxy__["cli.ping"]!<boolean>().catch(() => false);
+  return __proxy__[proxyFunction("ping")!]!<boolean>().catch(() => false);
 }

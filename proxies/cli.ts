@@ -1,26 +1,24 @@
 // A device's command line, over one SSH session. What differs between systems is in platforms/.
-import { __opts__, isMapping, log, openCli, watchSession } from "brine";
-import type { CliReply, CliSession, Mapping, Opts, RunOptions } from "brine";
+import { __opts__, cliConfigDriver, log, openCli, watchSession } from "brine";
+import type { CliReply, CliSession, Mapping, Opts, RunOptions, Transaction } from "brine";
+import type { ConfigDevice } from "../modules/_config/device.ts";
+import { publicArgs } from "./cli/public-args.ts";
 import { readSettings } from "./cli/settings.ts";
+import { usesNetconf } from "./netconf/settings.ts";
 
 export const __aliases__ = ["napalm", "netmiko"];
 
 interface Connection {
   cli: CliSession;
   host: string;
+  port: number;
   username: string;
 }
 
-/** The `optional_args` that grains show. Any other might hold a secret. */
-const PUBLIC_ARGS = [
-  "port",
-  "transport",
-  "keepalive",
-  "use_keys",
-  "key_file",
-  "config_lock",
-  "global_delay_factor",
-];
+export function __virtual__(): true | [false, string] {
+  const { proxy } = __opts__;
+  return proxy?.proxytype !== "napalm" || !usesNetconf(proxy) || [false, "NAPALM's junos driver is NETCONF"];
+}
 
 export async function __endpoint__(opts: Opts): Promise<Mapping> {
   const { platform, host, port } = (await readSettings(opts)).options;
@@ -30,9 +28,9 @@ export async function __endpoint__(opts: Opts): Promise<Mapping> {
 export async function init(opts: Opts): Promise<Connection> {
   const onLost = watchSession();
   const { options, warnings } = await readSettings(opts);
-  const cli = await openCli({ ...options, onLost });
+  const cli = await openCli({ ...options, onLost, isDryRun: () => __opts__.test });
   for (const warning of warnings) log.warning(warning);
-  return { cli, host: options.host, username: options.username };
+  return { cli, host: options.host, port: options.port, username: options.username };
 }
 
 export async function ping({ cli }: Connection): Promise<boolean> {
@@ -46,14 +44,39 @@ export function alive(connection: Connection): Promise<boolean> {
 }
 
 export async function grains({ cli, host, username }: Connection): Promise<Mapping> {
-  const given = __opts__.proxy.optional_args;
-  const shown = Object.entries(isMapping(given) ? given : {}).filter(([name]) => PUBLIC_ARGS.includes(name));
-  return { ...(await cli.readGrains()), host, username, optional_args: Object.fromEntries(shown) };
+  return { ...(await cli.readGrains()), host, username, optional_args: publicArgs() };
+}
+
+/**
+ * Whose getters serve this session. Grains cannot say, since they may be missing or overridden.
+ * With `exact`, a user's platform gives its own name, not that of the one it extends.
+ */
+export function platform({ cli }: Connection, exact = false): string {
+  return exact ? cli.platform : cli.family;
 }
 
 /** Runs commands as one unit. The first one that the device refuses throws, and the rest are not sent. */
 export function run({ cli }: Connection, commands: string[], options?: RunOptions): Promise<CliReply[]> {
   return cli.run(commands, options);
+}
+
+/** The account of this session, and that of the next login. */
+export async function accounts({ username }: Connection): Promise<string[]> {
+  return [username, (await readSettings(__opts__)).options.username];
+}
+
+export async function configure<T>(
+  { cli, host, port }: Connection,
+  work: (device: ConfigDevice) => Promise<T>,
+): Promise<T> {
+  const proveLogin = async (): Promise<void> =>
+    (await openCli((await readSettings(__opts__)).options)).close();
+  return work({ driver: await cliConfigDriver(cli), address: `${host.toLowerCase()}:${port}`, proveLogin });
+}
+
+export async function begin_transaction(connection: Connection): Promise<Transaction> {
+  const { WholeRun } = await import("../modules/_config/whole-run.ts");
+  return configure(connection, async (device) => new WholeRun(device));
 }
 
 export function shutdown({ cli }: Connection): Promise<void> {

@@ -19,6 +19,10 @@ export interface SshTarget {
   connectTimeout?: number;
   /** Between SSH keepalives; 0 sends none. Default: 30. */
   keepalive?: number;
+  /** Files in OpenSSH's format, which overrule the pin for a host that they list. `strict` refuses any other. */
+  knownHosts?: { files: string[]; strict: boolean };
+  /** The servers to go through, the nearest first. Their own `jumpHosts` are not read. */
+  jumpHosts?: SshLogin[];
 }
 
 export interface SshLogin extends SshTarget {
@@ -27,6 +31,35 @@ export interface SshLogin extends SshTarget {
   /** Private keys, tried in order before the password. */
   keyFiles?: string[];
   passphrase?: string;
+  /** The socket of an SSH agent, whose keys are tried after `keyFiles`. */
+  agent?: string;
+  /** Of the agent's keys, offer only those of `keyFiles`. */
+  identitiesOnly?: boolean;
+}
+
+/** What an ssh_config file says of one host. */
+export interface SshConfigEntry extends Pick<
+  SshLogin,
+  "host" | "algorithms" | "connectTimeout" | "keepalive" | "knownHosts" | "identitiesOnly"
+> {
+  port?: number;
+  username?: string;
+  /** Those that exist. */
+  keyFiles: string[];
+  /** False if the file says to use none. */
+  agent?: string | false;
+  allowsKeys: boolean;
+  allowsPassword: boolean;
+  jumpHosts: SshConfigEntry[];
+}
+
+export interface CopyOptions {
+  recursive?: boolean;
+  preserveTimes?: boolean;
+  /** Default: SFTP where it is offered, and else SCP. */
+  protocol?: "sftp" | "scp";
+  /** The longest that the server may stay silent, in seconds. Default: 60. */
+  timeout?: number;
 }
 
 export interface CliOptions extends SshLogin {
@@ -40,6 +73,10 @@ export interface CliOptions extends SshLogin {
   encoding?: string;
   /** The most that one command may print, in bytes. Default: 64 MiB. */
   maxOutput?: number;
+  /** A file that gets a transcript, with secrets masked. */
+  sessionLog?: string;
+  /** Asked before each command. While it is true, one that could change the running config is refused. */
+  isDryRun?: () => boolean;
   /** Called once if the session ends other than by `close()`. The reason quotes no command. */
   onLost?: (reason: string) => void;
 }
@@ -49,6 +86,7 @@ export interface RunOptions {
   timeout?: number;
   /** Return what the device prints even if it is an error. */
   ignoreErrors?: boolean;
+  answers?: SendOptions["answers"];
 }
 
 export interface CliReply {
@@ -59,16 +97,41 @@ export interface CliReply {
   prompt: string;
 }
 
+export interface SendOptions {
+  /** In seconds. */
+  timeout?: number;
+  /** What to type at a question that matches. Any other question fails with its text, and ends the session. */
+  answers?: { match: RegExp; send: string }[];
+  /** Lines of free text that follow the command with no prompt between them, as a banner's do, with their end mark: "\x04" for Ctrl-D. */
+  body?: string[];
+  /** The line by which the device asks for the body. With it, the body is typed only once that has come. */
+  invitation?: RegExp;
+}
+
+export interface SendReply extends CliReply {
+  /** The name of the platform's mode that the prompt shows. */
+  mode: string;
+  /** The device's error, if it printed one. */
+  refusal?: string;
+}
+
+/** Sends one line and reads up to the next prompt. A refusal does not throw. */
+export type Send = (line: string, options?: SendOptions) => Promise<SendReply>;
+
 /** One interactive shell on a device. Calls take turns. */
 export interface CliSession {
   /** The platform's own name, whichever alias opened the session. */
   readonly platform: string;
+  /** The platform that it extends, at any remove, or else the same name. */
+  readonly family: string;
   readonly isOpen: boolean;
   /**
    * Runs commands in order, then returns to the mode that the session logged in to. The first one that
-   * the device refuses throws, and the rest are not sent. A timeout or a question ends the session.
+   * the device refuses throws, and the rest are not sent. A timeout or a question with no answer ends the session.
    */
   run(commands: string[], options?: RunOptions): Promise<CliReply[]>;
+  /** Gives `work` the shell to itself, in whatever modes it enters, and then returns to the mode of the login. */
+  converse<T>(work: (send: Send) => Promise<T>): Promise<T>;
   /** Sends the platform's harmless command. Throws unless the device answers. */
   probe(): Promise<void>;
   /** Asks the device what the platform's `grains` section describes. */

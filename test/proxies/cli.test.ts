@@ -37,6 +37,17 @@ describe("the cli proxy's block", () => {
     );
   });
 
+  it("warns that NAPALM's HTTPS drivers go by SSH, and refuses their HTTP transports and ports", async () => {
+    for (const driver of ["eos", "nxos"]) {
+      const withArgs = (optional_args: Mapping) => read({ ...NAPALM, driver, optional_args });
+      assert.match((await withArgs({})).warnings.join(), /uses HTTPS, and Brine uses SSH, on port 22/);
+      assert.deepEqual((await withArgs({ transport: "ssh", port: 443 })).warnings, []);
+      await assert.rejects(withArgs({ port: 443 }), /optional_args:port is an HTTP port/);
+      await assert.rejects(withArgs({ transport: "https" }), /asks for https/);
+    }
+    assert.deepEqual((await read({ ...NAPALM, driver: "nxos_ssh" })).warnings, []);
+  });
+
   it("asks for privilege without a secret only where NAPALM would", async () => {
     const blocks = [NAPALM, NETMIKO, { ...NAPALM, optional_args: { force_no_enable: true } }];
     const settings = await Promise.all(blocks.map(read));
@@ -72,10 +83,10 @@ describe("the cli proxy's block", () => {
   const refused: [Mapping, RegExp][] = [
     [{ pasword: "hunter2" }, /proxy:pasword is not an option. Did you mean 'password'/],
     [{ optional_args: { secrte: "hunter2" } }, /optional_args:secrte.*'secret'/],
-    [{ optional_args: { ssh_config_file: "/x" } }, /ssh_config_file is not supported/],
+    [{ optional_args: { ssh_config_file: "/x" } }, /cannot read the ssh_config file \/x/],
     [{ optional_args: { transport: "https" } }, /transport asks for https/],
     [{ optional_args: ["hunter2"] }, /must be a mapping/],
-    [{ ssh_strict: true }, /ssh_strict is not supported/],
+    [{ ssh_strict: true }, /ssh_strict.*set known_hosts/],
     [{ driver: "cisco_ios_telnet" }, /driver asks for telnet/],
     [{ driver: "iso" }, /no platform named iso/],
     [{ host: null }, /needs one of host/],

@@ -142,6 +142,13 @@ export class SaltSession implements MasterSession {
     await this.tell("_mine", { data: mapping(entries), clear: false });
   }
 
+  saveBackup(): Promise<never> {
+    const advice = "use net.save_config, or the state netconfig.saved";
+    return Promise.reject(
+      new CommandError(`backups are not supported here: a Salt master has no place for them; ${advice}`),
+    );
+  }
+
   async readMine({ tgt, tgt_type, names }: MineQuery): Promise<Mapping> {
     const found = await this.ask("_mine_get", { tgt, tgt_type, fun: names });
     if (!isMapping(found))
