@@ -3,7 +3,7 @@ kind: candidate
 takes_lines: true
 
 read:
-  running: show running-config
+  running: "show running-config | no-more | exclude ! Time:"
   startup: show startup-config
   header: '^(!.*|--- system:.*|\+\+\+ session:.*)$'
   whole: '(^|\n)end$'

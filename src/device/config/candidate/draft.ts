@@ -223,6 +223,12 @@ export class CandidateDraft implements Draft {
   async #undo(to: string, from: string): Promise<void> {
     if (this.before !== from) throw locked("someone has changed it again");
     await this.restore(to);
+    // Nobody has reviewed this diff.
+    if (
+      this.dialogue.rules.diff.style === "unified" &&
+      !isPartOf(await this.diff(), changesBetween(from, to))
+    )
+      throw new CommandError("going back to the old config would change more than the commit did");
     await this.#commit({ id: this.name.replace(nameFor(""), "") }, false);
   }
 

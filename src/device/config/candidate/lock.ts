@@ -67,9 +67,9 @@ async function sweep(
   if (!sessions.understood.test(list))
     throw new CommandError(`the reply to ${JSON.stringify(sessions.list)} was not understood`);
   let theirs: string | undefined;
-  for (const { name = "", user } of list
-    .split("\n")
-    .flatMap((row) => sessions.open.exec(row)?.groups ?? [])) {
+  for (const row of list.split("\n")) {
+    const { name, user } = sessions.open.exec(row)?.groups ?? {};
+    if (name === undefined) continue;
     if (abandoned.has(name) || (OURS.test(name) && !user)) {
       for (const command of sessions.remove) await dialogue.ask(fill(command, { name }));
       abandoned.delete(name);

@@ -118,8 +118,10 @@ export class EosCli implements Cli {
     if (setting) return [setting === "len" ? "Pagination disabled." : `Width set to ${size} columns.`];
     if (/^sh\w* /.test(line)) return this.#show(line);
     if (line === "exit" || line === "logout") return "log out";
-    if (abbreviates(line, "enable"))
-      return (this.privileged ||= device.enablePassword === undefined) ? [] : "ask password";
+    if (abbreviates(line, "enable")) {
+      this.privileged ||= device.enablePassword === undefined;
+      return this.privileged ? [] : "ask password";
+    }
     if (!this.privileged) return ["% Invalid input (privileged mode required)"];
     if (
       ["write", "write memory", "copy running-config startup-config"].some((each) => abbreviates(line, each))
