@@ -27,8 +27,8 @@ typed:
     - start: '^(banner (login|motd)|comment|action bash|code( unit \S+)?)$'
       invitation: "'EOF'"
       end: EOF
-  # Configuration mode also runs every exec command, and those do not wait for the commit.
   alias: '^alias (\S+)'
+  # Configuration mode also runs every exec command, and those do not wait for the commit.
   negations: ["no", default]
   refuse: >-
     abort, agent * terminate, banner, bash, boot, cd, clear, cli, clock set, commit, configure, connect, copy, debug,

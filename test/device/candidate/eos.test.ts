@@ -7,6 +7,8 @@ import { sessionDiff } from "../../../src/lab/router/eos/show.ts";
 import { Switch } from "../../../src/lab/router/eos/switch.ts";
 import { ACCOUNT, ID, useDrivers } from "./support.ts";
 
+const READ = "show running-config | no-more | exclude ! Time:";
+
 describe("the candidate driver on EOS", () => {
   const connect = useDrivers();
   async function start(options) {
@@ -70,7 +72,7 @@ describe("the candidate driver on EOS", () => {
 
   it("stops at an unknown line that leaves the candidate, and tidies up", async () => {
     const { router, eos, driver, push, pending } = await start();
-    router.faults.replies = { "show running-config": await driver.snapshot() };
+    router.faults.replies = { [READ]: await driver.snapshot() };
     eos.running.set("alias bye end", new Map());
     await assert.rejects(push("vlan 7\nbye\nvlan 8"), /line 2, "bye", left the candidate.*as it was/);
     assert.deepEqual([router.commands.includes("vlan 8"), eos.commits, pending()], [false, 0, []]);
@@ -166,11 +168,11 @@ describe("the candidate driver on EOS", () => {
   it("takes neither a cut-off config nor a strange diff for an answer", async () => {
     const { router, driver, preview } = await start();
     router.faults.replies = {
-      "show running-config": "hostname r1",
+      [READ]: "hostname r1",
       "show session-config diffs": "Try again later",
     };
     await assert.rejects(driver.snapshot(), /not a whole config/);
-    delete router.faults.replies["show running-config"];
+    delete router.faults.replies[READ];
     await assert.rejects(preview("vlan 7"), /not understood/);
   });
 
