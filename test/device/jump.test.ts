@@ -10,6 +10,7 @@ import ssh2 from "ssh2";
 import { repinHostKey } from "../../src/device/index.ts";
 import { connectSsh } from "../../src/device/ssh.ts";
 import { agree } from "../../src/device/ssh/group-exchange.ts";
+import { pinnedKey } from "../../src/device/ssh/host-keys.ts";
 import { generateKey } from "../../src/lab/router/index.ts";
 import { useSshServers } from "../support/ssh-server.ts";
 import { until } from "../support/wait.ts";
@@ -176,6 +177,23 @@ describe("reaching a device by SSH", () => {
     const agent = join(bench.folder, "no-agent");
     await assert.rejects(bench.open(router, { password: undefined, agent }), /cannot use the SSH agent/);
     await bench.open(router, { agent });
+  });
+
+  it("takes the host key type that a device's own order puts first", async () => {
+    const p521 = ssh2.utils.generateKeyPairSync("ecdsa", { bits: 521 });
+    const rsa = ssh2.utils.generateKeyPairSync("rsa", { bits: 2048 });
+    const login = loginTo(await server({ hostKeys: [p521.private, rsa.private] }), "a", {
+      algorithms: { host_key: ["rsa-sha2-256", "ecdsa-sha2-nistp521"] },
+    });
+    await (await connectSsh(login)).close();
+    assert.equal((await pinnedKey(login)).type, "ssh-rsa");
+  });
+
+  it("survives errors that come after the logout", async () => {
+    const connection = await connectSsh(loginTo(await server()));
+    await connection.close();
+    for (const source of [connection.socket, connection.client])
+      assert.doesNotThrow(() => source.emit("error", new Error("ECONNRESET")));
   });
 
   describe("by group exchange", () => {
