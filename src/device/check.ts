@@ -4,6 +4,7 @@ import { loadYaml } from "../render/yaml/load.ts";
 import type { Catalogue, PlatformFile, PlatformFiles } from "./catalogue.ts";
 import { FieldError, Fields } from "./fields.ts";
 import { catalogueOf } from "./platform.ts";
+import type { Platform } from "./platform.ts";
 
 const PATH = /^([A-Za-z0-9][\w.-]*)\/(platform|config)\.yaml$/;
 
@@ -34,14 +35,14 @@ async function check(catalogue: Catalogue, path: string, file: string): Promise<
       file,
     );
   catalogue.check(name);
-  if (kind === "config") await checkConfigFile(catalogue.file(name, "config.yaml")!);
+  if (kind === "config") await checkConfigFile(catalogue.file(name, "config.yaml")!, catalogue.find(name));
 }
 
-async function checkConfigFile({ text, file }: PlatformFile): Promise<void> {
+async function checkConfigFile({ text, file }: PlatformFile, { backup }: Platform): Promise<void> {
   const fields = new Fields(loadYaml(text, file), file);
   const kind = fields.text("kind");
   if (kind === "candidate") (await import("./config/candidate/rules.ts")).parseRules(fields);
-  else if (kind === "lines") (await import("./config/lines/rules.ts")).parseRules(fields);
+  else if (kind === "lines") (await import("./config/lines/rules.ts")).parseRules(fields, backup);
   else throw fields.fault("kind", "must be lines or candidate");
 }
 

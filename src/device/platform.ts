@@ -1,7 +1,7 @@
-import { syncedPlatforms } from "../loader/platforms.ts";
 import { Catalogue } from "./catalogue.ts";
 import type { PlatformFile, PlatformFiles } from "./catalogue.ts";
 import type { Platform } from "./definition.ts";
+import { syncedPlatforms } from "./synced.ts";
 
 export type { BackupRules, GrainRule, KeyRule, Mode, Platform } from "./definition.ts";
 

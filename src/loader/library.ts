@@ -1,5 +1,4 @@
 import { CommandError, messageOf, SourceError } from "../data/errors.ts";
-import type { PlatformFile } from "../device/catalogue.ts";
 import * as brine from "../index.ts";
 import type { FileSource } from "../render/source.ts";
 import { Queue } from "../support/queue.ts";
@@ -11,6 +10,7 @@ import type { Exports, LoadedModule, Manifest } from "./generation.ts";
 import { CODE_KINDS, kindOfPath, moduleName, treatment } from "./kinds.ts";
 import type { CodeKind } from "./kinds.ts";
 import type { PackageSet } from "./packages/store.ts";
+import { loadPlatforms } from "./platforms.ts";
 import { MissingPackageError, Registry } from "./registry.ts";
 import type { Unit } from "./registry.ts";
 import { runInScope } from "./scope.ts";
@@ -107,20 +107,10 @@ export class Library {
 
   private async load(manifest: Manifest, packages: PackageSet | undefined): Promise<Generation> {
     const units = new Map<string, Unit>();
-    const platforms = new Map<string, PlatformFile>();
-    const platformFaults: SourceError[] = [];
-    for (const [path, hash] of Object.entries(manifest)) {
-      const unit = await this.cache.unit(path, hash);
-      if (kindOfPath(path) !== "platforms") units.set(path, unit);
-      else if ("fault" in unit) platformFaults.push(unit.fault);
-      else
-        platforms.set(path.replace(/^\w+\//, ""), {
-          text: "json" in unit ? unit.json : "",
-          file: `salt://${path}`,
-        });
-    }
-    if (platforms.size > 0)
-      platformFaults.push(...(await (await import("../device/check.ts")).platformFaults(platforms)));
+    const platformUnits = new Map<string, Unit>();
+    for (const [path, hash] of Object.entries(manifest))
+      (kindOfPath(path) === "platforms" ? platformUnits : units).set(path, await this.cache.unit(path, hash));
+    const platforms = await loadPlatforms(platformUnits);
     const registry = new Registry(
       units,
       brine,
@@ -172,10 +162,10 @@ export class Library {
       BUILT_IN_MODULES,
       [...modules.values()],
       manifest,
-      [...faults.values(), ...platformFaults],
+      [...faults.values(), ...platforms.faults],
       units,
       packages,
-      platforms,
+      platforms.files,
     );
   }
 }

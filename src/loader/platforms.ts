@@ -1,8 +1,28 @@
-import type { PlatformFiles } from "../device/catalogue.ts";
+import type { SourceError } from "../data/errors.ts";
+import type { PlatformFile, PlatformFiles } from "../device/catalogue.ts";
+import { takePlatformsFrom } from "../device/synced.ts";
+import type { Unit } from "./registry.ts";
 import { scopeIfAny, viewOf } from "./scope.ts";
 
-/** The files of `_platforms/` in the code that the caller runs with. */
-export function syncedPlatforms(): PlatformFiles | undefined {
+takePlatformsFrom(() => {
   const scope = scopeIfAny();
   return scope && viewOf(scope).functions.code.platforms;
+});
+
+/** Checks the files of `_platforms/`, given by their paths. */
+export async function loadPlatforms(
+  units: ReadonlyMap<string, Unit>,
+): Promise<{ files: PlatformFiles; faults: SourceError[] }> {
+  const files = new Map<string, PlatformFile>();
+  const faults: SourceError[] = [];
+  for (const [path, unit] of units) {
+    if ("fault" in unit) faults.push(unit.fault);
+    else
+      files.set(path.replace("_platforms/", ""), {
+        text: "json" in unit ? unit.json : "",
+        file: `salt://${path}`,
+      });
+  }
+  if (files.size > 0) faults.push(...(await (await import("../device/check.ts")).platformFaults(files)));
+  return { files, faults };
 }

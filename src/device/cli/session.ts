@@ -246,7 +246,8 @@ class Session implements CliSession {
   /** Leaves configuration mode, and gains privilege if there is a secret for that. */
   async #goHome(): Promise<void> {
     for (let depth = 0; this.#mode.leave !== undefined && !this.#isHome; depth++) {
-      const [{ leave, name }, before] = [this.#mode, this.#channel.prompt!.text];
+      const { leave, name } = this.#mode;
+      const before = this.#channel.prompt!.text;
       const { refusal, prompt } = await this.#send(leave);
       if (prompt !== before && depth < DEEPEST_MODE) continue;
       throw refusal ? this.#refused(leave, refusal) : new CommandError(`the device stayed in ${name} mode`);
