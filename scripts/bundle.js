@@ -69,6 +69,7 @@ const builds = await Promise.all([
     entryPoints: {
       ...entries(commands.filter((name) => !WHOLE.includes(name))),
       index: "src/index.ts",
+      testing: "src/testing.ts",
       "transpile-child": "src/loader/transpile-child.ts",
       "certificate-child": "src/link/tls/certificate-child.ts",
     },
