@@ -1,18 +1,23 @@
 import { loadMasterConfig } from "../config/master.ts";
+import { sortedNaturally } from "../data/key-order.ts";
 import type { Progress } from "../master/jobs.ts";
+import type { RolloutProgress, Skipped } from "../master/rollout/rollout.ts";
 import { LinkDownError } from "../rpc/peer.ts";
 import type { Peer } from "../rpc/peer.ts";
 import { compoundCalls, executorsOf, withCallFlags } from "./calls.ts";
 import type { CallFlags } from "./calls.ts";
 import { command, currentUser, runCommand, seconds, UsageError } from "./command.ts";
+import { INTERRUPTED, stopOnInterrupt } from "./interrupt.ts";
 import { JobReport } from "./job-report.ts";
 import type { ReportFlags } from "./job-report.ts";
 import { withMaster } from "./master-socket.ts";
 import { Printer, withOutputFlags } from "./printer.ts";
 import type { OutputFlags } from "./printer.ts";
+import { checkRolloutFlags, planOf, withRolloutFlags } from "./rollout-flags.ts";
+import type { RolloutFlags } from "./rollout-flags.ts";
 import { targetOf, withTargetFlags } from "./target-flags.ts";
 
-interface Flags extends OutputFlags, ReportFlags, CallFlags {
+interface Flags extends OutputFlags, ReportFlags, CallFlags, RolloutFlags {
   timeout?: number;
   async?: boolean;
   previewTarget?: boolean;
@@ -20,12 +25,14 @@ interface Flags extends OutputFlags, ReportFlags, CallFlags {
   delimiter?: string;
 }
 
-const [FAILED, NO_MATCH, INTERRUPTED] = [1, 2, 130];
+const [FAILED, NO_MATCH] = [1, 2];
 
 const program = command("brine", "Runs a function on the minions that match a target.", [
   "brine '*' test.ping",
   "brine -G os:ios net.cli 'show version'",
   "brine -C 'I@role:spine and not r9' saltutil.refresh_pillar",
+  "brine -G os:ios --out=grouped state.apply ntp test=True",
+  "brine -G os:ios --canary 1 -b 10% --max-failures 3 --spread-by pair state.apply ntp",
 ])
   .argument("[target]")
   .argument("[function]")
@@ -45,10 +52,11 @@ const program = command("brine", "Runs a function on the minions that match a ta
   .option("--args-separator <text>", "what stands between the argument lists of a compound command", ",");
 
 await runCommand<Flags>(
-  withOutputFlags(withCallFlags(withTargetFlags(program))),
+  withOutputFlags(withCallFlags(withRolloutFlags(withTargetFlags(program)))),
   async (flags, [tgt, funs, ...words]) => {
     if (tgt === undefined || (funs === undefined && !flags.previewTarget))
       throw new UsageError("give a target and a function");
+    checkRolloutFlags(flags);
     const target = targetOf(tgt, flags);
     const request = {
       ...target,
@@ -59,9 +67,22 @@ await runCommand<Flags>(
     const config = loadMasterConfig(flags.configDir);
     const printer = new Printer(flags, config);
     return withMaster(config, async (master) => {
-      if (flags.previewTarget) return (printer.show(await master.call<string[]>("match", target)), 0);
+      const match = (): Promise<string[]> => master.call("match", target);
+      if (flags.previewTarget) {
+        const ids = await match();
+        return (
+          printer.show(planOf(flags, ids.length) ? sortedNaturally(ids).slice(0, flags.subset) : ids),
+          0
+        );
+      }
       if (flags.async) return send(master, request, printer);
-      return sendAndWait(master, { ...request, timeout: flags.timeout ?? config.timeout }, printer, flags);
+      const plan = planOf(flags, flags.batchSafeLimit === undefined ? 0 : (await match()).length);
+      if (plan?.batch !== flags.batchSize)
+        printer.notice("NOTICE: Too many minions targeted, switching to batch execution.");
+      const waited = { ...request, timeout: flags.timeout ?? config.timeout };
+      return plan
+        ? rollOut(master, { ...waited, plan }, printer, flags)
+        : sendAndWait(master, waited, printer, flags);
     });
   },
 );
@@ -93,7 +114,29 @@ async function sendAndWait(master: Peer, request: object, printer: Printer, flag
     );
     return interrupted ? INTERRUPTED : FAILED;
   }
-  if (report.finish()) return 0;
+  return report.finish() ? 0 : someFailed();
+}
+
+async function rollOut(master: Peer, request: object, printer: Printer, flags: Flags): Promise<number> {
+  const report = new JobReport(printer, flags);
+  const interrupt = stopOnInterrupt(master, report.status);
+  let skipped: Skipped | null;
+  try {
+    skipped = await master.call("roll-out", request, (item) => report.take(item as RolloutProgress));
+  } catch (error) {
+    report.status.end();
+    if (!(error instanceof LinkDownError)) throw error;
+    const reason = interrupt.happened ? "the rollout was interrupted" : "the master stopped";
+    report.finish(report.unstarted.map((id) => [id, reason]));
+    printer.notice(error.message);
+    return interrupt.happened ? INTERRUPTED : FAILED;
+  }
+  if (!skipped) return noMatch(printer);
+  const allWell = report.finish(skipped);
+  return interrupt.happened ? INTERRUPTED : allWell ? 0 : someFailed();
+}
+
+function someFailed(): number {
   process.stderr.write("ERROR: Minions returned with non-zero exit code\n");
   return FAILED;
 }

@@ -1,10 +1,15 @@
+import { str } from "../data/repr.ts";
 import { mapping } from "../data/value.ts";
 import type { Value } from "../data/value.ts";
 import type { JobResult } from "../link/link.ts";
-import type { Progress, Silence } from "../master/jobs.ts";
+import type { Silence } from "../master/jobs.ts";
+import type { RolloutProgress, Skipped } from "../master/rollout/rollout.ts";
+import { describeSkipped } from "../master/rollout/skipped.ts";
 import type { Printer } from "./printer.ts";
+import { StatusLine } from "./status-line.ts";
 
 export interface ReportFlags {
+  out?: string;
   verbose?: boolean;
   showJid?: boolean;
   static?: boolean;
@@ -13,6 +18,8 @@ export interface ReportFlags {
 }
 
 const RULE = "-".repeat(43);
+/** These compare or align results, so they need them all. */
+const WHOLE_OUTPUTTERS = ["grouped", "table"];
 
 const SILENCES: Record<Silence, (jid: string) => string> = {
   "no key": () => "The master has accepted no key for this id; see brine-key -L.",
@@ -21,43 +28,79 @@ const SILENCES: Record<Silence, (jid: string) => string> = {
     `The job was sent, but the minion stopped answering, so it may or may not have run. If it returns later, see:\n\nbrine-run jobs.lookup_jid ${jid}`,
 };
 
-/** Prints one job's progress as it comes, and keeps the count that decides the exit code. */
+/** Prints the progress of a job or a rollout as it comes, and keeps the count that decides the exit code. */
 export class JobReport {
+  readonly status = new StatusLine(() => this.describe());
+  /** The latest job. A rollout has one for each start. */
   jid = "";
-  private targeted: string[] = [];
+  private readonly jids = new Map<string, string>();
+  private planned?: string[];
+  private readonly started = new Set<string>();
+  private readonly running = new Set<string>();
   private readonly returned = new Set<string>();
   private readonly failed: string[] = [];
   private readonly held: [string, Value][] = [];
+  private readonly isStatic: boolean;
   private outputter?: string;
 
   constructor(
     private readonly printer: Printer,
     private readonly flags: ReportFlags,
-  ) {}
-
-  take(progress: Progress): void {
-    if ("minions" in progress) return this.begin(progress.jid, progress.minions);
-    if ("result" in progress) return this.takeResult(progress.id, progress.result);
-    const text = `Minion did not return. [No response]\n${SILENCES[progress.silence](this.jid)}`;
-    if (!this.flags.hideTimeout) this.show(progress.id, text, undefined, true);
+  ) {
+    this.isStatic = flags.static === true || WHOLE_OUTPUTTERS.includes(flags.out ?? "");
   }
 
-  /** The minions that have not been heard from. */
+  take(progress: RolloutProgress): void {
+    this.status.clear();
+    if ("planned" in progress) return void (this.planned = progress.planned);
+    if ("starting" in progress) return this.start(progress.starting);
+    if ("minions" in progress) return this.begin(progress.jid, progress.minions);
+    const { id } = progress;
+    this.running.delete(id);
+    if ("result" in progress) return this.takeResult(id, progress.result);
+    const text = `Minion did not return. [No response]\n${SILENCES[progress.silence](this.jids.get(id) ?? this.jid)}`;
+    if (!this.flags.hideTimeout) this.show(id, text, undefined, true);
+  }
+
+  /** The minions that were started on, and have not been heard from. */
   get silent(): string[] {
-    return this.targeted.filter((id) => !this.returned.has(id));
+    return [...this.started].filter((id) => !this.returned.has(id));
+  }
+
+  get unstarted(): string[] {
+    return (this.planned ?? []).filter((id) => !this.started.has(id));
   }
 
   /** Prints what was held back. Returns whether every minion returned, and none failed. */
-  finish(): boolean {
-    const allWell = this.failed.length + this.silent.length === 0;
-    if (this.flags.static)
-      this.printer.show(mapping(this.held.sort(([a], [b]) => (a < b ? -1 : 1))), this.outputter, !allWell);
+  finish(skipped: Skipped = []): boolean {
+    this.status.end();
+    const failures = new Set([...this.failed, ...this.silent, ...this.unstarted]);
+    if (this.isStatic) {
+      const untouched = skipped.map(([id, reason]): [string, Value] => [
+        id,
+        `Not attempted, because ${reason}.`,
+      ]);
+      const all = [...this.held, ...untouched].sort(([a], [b]) => (a < b ? -1 : 1));
+      this.printer.show(mapping(all), this.outputter, failures.size > 0, failures);
+    }
     if (this.flags.summary) this.printer.say(this.summary().join("\n"));
-    return allWell;
+    if (this.planned) for (const line of this.account(skipped)) this.printer.notice(line);
+    return failures.size === 0;
+  }
+
+  private start(ids: string[]): void {
+    this.markStarted(ids);
+    if (this.flags.out === undefined && !this.isStatic) this.printer.say(`\nExecuting run on ${str(ids)}\n`);
+  }
+
+  private markStarted(ids: string[]): void {
+    for (const id of ids) for (const set of [this.started, this.running]) set.add(id);
   }
 
   private begin(jid: string, minions: string[]): void {
-    [this.jid, this.targeted] = [jid, minions];
+    this.jid = jid;
+    this.markStarted(minions);
+    for (const id of minions) this.jids.set(id, jid);
     if (this.flags.verbose) this.printer.say(`Executing job with jid ${jid}\n${RULE}\n`);
     else if (this.flags.showJid) this.printer.say(`jid: ${jid}`);
   }
@@ -71,23 +114,50 @@ export class JobReport {
   }
 
   private show(id: string, value: Value, outputter: string | undefined, failed: boolean): void {
-    if (this.flags.static) this.held.push([id, value]);
+    if (this.isStatic) this.held.push([id, value]);
     else this.printer.show(mapping([[id, value]]), outputter, failed);
   }
 
+  private describe(): string {
+    const done = this.started.size - this.running.size;
+    const failed = done - this.returned.size + this.failed.length;
+    const running = this.running.size > 0 ? `; running: ${[...this.running].slice(0, 20).join(", ")}` : "";
+    return `${done} of ${this.planned?.length ?? this.started.size} done, ${failed} failed${running}`;
+  }
+
+  /** Where a rollout left each device that it did not bring to success. */
+  private account(skipped: Skipped): string[] {
+    const withJob = (id: string): string => (this.jids.has(id) ? `${id} (job ${this.jids.get(id)})` : id);
+    return [
+      ...named("Failed", this.failed),
+      ...named(
+        "Did not return",
+        this.silent.filter((id) => !this.running.has(id)),
+      ),
+      ...named("In flight, with the outcome unknown", [...this.running].map(withJob)),
+      ...describeSkipped(skipped),
+    ];
+  }
+
   private summary(): string[] {
-    const { silent, failed } = this;
-    const named = (label: string, ids: string[]): string[] =>
-      this.flags.verbose && ids.length > 0 ? [`${label}: ${ids.join(" ")}`] : [];
+    const { silent, failed, unstarted } = this;
+    const names = [
+      ...named("Minions which did not return", silent),
+      ...named("Minions with failures", failed),
+    ];
     return [
       `\n\n${RULE}\nSummary\n${RULE}`,
-      `# of minions targeted: ${this.targeted.length}`,
+      `# of minions targeted: ${this.started.size + unstarted.length}`,
       `# of minions returned: ${this.returned.size}`,
       `# of minions that did not return: ${silent.length}`,
       `# of minions with errors: ${failed.length}`,
-      ...named("Minions which did not return", silent),
-      ...named("Minions with failures", failed),
+      ...(this.planned ? [`# of minions not attempted: ${unstarted.length}`] : []),
+      ...(this.flags.verbose ? names.map((line) => line.replaceAll(", ", " ")) : []),
       RULE,
     ];
   }
+}
+
+function named(label: string, ids: string[]): string[] {
+  return ids.length > 0 ? [`${label}: ${ids.join(", ")}`] : [];
 }

@@ -78,11 +78,11 @@ export class Printer {
   }
 
   /** `suggested` is the outputter that suits the data. `--out` overrules it. */
-  show(data: Value, suggested?: string, failed = false): void {
+  show(data: Value, suggested?: string, failed = false, failures?: ReadonlySet<string>): void {
     const { out, outIndent, outFile } = this.flags;
     const name = out ?? (suggested !== undefined && OUTPUTTERS.includes(suggested) ? suggested : "nested");
     const states = stateOptions(this.flags, this.config);
-    const text = format(name, data, { color: this.color, indent: outIndent, failed, states });
+    const text = format(name, data, { color: this.color, indent: outIndent, failed, failures, states });
     if (outFile) appendFileSync(outFile, text);
     else process.stdout.write(text);
   }

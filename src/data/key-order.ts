@@ -25,3 +25,11 @@ function sizeOf(key: unknown): number | bigint | undefined {
   if (typeof key === "boolean") return Number(key);
   return typeof key === "number" || typeof key === "bigint" ? key : undefined;
 }
+
+/** As a person sorts names: digits count as numbers, so r2 comes before r10. The same in every locale. */
+export function sortedNaturally(names: Iterable<string>): string[] {
+  return [...names]
+    .map((name) => ({ name, key: name.replace(/\d+/g, (digits) => digits.padStart(20, "0")) }))
+    .sort((a, b) => compareText(a.key, b.key) || compareText(a.name, b.name))
+    .map(({ name }) => name);
+}

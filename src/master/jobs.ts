@@ -37,6 +37,8 @@ export interface Waiter {
   timeout: number;
   onProgress(progress: Progress): void;
   gone?: AbortSignal;
+  /** Tells of those that the job was not sent to at once, and not after the others have returned. */
+  namesAbsentFirst?: boolean;
 }
 
 /** A job that somebody is waiting for. */
@@ -102,9 +104,13 @@ export class Jobs {
       cause,
     );
     waiter?.onProgress({ jid, minions });
+    const nameAbsent = (): void => {
+      for (const id of away) waiter?.onProgress({ id, silence: "away" });
+      for (const id of unknown) waiter?.onProgress({ id, silence: "no key" });
+    };
+    if (waiter?.namesAbsentFirst) nameAbsent();
     await Promise.all([away.length > 0 && this.store.update(record), waiter && this.wait(record, waiter)]);
-    for (const id of away) waiter?.onProgress({ id, silence: "away" });
-    for (const id of unknown) waiter?.onProgress({ id, silence: "no key" });
+    if (!waiter?.namesAbsentFirst) nameAbsent();
     return record;
   }
 

@@ -3,6 +3,8 @@ import type { Caller } from "../rpc/peer.ts";
 import { TARGET_TYPES } from "../target/index.ts";
 import type { Master } from "./master.ts";
 import { aCall, aMapping, operation } from "./requests.ts";
+import { rollOut } from "./rollout/rollout.ts";
+import { askToStop } from "./rollout/stop.ts";
 import { runRunner } from "./runners/index.ts";
 
 const target = {
@@ -10,6 +12,27 @@ const target = {
   tgt_type: z.enum(TARGET_TYPES),
   delimiter: z.string().optional(),
 };
+
+const job = {
+  ...target,
+  calls: z.array(aCall).min(1),
+  user: z.string(),
+  metadata: aMapping.optional(),
+  module_executors: z.array(z.string()).optional(),
+  executor_opts: aMapping.optional(),
+};
+
+const plan = z.object({
+  batch: z.string().optional(),
+  batch_wait: z.number().min(0).optional(),
+  subset: z.number().int().min(1).optional(),
+  canary: z.number().int().min(1).optional(),
+  max_failures: z.number().int().min(0).optional(),
+  spread_by: z.string().optional(),
+});
+
+/** For shell completion, which must not keep the prompt waiting, nor ask a whole fleet. */
+const COMPLETION = { minions: 20, seconds: 1 };
 
 const key = z.object({
   id: z.string(),
@@ -23,12 +46,7 @@ export function operatorRequests(master: Master): Record<string, (body: unknown,
     match: operation(target, (request) => master.jobs.match(request).matched),
     publish: operation(
       {
-        ...target,
-        calls: z.array(aCall).min(1),
-        user: z.string(),
-        metadata: aMapping.optional(),
-        module_executors: z.array(z.string()).optional(),
-        executor_opts: aMapping.optional(),
+        ...job,
         timeout: z.number().min(0).optional(),
       },
       async ({ timeout, ...request }, { emit, gone }: Caller) => {
@@ -39,10 +57,32 @@ export function operatorRequests(master: Master): Record<string, (body: unknown,
         return record && { jid: record.jid, away: record.away };
       },
     ),
+    "roll-out": operation(
+      { ...job, plan, timeout: z.number().min(0) },
+      ({ plan, timeout, ...request }, { emit, gone }: Caller) =>
+        rollOut(master, request, plan, { timeout, onProgress: emit, gone }),
+    ),
+    stop: operation({}, (_, { gone }: Caller) => askToStop(gone)),
+    functions: operation(target, async (request) => {
+      const { matched } = master.jobs.match(request);
+      const ids = matched.filter((id) => master.minions.isConnected(id)).slice(0, COMPLETION.minions);
+      const answers = await master.jobs.ask(ids, { fun: "sys.list_functions" }, COMPLETION.seconds);
+      return [...new Set([...answers.values()].flatMap((answer) => (answer.success ? answer.return : [])))];
+    }),
     run: operation(
-      { call: aCall, user: z.string(), timeout: z.number().min(0).optional() },
-      ({ call, user, timeout }, caller: Caller) =>
-        runRunner(master, call, { ...caller, user, timeout: timeout ?? master.config().timeout }),
+      {
+        call: aCall,
+        user: z.string(),
+        timeout: z.number().min(0).optional(),
+        watched: z.boolean().optional(),
+      },
+      ({ call, user, timeout, watched }, caller: Caller) =>
+        runRunner(master, call, {
+          ...caller,
+          user,
+          timeout: timeout ?? master.config().timeout,
+          onStatus: watched ? (status) => caller.emit({ status }) : undefined,
+        }),
     ),
     "list-keys": operation({}, () => master.keys.list()),
     "change-keys": operation(

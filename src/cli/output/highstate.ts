@@ -11,15 +11,21 @@ const MARGIN = " ".repeat(14);
 
 export function highstate(data: Value, options: OutputOptions): string {
   if (!isMapping(data)) return nested(data, options);
+  // An orchestration wraps its run, as Salt's does.
+  if (data.outputter === "highstate" && isMapping(data.data)) return highstate(data.data, options);
   return entries(data)
     .map(([host, result]) => {
       if (Array.isArray(result)) return errors(str(host), result, options);
-      const states = isMapping(result) ? Object.entries(result) : undefined;
-      return states?.every(isEntry)
-        ? run(str(host), states, options)
-        : nested(mapping([[host, result]]), options);
+      const states = statesOf(result);
+      return states ? run(str(host), states, options) : nested(mapping([[host, result]]), options);
     })
     .join("\n");
+}
+
+/** The states of a result, if it is a state run. */
+export function statesOf(result: Value): Entry[] | undefined {
+  const pairs = isMapping(result) ? Object.entries(result) : undefined;
+  return pairs?.every(isEntry) ? pairs : undefined;
 }
 
 function isEntry(pair: [string, Value]): pair is Entry {
@@ -38,14 +44,25 @@ function hasChanges({ changes }: Mapping): boolean {
 }
 
 function run(host: string, entries: Entry[], options: OutputOptions): string {
-  const sorted = entries.toSorted(([, a], [, b]) => Number(a.__run_num__) - Number(b.__run_num__));
-  const states = sorted.map(([, state]) => state);
-  const has = (result: Value): boolean => states.some((state) => state.result === result);
+  const has = (result: Value): boolean => entries.some(([, state]) => state.result === result);
   return [
     paint(`${host}:`, has(false) ? "red" : has(null) ? "yellow" : "green", options),
-    ...sorted.flatMap((entry) => oneState(entry, options)),
-    ...summary(host, states, options),
+    ...stateLines(host, entries, options),
   ].join("\n");
+}
+
+/** A run without its heading: each state, then the summary. */
+export function stateLines(host: string, entries: Entry[], options: OutputOptions, isTimed = true): string[] {
+  const sorted = entries.toSorted(([, a], [, b]) => Number(a.__run_num__) - Number(b.__run_num__));
+  const states = sorted.map(([, state]) => state);
+  return [...sorted.flatMap((entry) => oneState(entry, options)), ...summary(host, states, options, isTimed)];
+}
+
+/** The changes of an orchestration's step are whole runs. */
+function changesOf(changes: Value, options: OutputOptions): string {
+  if (isMapping(changes) && changes.out === "highstate" && isMapping(changes.ret))
+    return highstate(changes.ret, options).replace(/^(?=.)/gm, MARGIN);
+  return nested(changes, options, MARGIN);
 }
 
 function styleOf(state: Mapping, { states: shown }: OutputOptions): "full" | "terse" | "hidden" {
@@ -99,12 +116,12 @@ function oneState([tag, state]: Entry, options: OutputOptions): string[] {
     "     Changes:   ",
   ];
   const changes = hasChanges(state)
-    ? [nested(state.changes ?? null, { ...options, failed: false }, MARGIN).trimEnd()]
+    ? [changesOf(state.changes ?? null, { ...options, failed: false }).trimEnd()]
     : [];
   return [...fields.map(line), ...changes, ...warned];
 }
 
-function summary(host: string, states: Mapping[], options: OutputOptions): string[] {
+function summary(host: string, states: Mapping[], options: OutputOptions, isTimed: boolean): string[] {
   const count = (test: (state: Mapping) => boolean): number => states.filter(test).length;
   const [failed, pending] = [count(({ result }) => result === false), count(({ result }) => result === null)];
   const [changed, warned] = [count(hasChanges), count((state) => "warnings" in state)];
@@ -130,6 +147,6 @@ function summary(host: string, states: Mapping[], options: OutputOptions): strin
     paint(counted("Failed", failed), failed > 0 ? "red" : "cyan", options),
     ...(warned > 0 ? [paint(counted("Warnings", warned), "red", options, true)] : []),
     cyan(`${rule}\nTotal states run: ${String(states.length).padStart(width - 7)}`),
-    cyan(`Total run time: ${time.toFixed(3).padStart(width - 5)} ${unit}`),
+    ...(isTimed ? [cyan(`Total run time: ${time.toFixed(3).padStart(width - 5)} ${unit}`)] : []),
   ];
 }

@@ -1,10 +1,12 @@
 import { CommandError } from "../../data/errors.ts";
 import { str } from "../../data/repr.ts";
 import type { Value } from "../../data/value.ts";
+import { grouped } from "./grouped.ts";
 import { highstate } from "./highstate.ts";
 import { json } from "./json.ts";
 import { key } from "./key.ts";
 import { nested } from "./nested.ts";
+import { table } from "./table.ts";
 import type { OutputOptions } from "./terminal.ts";
 import { txt } from "./txt.ts";
 import { yaml } from "./yaml.ts";
@@ -12,7 +14,7 @@ import { yaml } from "./yaml.ts";
 export type { OutputOptions };
 
 const BY_NAME = new Map<string, (data: Value, options: OutputOptions) => string>(
-  Object.entries({ nested, json, yaml, txt, raw: str, quiet: () => "", key, highstate }),
+  Object.entries({ nested, json, yaml, txt, raw: str, quiet: () => "", key, highstate, grouped, table }),
 );
 
 export const OUTPUTTERS: readonly string[] = [...BY_NAME.keys()];

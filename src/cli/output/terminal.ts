@@ -15,6 +15,8 @@ export interface OutputOptions {
   indent?: number;
   /** The job failed, so nested output draws its keys in red. */
   failed?: boolean;
+  /** For grouped: the minions whose job failed. */
+  failures?: ReadonlySet<string>;
   /** For highstate. `terse` and `exclude` list results (True, False, None) for the mode `filter`. */
   states?: { mode: string; verbose: boolean; terse?: string[]; exclude?: string[] };
 }

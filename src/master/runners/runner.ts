@@ -11,6 +11,8 @@ export interface Run extends Caller {
   readonly timeout: number;
   /** Set when a reaction runs it. */
   readonly cause?: Cause;
+  /** Takes a line on how long work is going, if somebody is watching. */
+  readonly onStatus?: (status: string) => void;
   retcode: number;
   outputter?: string;
   /** For the operator, beside the result. */

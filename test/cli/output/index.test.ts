@@ -91,6 +91,6 @@ describe("outputters", () => {
   });
 
   it("refuses an unknown name and lists the known ones", () => {
-    assert.throws(() => format("table", {}, PLAIN), new RegExp(OUTPUTTERS.join(", ")));
+    assert.throws(() => format("pony", {}, PLAIN), new RegExp(OUTPUTTERS.join(", ")));
   });
 });

@@ -1,0 +1,58 @@
+import { str } from "../../data/repr.ts";
+import { entries, isMapping } from "../../data/value.ts";
+import type { Value } from "../../data/value.ts";
+import { nested } from "./nested.ts";
+import { paint } from "./terminal.ts";
+import type { OutputOptions } from "./terminal.ts";
+
+type Row = Map<string, Value>;
+
+/** One long cell must not pad every other row to its width. */
+const MAX_PADDING = 100;
+
+/** A list of mappings as aligned rows, or results by minion with the id first. Other data is shown nested. */
+export function table(data: Value, options: OutputOptions): string {
+  const rows = rowsOf(data);
+  if (!rows) return nested(data, options);
+  const columns = [...new Set(rows.flatMap((row) => [...row.keys()]))];
+  const lines = [
+    columns.map((name) => cell(name).toUpperCase()),
+    ...rows.map((row) => columns.map((name) => cell(row.get(name)))),
+  ];
+  const widths = columns.map((_, at) =>
+    lines.reduce((widest, line) => Math.max(widest, Math.min(MAX_PADDING, line[at]?.length ?? 0)), 0),
+  );
+  return lines
+    .map((line) =>
+      line
+        .map((text, at) => text.padEnd(widths[at] ?? 0))
+        .join("  ")
+        .trimEnd(),
+    )
+    .map((line, at) => (at === 0 ? paint(line, "cyan", options) : line))
+    .join("\n");
+}
+
+function rowsOf(data: Value): Row[] | undefined {
+  if (Array.isArray(data))
+    return data.every(isMapping) ? data.map((row) => new Map(fieldsOf(row))) : undefined;
+  if (!isMapping(data)) return undefined;
+  return entries(data).flatMap(([id, result]) =>
+    (Array.isArray(result) && result.length > 0 && result.every(isMapping) ? result : [result]).map(
+      // The space keeps it apart from a field of the same name.
+      (row): Row => new Map([["minion ", id], ...fieldsOf(row)]),
+    ),
+  );
+}
+
+function fieldsOf(row: Value): [string, Value][] {
+  return isMapping(row) ? entries(row).map(([key, value]) => [str(key), value]) : [["return", row]];
+}
+
+function cell(value: Value | undefined): string {
+  return (
+    str(value ?? "")
+      .replace(/\p{Cc}+/gu, " ")
+      .trim() || "-"
+  );
+}

@@ -1,0 +1,33 @@
+const QUIET_MS = 1000;
+const REDRAW_MS = 200;
+const ERASE = "\r\x1b[K";
+
+/** One line on stderr that says how long work is going. Only on a terminal, and only after a second. */
+export class StatusLine {
+  private readonly timer?: NodeJS.Timeout;
+  private isDrawn = false;
+
+  constructor(describe: () => string) {
+    if (!process.stderr.isTTY || process.env.TERM === "dumb") return;
+    const began = performance.now();
+    this.timer = setInterval(() => {
+      const elapsed = performance.now() - began;
+      const text = describe();
+      if (elapsed < QUIET_MS || !text) return;
+      const line = `[${Math.floor(elapsed / 1000)} s] ${text}`.replace(/\p{Cc}/gu, " ");
+      process.stderr.write(ERASE + line.slice(0, (process.stderr.columns || 80) - 1));
+      this.isDrawn = true;
+    }, REDRAW_MS).unref();
+  }
+
+  /** Makes room for other output. The line comes back by itself. */
+  clear(): void {
+    if (this.isDrawn) process.stderr.write(ERASE);
+    this.isDrawn = false;
+  }
+
+  end(): void {
+    clearInterval(this.timer);
+    this.clear();
+  }
+}
