@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { ProxyConfig } from "../config/proxy.ts";
-import { CommandError, messageOf } from "../data/errors.ts";
+import { CommandError } from "../data/errors.ts";
 import { isMapping } from "../data/value.ts";
 import type { Value } from "../data/value.ts";
 import type { Link } from "../link/link.ts";
@@ -8,21 +8,20 @@ import { Library } from "../loader/library.ts";
 import { runInScope } from "../loader/scope.ts";
 import { serveLocally } from "../rpc/socket.ts";
 import type { LocalServer } from "../rpc/socket.ts";
-import { log } from "../support/log.ts";
-import { Queue } from "../support/queue.ts";
 import { proxySocket } from "./addresses.ts";
 import type { LocalCall } from "./addresses.ts";
 import { Minion } from "./minion.ts";
 import { openLink } from "./open-link.ts";
+import { Pack } from "./pack.ts";
 
 /** A proxy process: the minion it was started as and, if that is a deltaproxy, one for each of its `ids`. */
 export class Host {
-  private readonly minions = new Map<string, Minion>();
-  private readonly changes = new Queue();
   private readonly library: Library;
+  private opened?: Promise<void>;
+  private control?: Minion;
+  private pack?: Pack;
   private link?: Link;
   private socket?: LocalServer;
-  private stopping = false;
 
   private constructor(
     private readonly id: string,
@@ -39,7 +38,7 @@ export class Host {
     if (!host.socket)
       throw new CommandError(`A proxy for ${id} is already running on ${config.root_dir}; stop it first.`);
     try {
-      await host.changes.run(() => host.open());
+      await (host.opened = host.open());
     } catch (error) {
       await host.stop();
       throw error;
@@ -48,52 +47,28 @@ export class Host {
   }
 
   async stop(): Promise<void> {
-    this.stopping = true;
-    await Promise.all([...this.minions.values()].map((minion) => minion.stop()));
+    await Promise.all([this.control?.stop(), this.pack?.close()]);
     await this.link?.close();
     await this.socket?.close();
   }
 
   private async open(): Promise<void> {
-    const { id, library } = this;
+    const { id, library, readConfig } = this;
     await library.prune();
-    const link = (this.link = await openLink(id, this.readConfig));
+    const link = (this.link = await openLink(id, readConfig));
+    const pack = (this.pack = new Pack((member) =>
+      Minion.create(member, { link, library, readConfig: () => packed(readConfig(member)) }),
+    ));
     const onSwap = (control: Minion): Promise<void> =>
-      runInScope(undefined, () => this.changes.run(() => this.reconcile(link, control)));
-    this.minions.set(
-      id,
-      await Minion.create(id, { link, library, readConfig: () => this.readConfig(id), onSwap }),
-    );
-  }
-
-  /** Starts and stops packed minions until they are the ones that `control`'s pillar lists. */
-  private async reconcile(link: Link, control: Minion): Promise<void> {
-    const wanted = new Set([this.id, ...packedIds(control)]);
-    const leaving = [...this.minions.values()].filter(({ id }) => !wanted.has(id));
-    for (const { id } of leaving) this.minions.delete(id);
-    await Promise.all(leaving.map((minion) => minion.stop()));
-    for (const id of wanted) {
-      if (this.stopping || this.minions.has(id)) continue;
-      try {
-        this.minions.set(
-          id,
-          await Minion.create(id, {
-            link,
-            library: this.library,
-            readConfig: () => packed(this.readConfig(id)),
-          }),
-        );
-      } catch (error) {
-        log.error(`${id}: It cannot be started: ${messageOf(error)}`);
-      }
-    }
+      runInScope(undefined, () => pack.keep(packedIds(control).filter((member) => member !== id)));
+    this.control = await Minion.create(id, { link, library, readConfig: () => readConfig(id), onSwap });
   }
 
   private async answer(name: string, body: Value): Promise<unknown> {
-    await this.changes.drained();
-    if (name === "ids") return [...this.minions.keys()];
+    await this.opened;
+    if (name === "ids") return [this.id, ...(this.pack?.ids ?? [])];
     const { id, call, user, executors } = body as unknown as LocalCall;
-    const minion = this.minions.get(id);
+    const minion = id === this.id ? this.control : await this.pack?.find(id);
     if (name !== "call" || !minion) throw new CommandError(`This process does not serve ${id}.`);
     return minion.call(call, user, executors);
   }
