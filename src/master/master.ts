@@ -31,6 +31,7 @@ export interface Master {
   readonly jobs: Jobs;
   readonly mine: MineStore;
   readonly backups: Backups;
+  readonly library: Library;
 }
 
 export interface RunningMaster extends Master {
@@ -64,7 +65,7 @@ export async function startMaster(readConfig: () => MasterConfig): Promise<Runni
     const pillars = new Pillars(config, library, minions, mine);
     const jobs = new Jobs(new JobStore(store), { config, keys, minions, bus });
     const backups = new Backups(store, () => config().keep_backups);
-    const master: Master = { config, bus, keys, minions, pillars, jobs, mine, backups };
+    const master: Master = { config, bus, keys, minions, pillars, jobs, mine, backups, library };
     bus.subscribe(({ tag, data }) => {
       if (tag !== "salt/key" || keys.isAccepted(String(data.id))) return;
       background(minions.forget(String(data.id)));

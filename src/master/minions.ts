@@ -2,6 +2,7 @@ import { equal } from "../data/value.ts";
 import type { Mapping } from "../data/value.ts";
 import type { Job } from "../link/link.ts";
 import type { Candidate } from "../target/index.ts";
+import { Sightings } from "./sightings.ts";
 import type { Store, Table } from "./store/store.ts";
 
 /** The grains and pillar that are in effect on a minion. */
@@ -24,10 +25,13 @@ export class Minions {
   private readonly facts = new Map<string, Facts>();
   private readonly lines = new Map<string, Line>();
 
-  private constructor(private readonly table: Table<Facts>) {}
+  private constructor(
+    private readonly table: Table<Facts>,
+    readonly sightings: Sightings,
+  ) {}
 
   static async open(store: Store): Promise<Minions> {
-    const minions = new Minions(store.table("minions"));
+    const minions = new Minions(store.table("minions"), await Sightings.open(store));
     for await (const [id, facts] of minions.table.scan()) minions.facts.set(id, facts);
     return minions;
   }
@@ -56,17 +60,24 @@ export class Minions {
   }
 
   async forget(id: string): Promise<void> {
-    if (this.facts.delete(id)) await this.table.remove(id);
+    await Promise.all([this.facts.delete(id) && this.table.remove(id), this.sightings.forget(id)]);
+  }
+
+  isConnected(id: string): boolean {
+    return this.lines.has(id);
   }
 
   attach(id: string, line: Line): void {
     const former = this.lines.get(id);
     this.lines.set(id, line);
+    this.sightings.arrived(id);
     if (former && former !== line) former.supersede(id);
   }
 
   detach(id: string, line: Line): void {
-    if (this.lines.get(id) === line) this.lines.delete(id);
+    if (this.lines.get(id) !== line) return;
+    this.lines.delete(id);
+    this.sightings.left(id);
   }
 
   /** Sends a job to those of `ids` that are connected, one message a link, and returns the others. */

@@ -65,6 +65,7 @@ export class Pillars {
     );
     if (!known && revision !== undefined)
       known = await this.serve(id, { grains, pillarenv, preview: true }).catch(() => undefined);
+    if (known && known === this.offered.get(id)) this.minions.sightings.refreshed(id);
     if (known === this.offered.get(id)) this.offered.delete(id);
     // Targeting needs only the copy in memory, and a minion reports again at every sign-in.
     this.minions

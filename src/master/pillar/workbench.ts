@@ -3,6 +3,7 @@ import { freeze } from "../../data/value.ts";
 import type { Mapping, Value } from "../../data/value.ts";
 import { endpointOf } from "../../loader/endpoint.ts";
 import { Functions, refusingDevice } from "../../loader/functions.ts";
+import type { Generation } from "../../loader/generation.ts";
 import { CODE_KINDS } from "../../loader/kinds.ts";
 import { BUILT_IN_CODE } from "../../loader/library.ts";
 import type { Library } from "../../loader/library.ts";
@@ -60,6 +61,14 @@ export class Workbench implements Runtime {
       job.view = this.view = { ...this.view, functions };
     };
     return runAsJob(this, job, () => renderInScope(file, { ...request, beforeCall }));
+  }
+
+  /** Runs `work` as one job, with `pillar`, and with the code that `adapt` makes of the usual. */
+  async run<T>(pillar: Mapping, adapt: (code: Generation) => Generation, work: () => Promise<T>): Promise<T> {
+    const context = this.context(pillar);
+    const functions = await Functions.resolve(this, adapt((await this.loadModules()).code), context, {});
+    this.view = { ...this.view, context, functions };
+    return runAsJob(this, { view: this.view }, work);
   }
 
   /** Why a minion would refuse this pillar's proxy block, if it would. */
