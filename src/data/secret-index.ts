@@ -1,0 +1,84 @@
+/** A text is looked up by its first characters, so none may be shorter than this. */
+export const SHORTEST = 6;
+/** A longer text is kept in pieces, which bounds the cost of a near miss. */
+const PIECE = 256;
+const FILTER_BITS = 16;
+
+export type Span = [start: number, end: number];
+
+/** Finds any of many texts in one pass, at a cost that does not grow with their number. Adding one is as cheap. */
+export class SecretIndex {
+  /** Each piece, and how many texts have it. */
+  private readonly pieces = new Map<string, number>();
+  /** By the hash of a beginning: the lengths of the pieces that begin so. */
+  private readonly lengths = new Map<number, number[]>();
+  /** Spares most positions the look-up in `lengths`. */
+  private readonly filter = new Uint8Array(2 ** FILTER_BITS);
+  private removed = 0;
+
+  add(text: string): void {
+    for (const piece of piecesOf(text)) {
+      this.pieces.set(piece, (this.pieces.get(piece) ?? 0) + 1);
+      this.list(piece);
+    }
+  }
+
+  remove(text: string): void {
+    for (const piece of piecesOf(text)) {
+      const left = (this.pieces.get(piece) ?? 0) - 1;
+      if (left > 0) this.pieces.set(piece, left);
+      else if (this.pieces.delete(piece)) this.removed++;
+    }
+    if (this.removed <= this.pieces.size) return;
+    this.removed = 0;
+    this.lengths.clear();
+    this.filter.fill(0);
+    for (const piece of this.pieces.keys()) this.list(piece);
+  }
+
+  /** Every place where one occurs. They may overlap. */
+  find(text: string): Span[] {
+    const spans: Span[] = [];
+    if (this.pieces.size === 0) return spans;
+    for (let at = 0, hash = 0; at < text.length; at++) {
+      hash = roll(hash, text.charCodeAt(at));
+      const start = at + 1 - SHORTEST;
+      if (this.filter[slotOf(hash)] === 0 || start < 0) continue;
+      const length = this.lengths.get(hash)?.find((each) => this.pieces.has(text.slice(start, start + each)));
+      if (length === undefined) continue;
+      const [last, end] = [spans.at(-1), Math.min(start + length, text.length)];
+      if (last && start <= last[1]) last[1] = Math.max(last[1], end);
+      else spans.push([start, end]);
+    }
+    return spans;
+  }
+
+  private list(piece: string): void {
+    let hash = 0;
+    for (let at = 0; at < SHORTEST; at++) hash = roll(hash, piece.charCodeAt(at));
+    this.filter[slotOf(hash)] = 1;
+    const known = this.lengths.get(hash) ?? [];
+    if (known.includes(piece.length)) return;
+    this.lengths.set(
+      hash,
+      [...known, piece.length].sort((a, b) => b - a),
+    );
+  }
+}
+
+/** After six steps of five bits, a character has left the hash. */
+function roll(hash: number, code: number): number {
+  return ((hash << 5) ^ code) & 0x3fffffff;
+}
+
+function slotOf(hash: number): number {
+  return Math.imul(hash, 0x9e3779b1) >>> (32 - FILTER_BITS);
+}
+
+function piecesOf(text: string): string[] {
+  if (text.length <= PIECE) return [text];
+  return Array.from({ length: Math.ceil(text.length / PIECE) }, (_, at) => {
+    const start = Math.min(at * PIECE, text.length - PIECE);
+    return text.slice(start, start + PIECE);
+  });
+}
