@@ -18,6 +18,7 @@ const program = command(
 )
   .argument("[action]", "up: run until Ctrl-C; tour: show and check a pillar refresh, then stop")
   .option("--devices <n>", `with up, how many routers (default: ${DEFAULT_DEVICES})`, wholeNumber)
+  .option("--with <dir>", "with up, a folder to copy over the lab's files, such as one of examples/")
   .option(
     "--fault <router=fault>",
     "with up, make a router misbehave, as in r2=stuck-pager; may be repeated",
@@ -40,29 +41,35 @@ function readFaults(texts: string[], devices: number): Fault[] {
   }
 }
 
-await runCommand<{ devices?: number; fault?: string[] }>(program, async (options, [action]) => {
-  const { devices, fault = [], configDir, logLevel } = options;
-  if (action !== "up" && action !== "tour") throw new UsageError("say what to do: up or tour");
-  if (logLevel) throw new UsageError("--log-level is not supported: the lab's daemons log at info");
-  if (devices !== undefined && action === "tour") throw new UsageError("--devices goes with up only");
-  if (devices !== undefined && (devices < 1 || devices > MAX_DEVICES))
-    throw new UsageError(`--devices must be from 1 to ${MAX_DEVICES}`);
-  if (fault.length > 0 && action === "tour") throw new UsageError("--fault goes with up only");
-  const faults = readFaults(fault, devices ?? DEFAULT_DEVICES);
-  const { Lab } = await import("../lab/lab.ts");
-  const lab = new Lab(new LabFolder(configDir));
-  for (const signal of SIGNALS) process.on(signal, () => lab.interrupt(signal));
-  try {
-    await lab.start(action === "tour" ? TOUR_DEVICES : (devices ?? DEFAULT_DEVICES), faults);
-    await (action === "tour" ? runTour(lab, TOUR_STEPS, (text) => process.stdout.write(text)) : stayUp(lab));
-    return 0;
-  } catch (error) {
-    const signal = SIGNALS.find((name) => name === lab.signal.reason);
-    // A signal is how `up` is meant to end, but a tour that is cut short has not passed.
-    if (signal) return action === "up" ? 0 : 128 + constants.signals[signal];
-    if (codeOf(error) !== "EMFILE") throw lab.signal.reason ?? error;
-    throw new CommandError("The lab needs two open files a device; raise ulimit -n, or use fewer devices.");
-  } finally {
-    await lab.close();
-  }
-});
+await runCommand<{ devices?: number; fault?: string[]; with?: string }>(
+  program,
+  async (options, [action]) => {
+    const { devices, fault = [], configDir, logLevel } = options;
+    if (action !== "up" && action !== "tour") throw new UsageError("say what to do: up or tour");
+    if (logLevel) throw new UsageError("--log-level is not supported: the lab's daemons log at info");
+    if (devices !== undefined && action === "tour") throw new UsageError("--devices goes with up only");
+    if (devices !== undefined && (devices < 1 || devices > MAX_DEVICES))
+      throw new UsageError(`--devices must be from 1 to ${MAX_DEVICES}`);
+    if (fault.length > 0 && action === "tour") throw new UsageError("--fault goes with up only");
+    if (options.with !== undefined && action === "tour") throw new UsageError("--with goes with up only");
+    const faults = readFaults(fault, devices ?? DEFAULT_DEVICES);
+    const { Lab } = await import("../lab/lab.ts");
+    const lab = new Lab(new LabFolder(configDir), options.with);
+    for (const signal of SIGNALS) process.on(signal, () => lab.interrupt(signal));
+    try {
+      await lab.start(action === "tour" ? TOUR_DEVICES : (devices ?? DEFAULT_DEVICES), faults);
+      await (action === "tour"
+        ? runTour(lab, TOUR_STEPS, (text) => process.stdout.write(text))
+        : stayUp(lab));
+      return 0;
+    } catch (error) {
+      const signal = SIGNALS.find((name) => name === lab.signal.reason);
+      // A signal is how `up` is meant to end, but a tour that is cut short has not passed.
+      if (signal) return action === "up" ? 0 : 128 + constants.signals[signal];
+      if (codeOf(error) !== "EMFILE") throw lab.signal.reason ?? error;
+      throw new CommandError("The lab needs two open files a device; raise ulimit -n, or use fewer devices.");
+    } finally {
+      await lab.close();
+    }
+  },
+);

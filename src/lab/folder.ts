@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { codeOf, CommandError } from "../data/errors.ts";
@@ -20,6 +20,18 @@ export class LabFolder {
     for (const [name, text] of Object.entries(files)) {
       mkdirSync(dirname(this.path(name)), { recursive: true });
       writeFileSync(this.path(name), text);
+    }
+  }
+
+  /** Copies a user's folder over the lab's own files. */
+  overlay(folder: string): void {
+    try {
+      if (!statSync(folder).isDirectory()) throw Object.assign(new Error(), { code: "not a folder" });
+      cpSync(folder, this.root, { recursive: true, dereference: true });
+    } catch (error) {
+      throw new CommandError(
+        `--with ${folder} cannot be copied (${codeOf(error)}); name a folder to start from.`,
+      );
     }
   }
 

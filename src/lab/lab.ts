@@ -28,7 +28,11 @@ export class Lab {
   private readonly proxies: Daemon[] = [];
   private master?: Daemon;
 
-  constructor(readonly folder: LabFolder) {
+  /** `overlay` is a folder of the user's pillar, states and settings. */
+  constructor(
+    readonly folder: LabFolder,
+    private readonly overlay?: string,
+  ) {
     this.signal = this.ending.signal;
   }
 
@@ -44,6 +48,7 @@ export class Lab {
     const control = this.packed ? CONTROL_ID : undefined;
     this.folder.write({ master: MASTER_CONFIG, ...pillarFiles(this.routers, control) });
     mkdirSync(this.folder.path("salt"));
+    if (this.overlay !== undefined) this.folder.overlay(this.overlay);
     this.folder.write({ proxy: proxyConfig(await this.startMaster()) });
     const ids = this.routers.map(({ hostname }) => hostname);
     for (const id of control ? [control] : ids)

@@ -3,24 +3,18 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { inspect } from "node:util";
 import { masterSocket } from "../../src/config/master.ts";
 import { connectLocally } from "../../src/rpc/socket.ts";
+import { freePort } from "./ports.ts";
 import { until } from "./wait.ts";
 
 export const DIST = join(import.meta.dirname, "..", "..", "dist");
 export const DUMMY = "proxy: {proxytype: dummy}\n";
 
-export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await new Promise((resolve) => server.close(resolve));
-  return port;
-}
+export { freePort };
 
 /** Strips the indentation that a template literal has in a test. */
 export function dedent(text) {

@@ -3,6 +3,7 @@ import { createServer } from "node:net";
 import type { AddressInfo, Server, Socket } from "node:net";
 import ssh2 from "ssh2";
 import type { AuthContext, Connection, KeyboardAuthContext, PublicKeyAuthContext } from "ssh2";
+import { routerPorts, serveForwarding } from "./forwarding.ts";
 import { sharedHostKey } from "./host-key.ts";
 import { Interpreter } from "./interpreter.ts";
 import { Shell } from "./shell.ts";
@@ -77,6 +78,7 @@ class SimulatedRouter implements Router {
   async listen(port: number): Promise<void> {
     await once(this.#listener.listen(port, "127.0.0.1"), "listening");
     this.port = (this.#listener.address() as AddressInfo).port;
+    routerPorts.add(this.port);
   }
 
   dropSessions(): void {
@@ -85,6 +87,7 @@ class SimulatedRouter implements Router {
 
   async close(): Promise<void> {
     const closed = new Promise((resolve) => this.#listener.close(resolve));
+    routerPorts.delete(this.port);
     this.dropSessions();
     this.config.confirm();
     await closed;
@@ -96,6 +99,7 @@ class SimulatedRouter implements Router {
     };
     client.on("error", ignore);
     client.on("authentication", (attempt) => this.#authenticate(attempt));
+    serveForwarding(client);
     client.on("session", (acceptSession) => {
       const session = acceptSession();
       session.on("pty", (accept) => accept?.());

@@ -71,9 +71,10 @@ export class Interpreter {
         (this.privileged || !PRIVILEGED.has(command)) && words.every((word, at) => full[at]?.startsWith(word))
       );
     });
-    const [command] = matches;
+    const meant = likeliest(matches, words);
+    const [command] = meant;
     if (command === undefined) return this.#invalid();
-    if (matches.length > 1) return [`% Ambiguous command:  "${line}"`];
+    if (meant.length > 1) return [`% Ambiguous command:  "${line}"`];
     if (words.length < command.split(" ").length) return ["% Incomplete command.", ""];
     const show = SHOW[command];
     return show ? filtered(show(this.device), filter, pattern) : this.#act(command);
@@ -154,4 +155,15 @@ function filtered(lines: string[], filter: string | undefined, pattern: string):
   const matches = (line: string): boolean => pattern.split("|").some((text) => line.includes(text));
   if (filter === "b") return lines.some(matches) ? lines.slice(lines.findIndex(matches)) : [];
   return filter ? lines.filter((line) => matches(line) === (filter === "i")) : lines;
+}
+
+/** A word typed in full beats a longer one that it begins, and a command typed to its end beats a longer one. */
+function likeliest(commands: string[], words: string[]): string[] {
+  const prefer = (test: (full: string[]) => boolean): void => {
+    const kept = commands.filter((command) => test(command.split(" ")));
+    if (kept.length > 0) commands = kept;
+  };
+  words.forEach((word, at) => prefer((full) => full[at] === word));
+  prefer((full) => full.length === words.length);
+  return commands;
 }

@@ -1,3 +1,4 @@
+import { TABLES } from "./tables.ts";
 import type { Device } from "./types.ts";
 
 export const NOTHING_PENDING = "%No Rollback Confirmed Change pending";
@@ -15,7 +16,7 @@ export const SHOW: Record<string, (device: Device) => string[]> = {
       ? [NOTHING_PENDING]
       : ["Timer type: absolute timer", `Timer value: ${minutesToRevert} min`],
   "show clock": clock,
-  "show ip interface brief": interfaces,
+  ...TABLES,
   "show hosts": () => ["Default domain is lab.example", "Name/address lookup uses static mappings", ""],
   "show users": users,
   "show login": (device) => [
@@ -67,20 +68,6 @@ function clock(): string[] {
   const now = new Date();
   const [weekday, day, month, year] = now.toUTCString().replace(",", "").split(" ");
   return [`*${now.toISOString().slice(11, 23)} UTC ${weekday} ${month} ${Number(day)} ${year}`];
-}
-
-function interfaces(device: Device): string[] {
-  const row = (name: string, address: string, rest: string): string =>
-    `${name.padEnd(22)} ${address.padEnd(15)} ${rest}`;
-  const rows = [row("Interface", "IP-Address", "OK? Method Status                Protocol")];
-  for (const { text: head, under } of device.config.running) {
-    const lines = under.map(({ text }) => text);
-    if (!head.startsWith("interface ")) continue;
-    const address = lines.find((line) => /^ip address \S+ \S+$/.test(line))?.split(" ")[2] ?? "unassigned";
-    const state = lines.includes("shutdown") ? "administratively down down" : "up                    up";
-    rows.push(row(head.slice("interface ".length), address, `YES NVRAM  ${state}`));
-  }
-  return rows;
 }
 
 function users(device: Device): string[] {

@@ -1,0 +1,5 @@
+schedule:
+  backup:
+    function: net.backup
+    minutes: 60
+    splay: 300

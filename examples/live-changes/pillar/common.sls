@@ -1,0 +1,5 @@
+site: paris
+schedule:
+  facts:
+    function: net.facts
+    minutes: 5

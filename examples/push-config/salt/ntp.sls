@@ -1,0 +1,3 @@
+time:
+  netntp.managed:
+    - servers: {{ pillar.ntp.servers | json }}

@@ -1,0 +1,3 @@
+uplink:
+  netconfig.managed:
+    - template_name: salt://uplink.jinja

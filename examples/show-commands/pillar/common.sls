@@ -1,0 +1,1 @@
+textfsm_path: salt://textfsm/

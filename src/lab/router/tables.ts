@@ -1,0 +1,107 @@
+// What the IOS router shows of its ports and neighbours, worked out from its running config.
+import { Netmask } from "netmask";
+import { find } from "./store.ts";
+import type { Device } from "./types.ts";
+
+const NEIGHBOUR = { port: "GigabitEthernet1", mac: "0200.5e00.5302", address: "203.0.113.2" };
+
+interface Port {
+  name: string;
+  isUp: boolean;
+  description?: string;
+  /** With its prefix length. */
+  address?: string;
+}
+
+export const TABLES: Record<string, (device: Device) => string[]> = {
+  "show interfaces": (device) => portsOf(device).flatMap(detail),
+  "show ip interface": (device) =>
+    portsOf(device).flatMap((port) => [
+      heading(port),
+      port.address ? `  Internet address is ${port.address}` : "  Internet protocol processing disabled",
+    ]),
+  "show ip interface brief": brief,
+  "show ipv6 interface": () => [],
+  "show arp": (device) => [
+    "Protocol  Address          Age (min)  Hardware Addr   Type   Interface",
+    ...withNeighbour(device, [
+      `Internet  ${NEIGHBOUR.address.padEnd(16)}        12   ${NEIGHBOUR.mac}  ARPA   ${NEIGHBOUR.port}`,
+    ]),
+  ],
+  "show mac address-table": () => [
+    "          Mac Address Table",
+    "-------------------------------------------",
+    "",
+    "Vlan    Mac Address       Type        Ports",
+    "----    -----------       --------    -----",
+  ],
+  "show lldp neighbors detail": (device) => {
+    const entry = withNeighbour(device, [
+      "------------------------------------------------",
+      "Local Intf: Gi1",
+      `Chassis id: ${NEIGHBOUR.mac}`,
+      `Port id: Ethernet${/\d*$/.exec(device.hostname)?.[0] || 1}`,
+      "Port Description: downlink",
+      "System Name: core2.lab.example",
+      "",
+      "System Description: ",
+      "A simulated neighbour",
+      "",
+      "Time remaining: 101 seconds",
+      "System Capabilities: B,R",
+      "Enabled Capabilities: R",
+    ]);
+    return [...entry, "", `Total entries displayed: ${entry.length > 0 ? 1 : 0}`];
+  },
+};
+
+function portsOf({ config }: Device): Port[] {
+  return config.running
+    .filter(({ text }) => text.startsWith("interface "))
+    .map(({ text, under }) => {
+      const [, address, mask] =
+        under.map((each) => /^ip address (\S+) (\S+)$/.exec(each.text)).find(Boolean) ?? [];
+      return {
+        name: text.slice("interface ".length),
+        isUp: !find(under, "shutdown"),
+        description: find(under, "description")?.text.slice("description ".length),
+        address: address && `${address}/${new Netmask(`${address}/${mask}`).bitmask}`,
+      };
+    });
+}
+
+function withNeighbour(device: Device, lines: string[]): string[] {
+  return portsOf(device).some(({ name, isUp }) => name === NEIGHBOUR.port && isUp) ? lines : [];
+}
+
+function heading({ name, isUp }: Port): string {
+  return `${name} is ${isUp ? "up, line protocol is up" : "administratively down, line protocol is down"}`;
+}
+
+function detail(port: Port, at: number): string[] {
+  const mac = `0200.5e00.${(0x5320 + at).toString(16)}`;
+  return [
+    heading(port),
+    port.name.includes("Ethernet")
+      ? `  Hardware is vNIC, address is ${mac} (bia ${mac})`
+      : `  Hardware is ${port.name.replace(/[\d/.]+$/, "")}`,
+    ...(port.description ? [`  Description: ${port.description}`] : []),
+    ...(port.address ? [`  Internet address is ${port.address}`] : []),
+    "  MTU 1500 bytes, BW 1000000 Kbit/sec, DLY 10 usec,",
+  ];
+}
+
+function brief(device: Device): string[] {
+  const row = (name: string, address: string, rest: string): string =>
+    `${name.padEnd(22)} ${address.padEnd(15)} ${rest}`;
+  return [
+    row("Interface", "IP-Address", "OK? Method Status                Protocol"),
+    ...portsOf(device).map(({ name, address = "unassigned", isUp }) =>
+      row(
+        name,
+        address.replace(/\/\d+$/, ""),
+        `YES NVRAM  ${isUp ? "up                    up" : "administratively down down"}`,
+      ),
+    ),
+  ];
+}
