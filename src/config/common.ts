@@ -4,7 +4,7 @@ import { nearest } from "../data/suggest.ts";
 import { entries } from "../data/value.ts";
 import type { Mapping } from "../data/value.ts";
 import type { ParameterValues } from "../loader/parameters.ts";
-import { LOG_LEVELS } from "../support/log.ts";
+import { LOG_FORMATS, LOG_LEVELS } from "../support/log.ts";
 import type { Settings } from "./read.ts";
 
 export const STATE_OUTPUTS = ["full", "terse", "mixed", "changes", "filter"].flatMap((mode) => [
@@ -16,6 +16,7 @@ export const STATE_OUTPUTS = ["full", "terse", "mixed", "changes", "filter"].fla
 export const COMMON_SETTINGS = {
   root_dir: { type: "text", default: "/var/lib/brine" },
   log_level: { type: "text", default: "info", choices: LOG_LEVELS },
+  log_format: { type: "text", default: "text", choices: LOG_FORMATS },
   log_file: "text?",
   nodegroups: { type: "mapping", default: {} },
   renderer: { type: "text", default: "jinja|yaml" },

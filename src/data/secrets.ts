@@ -83,8 +83,8 @@ export function maskValue<T extends Value>(data: T, { settings = false }: MaskOp
   const visit = (key: Scalar, value: Value, standing: Standing): Value => {
     if (typeof value !== "object" || value === null) {
       if (holdsSecrets(standing) && canBeSecret(key, value)) return MASK;
-      if (typeof value !== "string") return value;
-      return settings && isKnown(value) ? MASK : maskSecrets(value);
+      if (settings && canBeSecret(key, value) && isKnown(String(value))) return MASK;
+      return typeof value === "string" ? maskSecrets(value) : value;
     }
     if (value instanceof Uint8Array) return maskBytes(value, holdsSecrets(standing));
     if (Array.isArray(value)) {

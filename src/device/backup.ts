@@ -1,12 +1,12 @@
 // Turns what a device printed into what the master stores.
 import { createHash } from "node:crypto";
 import { CommandError } from "../data/errors.ts";
+import { MASK, maskSecrets } from "../data/secrets.ts";
 import type { BackupRequest } from "../link/link.ts";
 import { platformNamed } from "./platform.ts";
 import type { BackupRules, Platform } from "./platform.ts";
-import { maskSecrets } from "./secrets.ts";
+import { maskPatterns } from "./secrets.ts";
 
-const MASK = "********";
 /** Secrets wherever they stand, in a comment or a script too: a crypt hash, a password in a URL, an XML leaf. */
 const ON_ANY_PLATFORM = [
   /(\$(?:\d{1,2}|sha\d{1,3}|2[aby]|y)\$[^\s"';<]{4,})/,
@@ -25,12 +25,15 @@ export function prepareBackup(name: string, output: string): BackupRequest {
   const isText = (line: string): boolean => line.trim() !== "";
   const lines = tidyHeading(kept.slice(kept.findIndex(isText), kept.findLastIndex(isText) + 1));
   checkWhole(lines, platform);
-  const shown = secretsUnder.reduce(maskedUnder, masked(lines, [...secrets, ...ON_ANY_PLATFORM]));
+  const byRules = (text: string[]): string[] =>
+    secretsUnder.reduce(maskedUnder, masked(text, [...secrets, ...ON_ANY_PLATFORM]));
+  const shown = byRules(lines.map((line) => maskSecrets(line)));
   return {
     text: `${lines.join("\n")}\n`,
     masked: shown.flatMap((line, at) => (line === lines[at] ? [] : [[at, line]])),
+    // It must not depend on which secrets are known just now.
     fingerprint: createHash("sha256")
-      .update((reciphers ? shown : lines).join("\n"))
+      .update((reciphers ? byRules(lines) : lines).join("\n"))
       .digest("hex"),
   };
 }
@@ -67,12 +70,12 @@ function masked(lines: string[], patterns: RegExp[]): string[] {
   let inKey = false;
   return lines.map((line) => {
     const begins = KEY_BEGINS.exec(line);
-    if (!begins && !inKey) return maskSecrets(line, patterns, MASK);
+    if (!begins && !inKey) return maskPatterns(line, patterns, MASK);
     const start = begins ? begins.index + begins[0].length : 0;
     const length = line.slice(start).search(KEY_ENDS);
     inKey = length < 0;
     const end = inKey ? line.length : start + length;
-    return maskSecrets(line.slice(0, start) + (end > start ? MASK : "") + line.slice(end), patterns, MASK);
+    return maskPatterns(line.slice(0, start) + (end > start ? MASK : "") + line.slice(end), patterns, MASK);
   });
 }
 
@@ -80,7 +83,7 @@ function maskedUnder(lines: string[], { section, match }: BackupRules["secretsUn
   let margin = Infinity;
   return lines.map((line) => {
     const indent = line.search(/\S/);
-    if (indent > margin) return maskSecrets(line, [match], MASK);
+    if (indent > margin) return maskPatterns(line, [match], MASK);
     if (indent >= 0) margin = section.test(line) ? indent : Infinity;
     return line;
   });

@@ -1,9 +1,17 @@
+import { maskSecrets as maskKnown } from "../data/secrets.ts";
+
 const MASK = "***";
 /** Patterns are users' too, and may take quadratic time. No secret starts further into a line. */
 const LONGEST_SEARCH = 4096;
 
+/** One line of a device's, with known secrets masked, and what the platform's patterns take for one. */
+export function maskSecrets(line: string, patterns: readonly RegExp[]): string {
+  // In this order, since a pattern would take only the first word of a secret that has several.
+  return maskPatterns(maskKnown(line, MASK), patterns, MASK);
+}
+
 /** One line, with whatever a group of one of the patterns matches replaced by `mask`. */
-export function maskSecrets(line: string, patterns: readonly RegExp[], mask = MASK): string {
+export function maskPatterns(line: string, patterns: readonly RegExp[], mask: string): string {
   const searched = line.slice(0, LONGEST_SEARCH);
   const spans = patterns
     .filter((pattern) => pattern.test(searched))

@@ -47,6 +47,8 @@ export interface MasterAddress {
 
 export interface JobReturn extends JobResult {
   jid: string;
+  /** The return as the minion masks it, if that differs: it may know secrets that the master does not. */
+  masked?: Value;
   /** The job that it answers. Salt wants that repeated. */
   about?: Pick<Job, "calls" | "metadata">;
   /** For a job that the minion started itself, and the master has no record of. */
@@ -99,6 +101,8 @@ export interface CompiledPillar {
   pillar: Mapping;
   /** Names this pillar in `report`. */
   revision: string;
+  /** What was decrypted or read by reference, and so is secret under any key. */
+  secrets?: string[];
   /** Settings for state runs that the master lays over the proxy's own. */
   stateOpts?: Mapping;
 }

@@ -1,5 +1,6 @@
 import { EventEmitter } from "eventemitter3";
 import type { Mapping } from "../data/value.ts";
+import { maskEvent } from "./event-secrets.ts";
 
 /** The reactions that an event or a job follows from. */
 export interface Cause {
@@ -12,13 +13,17 @@ export interface Cause {
 
 export interface BusEvent {
   tag: string;
+  /** With secrets masked. */
   data: Mapping;
+  /** As it was published, for the reactor alone: what it passes on may reach a device. It never leaves the process. */
+  unmasked?: Mapping;
   cause?: Cause;
 }
 
 /** The master's events. Nothing is kept: a listener hears what is published while it listens. */
 export interface Bus {
-  publish(tag: string, data: Mapping, cause?: Cause): void;
+  /** `shown` is the data with secrets masked that only its sender knows. */
+  publish(tag: string, data: Mapping, cause?: Cause, shown?: Mapping): void;
   /** Returns the way to stop listening. */
   subscribe(listener: (event: BusEvent) => void): () => void;
 }
@@ -26,13 +31,20 @@ export interface Bus {
 export function localBus(): Bus {
   const emitter = new EventEmitter<{ event: [BusEvent] }>();
   return {
-    publish: (tag, data, cause) =>
-      void emitter.emit("event", { tag, data: { ...data, _stamp: stamp() }, cause }),
+    publish: (...event) => void emitter.emit("event", eventOf(...event)),
     subscribe(listener) {
       emitter.on("event", listener);
       return () => void emitter.off("event", listener);
     },
   };
+}
+
+/** What is published, as every bus hands it to listeners. */
+export function eventOf(tag: string, data: Mapping, cause?: Cause, shown = data): BusEvent {
+  const [masked, _stamp] = [maskEvent(shown), stamp()];
+  const event = { tag, data: { ...masked, _stamp }, cause };
+  // Not enumerable, so that no copy or encoding of the event takes it along.
+  return masked === data ? event : Object.defineProperty(event, "unmasked", { value: { ...data, _stamp } });
 }
 
 /** UTC, in Salt's form. */

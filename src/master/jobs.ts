@@ -1,10 +1,11 @@
 import type { MasterConfig } from "../config/master.ts";
 import { CommandError } from "../data/errors.ts";
 import { isMapping } from "../data/value.ts";
+import { describeJob, learnFromJob, maskJob, maskResult } from "../link/job-secrets.ts";
 import { describeCalls } from "../link/link.ts";
 import type { Call, Job, JobResult, JobReturn } from "../link/link.ts";
 import { newJid } from "../support/jid.ts";
-import { log } from "../support/log.ts";
+import { isLogged, log, logger } from "../support/log.ts";
 import { after } from "../support/time.ts";
 import { compileTarget } from "../target/index.ts";
 import type { TargetType } from "../target/index.ts";
@@ -81,12 +82,15 @@ export class Jobs {
     const { matched, unknown } = this.match(request);
     if (matched.length === 0) return undefined;
     const { delimiter, ...fields } = request;
+    await learnFromJob(fields);
     const record: CausedRecord = await this.store.add({
-      ...fields,
+      ...maskJob(fields),
       minions: [...matched, ...unknown],
       away: unknown,
     });
-    const { minions, away: _, cause, ...job } = record;
+    // The record has masks where the job has secrets.
+    const { minions, away: _, cause, ...job } = { ...record, ...fields };
+    if (isLogged("debug")) log.debug(describeJob(job));
     const { jid, tgt, tgt_type, user } = job;
     const away = this.parts.minions.send(matched, job);
     record.away = [...away, ...unknown];
@@ -97,7 +101,7 @@ export class Jobs {
         tgt,
         tgt_type,
         user,
-        ...describeCalls(job.calls),
+        ...describeCalls(record.calls),
         minions,
         missing: record.away,
       },
@@ -130,8 +134,8 @@ export class Jobs {
   }
 
   /** Takes the return of a minion whose link has proved `id`. Resolves once it is stored. */
-  async accept(id: string, { jid: given, own, ...result }: Omit<JobReturn, "about">): Promise<void> {
-    const jid = own ? await this.store.addOwn(id, given, own) : given;
+  async accept(id: string, { jid: given, own, masked, ...result }: Omit<JobReturn, "about">): Promise<void> {
+    const jid = own ? await this.store.addOwn(id, given, maskJob(own)) : given;
     const watch = this.watches.get(jid);
     if (watch && !watch.record) return watch.onReturn(id, result);
     const record: CausedRecord | undefined = watch?.record ?? (await this.store.get(jid));
@@ -141,22 +145,14 @@ export class Jobs {
         `${id} returned for the job ${jid}, which was not sent to it. The return was dropped.`,
       );
     }
-    if (!(await this.store.addReturn(jid, id, result))) return;
+    const kept = maskResult(record.calls, masked === undefined ? result : { ...result, return: masked });
+    if (!(await this.store.addReturn(jid, id, kept))) return;
+    if (isLogged("debug")) logger(() => id).debug(`Job ${jid} returned, with the code ${result.retcode}.`);
     const { fun, arg } = describeCalls(record.calls);
     const metadata = record.metadata && { metadata: record.metadata };
-    this.parts.bus.publish(
-      `salt/job/${jid}/ret/${id}`,
-      {
-        ...result,
-        ...metadata,
-        ...(record.schedule !== undefined && { schedule: record.schedule }),
-        id,
-        jid,
-        fun,
-        fun_args: arg,
-      },
-      record.cause,
-    );
+    const schedule = record.schedule !== undefined && { schedule: record.schedule };
+    const event = { ...result, ...metadata, ...schedule, id, jid, fun, fun_args: arg };
+    this.parts.bus.publish(`salt/job/${jid}/ret/${id}`, event, record.cause, { ...event, ...kept });
     this.watches.get(jid)?.onReturn(id, result);
   }
 

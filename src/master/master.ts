@@ -2,6 +2,7 @@ import { join, sep } from "node:path";
 import { masterSocket } from "../config/master.ts";
 import type { MasterConfig } from "../config/master.ts";
 import { CommandError, messageOf } from "../data/errors.ts";
+import { learnSecrets } from "../data/secrets.ts";
 import { loadIdentity } from "../link/tls/identity.ts";
 import { Library } from "../loader/library.ts";
 import { serveLocally } from "../rpc/socket.ts";
@@ -20,6 +21,7 @@ import { Pillars } from "./pillar/service.ts";
 import { Reactor } from "./reactor/reactor.ts";
 import { pick } from "./requests.ts";
 import { openLmdbStore, storeFolder } from "./store/lmdb.ts";
+import { sealing } from "./store/sealed.ts";
 
 export interface Master {
   /** As its files now stand, or the last good one. The address and `root_dir` count only at start. */
@@ -59,7 +61,10 @@ export async function startMaster(readConfig: () => MasterConfig): Promise<Runni
 
     const config = lastGood(readConfig, first);
     const bus = localBus();
-    const [keys, minions] = [await Keys.open(store, bus), await Minions.open(store)];
+    const identity = await loadIdentity(join(first.root_dir, "pki", "master", "master"));
+    const keys = await Keys.open(store, bus);
+    const minions = await Minions.open(sealing(store, identity.key, ["minions"]));
+    for (const id of keys.accepted()) learnSecrets(minions.candidate(id).pillar);
     const library = new Library(join(first.root_dir, "cache", "code"));
     const mine: MineStore = new MineStore(store, () => master);
     const pillars = new Pillars(config, library, minions, mine);
@@ -75,10 +80,7 @@ export async function startMaster(readConfig: () => MasterConfig): Promise<Runni
     const reactor = new Reactor(master, library);
     cleanups.push(() => reactor.stop());
 
-    const links = await serveLinks(
-      master,
-      await loadIdentity(join(first.root_dir, "pki", "master", "master")),
-    );
+    const links = await serveLinks(master, identity);
     cleanups.push(() => links.close());
     await Promise.all([jobs.expire(), library.prune()]);
     const expiry = setInterval(

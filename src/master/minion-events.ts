@@ -17,6 +17,8 @@ const BYTES_PER_EVENT = 2 ** 14;
 export interface MinionEvent {
   tag: string;
   data: Value;
+  /** The data as the minion masks it, if that differs. */
+  masked?: Value;
   /** The job that fired it. */
   jid?: string;
 }
@@ -27,9 +29,9 @@ export function minionEvents(
 ): (event: MinionEvent, id: string) => Promise<void> {
   const rate = new Allowance(RATE_SECONDS);
   const warnings = new Allowance(60);
-  return async ({ tag, data, jid }, id) => {
+  return async ({ tag, data, masked, jid }, id) => {
     checkMinionTag(tag, id);
-    const bytes = encode(data).length;
+    const bytes = Math.max(encode(data).length, encode(masked ?? null).length);
     if (bytes > MAX_EVENT_BYTES)
       throw new CommandError(
         `an event of ${bytes} bytes is over the limit of ${MAX_EVENT_BYTES / 2 ** 20} MiB`,
@@ -40,7 +42,8 @@ export function minionEvents(
       throw new CommandError(`${reason}; send fewer or smaller ones`);
     }
     const shaped = shape(tag, data, id);
-    master.bus.publish(tag, shaped, await master.jobs.causeOf(jid, id));
+    const shown = masked === undefined ? shaped : shape(tag, masked, id);
+    master.bus.publish(tag, shaped, await master.jobs.causeOf(jid, id), shown);
   };
 }
 

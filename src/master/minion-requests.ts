@@ -36,6 +36,7 @@ export function minionRequests(master: Master): MinionRequests {
       {
         jid: name,
         return: aValue,
+        masked: aValue.optional(),
         retcode: z.number().int(),
         success: z.boolean(),
         out: name.optional(),
@@ -44,7 +45,10 @@ export function minionRequests(master: Master): MinionRequests {
       },
       (result, id: string) => master.jobs.accept(id, result),
     ),
-    event: operation({ tag: z.string(), data: aValue, jid: name.optional() }, minionEvents(master)),
+    event: operation(
+      { tag: z.string(), data: aValue, masked: aValue.optional(), jid: name.optional() },
+      minionEvents(master),
+    ),
     "mine-update": operation(
       {
         set: z.array(mineAccess.extend({ data: aValue, configured: z.boolean().optional() })).optional(),

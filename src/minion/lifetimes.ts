@@ -1,4 +1,5 @@
 import { CommandError } from "../data/errors.ts";
+import { addSecret, learnSecrets } from "../data/secrets.ts";
 import { equal } from "../data/value.ts";
 import type { Mapping } from "../data/value.ts";
 import { Functions } from "../loader/functions.ts";
@@ -43,6 +44,10 @@ export class Lifetimes {
 
   /** Changes nothing. Fails if it would take a minion with workable settings to ones that cannot work. */
   async prepare(sources: Sources, code: Generation): Promise<Prepared> {
+    // First, since the checks below may quote the pillar that they refuse.
+    for (const secret of sources.secrets ?? []) addSecret(secret);
+    learnSecrets(sources.pillar);
+    learnSecrets(sources.config.opts);
     const context = buildContext(this.owner.id, sources);
     const functions = await this.resolve(context, code);
     const endpoint = await endpointOf(this.owner, context, functions);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { messageOf } from "../data/errors.ts";
 import { isMapping } from "../data/value.ts";
 import type { Value } from "../data/value.ts";
+import { maskJob, maskResult } from "../link/job-secrets.ts";
 import type { JobReturn, MasterSession } from "../link/link.ts";
 import { LinkDownError, TooLargeError } from "../rpc/peer.ts";
 import { ifPresent, readRecord, writeRecord } from "../support/files.ts";
@@ -16,7 +17,7 @@ const MAX_WAITING_EVENTS = 1000;
 
 /** What a minion owes its master. Returns wait on disk until the master has stored them; events wait in memory. */
 export class Outbox {
-  /** By job id. The return itself is held only while it could not be written to disk. */
+  /** By job id. The return itself is held only if the disk lacks it, or has it with secrets masked. */
   private readonly waiting = new Map<string, JobReturn | undefined>();
   private readonly events: [tag: string, data: Value][] = [];
   private readonly sending = new Map<JobReturn, Promise<void>>();
@@ -102,8 +103,9 @@ export class Outbox {
       );
     }
     try {
-      await writeRecord(join(this.folder, result.jid), result);
-      this.waiting.set(result.jid, undefined);
+      const masked = withoutSecrets(result);
+      await writeRecord(join(this.folder, result.jid), masked);
+      this.waiting.set(result.jid, masked.return === result.return ? undefined : result);
     } catch (error) {
       this.waiting.set(result.jid, result);
       this.log.error(`The return of ${result.jid} waits in memory only: ${messageOf(error)}`);
@@ -118,4 +120,14 @@ export class Outbox {
       this.log.warning(`A return could not be stored, and will be sent again: ${messageOf(cause)}`);
     this.retry = after(RETRY_SECONDS, () => void this.flush());
   }
+}
+
+function withoutSecrets({ own, about, ...result }: JobReturn): JobReturn {
+  const masked = maskResult((own ?? about)?.calls ?? [], result);
+  return {
+    ...masked,
+    ...(masked.return !== result.return && { notice: masked.notice ?? "Secrets in this result are masked." }),
+    ...(own && { own: maskJob(own) }),
+    ...(about && { about: maskJob(about) }),
+  };
 }

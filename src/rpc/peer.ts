@@ -1,4 +1,5 @@
 import { CommandError, messageOf } from "../data/errors.ts";
+import { maskSecrets } from "../data/secrets.ts";
 import type { Value } from "../data/value.ts";
 import { decode, encode } from "../data/wire.ts";
 import { log } from "../support/log.ts";
@@ -110,7 +111,7 @@ export class Peer {
           `The request '${operation}' failed: ${error instanceof Error ? error.stack : String(error)}`,
         );
       }
-      if (serial !== undefined) this.send([FAILURE, serial, messageOf(error)]);
+      if (serial !== undefined) this.send([FAILURE, serial, maskSecrets(messageOf(error))]);
     }
   }
 }

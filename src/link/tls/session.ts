@@ -1,10 +1,12 @@
 import { CommandError } from "../../data/errors.ts";
+import { maskValue } from "../../data/secrets.ts";
 import type { Mapping, Value } from "../../data/value.ts";
 import { scopeIfAny } from "../../loader/scope.ts";
 import { saltUrl } from "../../render/source.ts";
 import type { FileEntry, FileSource } from "../../render/source.ts";
 import { LinkDownError } from "../../rpc/peer.ts";
 import type { Peer } from "../../rpc/peer.ts";
+import { maskJob, maskReturn } from "../job-secrets.ts";
 import type {
   BackupOutcome,
   BackupRequest,
@@ -57,14 +59,25 @@ export class TlsSession implements MasterSession, FileSource {
     return this.request("report", facts);
   }
 
-  returnJob({ about: _, ...result }: JobReturn): Promise<void> {
-    return this.request("return", result);
+  returnJob({ about, ...result }: JobReturn): Promise<void> {
+    const masked = maskReturn((result.own ?? about)?.calls ?? [], result.return);
+    return this.request("return", {
+      ...result,
+      ...(result.own && { own: maskJob(result.own) }),
+      ...(masked !== result.return && { masked }),
+    });
   }
 
   fireEvent(tag: string, data: Value): Promise<void> {
     // Naming the job lets the master tell a reaction that sets itself off from a burst of events.
     const job = scopeIfAny()?.job;
-    return this.request("event", { tag, data, jid: job?.view && job.jid });
+    const masked = maskValue(data);
+    return this.request("event", {
+      tag,
+      data,
+      ...(masked !== data && { masked }),
+      jid: job?.view && job.jid,
+    });
   }
 
   updateMine(update: MineUpdate): Promise<void> {

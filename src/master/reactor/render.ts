@@ -32,7 +32,7 @@ export function expandFiles(entry: string): string[] {
 /** Reads the file as it is now, and renders it for one event. */
 export async function renderReactions(
   location: string,
-  { tag, data }: BusEvent,
+  { tag, data: masked, unmasked: data = masked }: BusEvent,
   parts: RenderParts,
 ): Promise<Reaction[]> {
   const config = parts.config();

@@ -1,4 +1,5 @@
 import { didYouMean } from "../../data/suggest.ts";
+import { learnFromJob, maskCall, maskReturn } from "../../link/job-secrets.ts";
 import { argumentsOf } from "../../link/link.ts";
 import type { Call, JobResult } from "../../link/link.ts";
 import { argumentList, outcomeOf } from "../../loader/outcome.ts";
@@ -56,13 +57,14 @@ export async function runRunner(
     };
   }
   const jid = newJid();
-  const about = { fun: `runner.${call.fun}`, jid, user: run.user, fun_args: argumentsOf(call) };
+  await learnFromJob({ calls: [call] });
+  const about = { fun: `runner.${call.fun}`, jid, user: run.user, fun_args: argumentsOf(maskCall(call)) };
   master.bus.publish(`salt/run/${jid}/new`, about, run.cause);
   const result = await outcomeOf(call.fun, target, () => target(...argumentList(call)));
   const retcode = result.retcode || run.retcode;
   master.bus.publish(
     `salt/run/${jid}/ret`,
-    { ...about, return: run.confidential ? null : result.return, success: retcode === 0 },
+    { ...about, return: run.confidential ? null : maskReturn([call], result.return), success: retcode === 0 },
     run.cause,
   );
   return { ...result, retcode, out: run.outputter ?? result.out, ...(run.notice && { notice: run.notice }) };

@@ -1,0 +1,55 @@
+import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:crypto";
+import { decode, encode } from "../../data/wire.ts";
+import type { Store, Table } from "./store.ts";
+
+const SEAL_FORMAT = 1;
+const CIPHER = "aes-256-gcm";
+const [NONCE, TAG] = [12, 16];
+
+/**
+ * The store with these tables encrypted under a key derived from `secret`. What another key sealed reads as absent,
+ * so it suits only records that come again by themselves.
+ */
+export function sealing(store: Store, secret: string, names: readonly string[]): Store {
+  const key = Buffer.from(hkdfSync("sha256", secret, "", "brine store", 32));
+  return {
+    table: <T>(name: string) =>
+      names.includes(name) ? sealedTable<T>(store.table(name), key) : store.table<T>(name),
+    close: () => store.close(),
+  };
+}
+
+function sealedTable<T>(table: Table<T | Uint8Array>, key: Buffer): Table<T> {
+  const seal = (value: T): Uint8Array => {
+    const nonce = randomBytes(NONCE);
+    const cipher = createCipheriv(CIPHER, key, nonce);
+    const body = [cipher.update(encode(value)), cipher.final()];
+    return Buffer.concat([Buffer.of(SEAL_FORMAT), nonce, ...body, cipher.getAuthTag()]);
+  };
+  const unseal = (stored: T | Uint8Array | undefined): T | undefined => {
+    if (!(stored instanceof Uint8Array)) return stored;
+    if (stored[0] !== SEAL_FORMAT) return undefined;
+    try {
+      const decipher = createDecipheriv(CIPHER, key, stored.subarray(1, 1 + NONCE));
+      decipher.setAuthTag(stored.subarray(-TAG));
+      return decode(
+        Buffer.concat([decipher.update(stored.subarray(1 + NONCE, -TAG)), decipher.final()]),
+      ) as T;
+    } catch {
+      return undefined;
+    }
+  };
+  return {
+    get: async (name) => unseal(await table.get(name)),
+    put: (name, value) => table.put(name, seal(value)),
+    create: (name, value) => table.create(name, seal(value)),
+    remove: (name) => table.remove(name),
+    keys: (prefix) => table.keys(prefix),
+    async *scan(prefix) {
+      for await (const [name, stored] of table.scan(prefix)) {
+        const value = unseal(stored);
+        if (value !== undefined) yield [name, value];
+      }
+    },
+  };
+}
