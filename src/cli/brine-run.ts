@@ -44,7 +44,7 @@ await runCommand<Flags>(withOutputFlags(withCallFlags(program)), async (flags, a
     call,
     user: currentUser(),
     timeout: flags.timeout,
-    watched: ORCHESTRATIONS.includes(fun),
+    watched: true,
   };
   return withMaster(config, async (master) => {
     let latest = "";

@@ -3,9 +3,11 @@ import { userInfo } from "node:os";
 import { resolve } from "node:path";
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { codeOf, CommandError, messageOf } from "../data/errors.ts";
+import { maskSecrets } from "../data/secrets.ts";
 import { packageVersion } from "../package.ts";
 import { LOG_LEVELS } from "../support/log.ts";
 import type { LogLevel } from "../support/log.ts";
+import { createPrivately } from "../support/private.ts";
 
 /** As Salt's commands exit when they are called wrongly. */
 const USAGE_EXIT = 64;
@@ -29,6 +31,12 @@ export function command(name: string, description: string, examples: string[]): 
     .addOption(new Option("-l, --log-level <level>", "how much to log").choices(LOG_LEVELS))
     .option("--version", "print the version")
     .option("-V, --versions-report", "print the versions of Brine, its libraries and the system")
+    .addOption(
+      new Option("--completion <shell>", "print the script that completes Brine's commands").choices([
+        "bash",
+        "zsh",
+      ]),
+    )
     .addHelpText("after", `\nExamples:\n${examples.map((example) => `  ${example}`).join("\n")}`)
     .exitOverride();
   const finishWith = (text: string): never => {
@@ -64,6 +72,7 @@ export async function runCommand<Flags>(
   program: Command,
   main: (flags: Flags & CommonFlags, args: string[]) => Promise<number>,
 ): Promise<void> {
+  createPrivately();
   // A reader that has seen enough, such as `head`, is no fault.
   for (const stream of [process.stdout, process.stderr]) {
     stream.on("error", (error) => {
@@ -71,8 +80,15 @@ export async function runCommand<Flags>(
     });
   }
   try {
-    const flags = program.parse().opts<Flags & CommonFlags & { versionsReport?: boolean }>();
-    if (flags.versionsReport) process.stdout.write((await import("./versions.ts")).versionsReport());
+    const [first, line, replaced] = process.argv.slice(2);
+    // Before any parsing: the line is half typed, and nothing on it may run.
+    if (first === "--complete")
+      return await (await import("./completion.ts")).complete(program, line, replaced);
+    const flags = program
+      .parse()
+      .opts<Flags & CommonFlags & { versionsReport?: boolean; completion?: "bash" | "zsh" }>();
+    if (flags.completion) process.stdout.write((await import("./completion.ts")).SCRIPTS[flags.completion]);
+    else if (flags.versionsReport) process.stdout.write((await import("./versions.ts")).versionsReport());
     else process.exitCode = await main(flags, program.args);
   } catch (error) {
     process.exitCode = report(program.name(), error);
@@ -85,7 +101,7 @@ function report(name: string, error: unknown): number {
     process.stderr.write(`error: ${error.message} (see ${name} --help)\n`);
     return USAGE_EXIT;
   }
-  process.stderr.write(`${plainly(error)}\n`);
+  process.stderr.write(`${maskSecrets(plainly(error))}\n`);
   return 1;
 }
 

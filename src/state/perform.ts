@@ -27,6 +27,7 @@ export interface Turn {
   isListener: boolean;
   isDry: boolean;
   retry?: Retry;
+  stop?: AbortSignal;
 }
 
 export async function perform(turn: Turn): Promise<StateResult> {
@@ -44,14 +45,27 @@ export async function perform(turn: Turn): Promise<StateResult> {
   const notes: string[] = [];
   let { changes } = latest;
   for (let count = 1; count < attempts && latest.result !== until; count++) {
+    await pause(interval + Math.random() * splay, turn.stop);
+    if (turn.stop?.aborted) break;
     notes.push(
       `Attempt ${count}: Returned a result of "${str(latest.result)}", with the following comment: "${latest.comment}"`,
     );
-    await new Promise<void>((resolve) => after(interval + Math.random() * splay, resolve));
     latest = await once();
     changes = merge(changes, latest.changes);
   }
   return { ...latest, changes, comment: [...notes, latest.comment].join("\n") };
+}
+
+function pause(seconds: number, stop?: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const end = (): void => {
+      clearTimeout(timer);
+      stop?.removeEventListener("abort", end);
+      resolve();
+    };
+    const timer = after(stop?.aborted ? 0 : seconds, end);
+    stop?.addEventListener("abort", end);
+  });
 }
 
 async function attempt(turn: Turn): Promise<StateResult> {

@@ -1,5 +1,6 @@
 // Runs a plan. It needs only the current scope, and takes its state functions from that scope's view.
 import { setImmediate } from "node:timers/promises";
+import { CommandError } from "../data/errors.ts";
 import type { Mapping } from "../data/value.ts";
 import { contextOf, currentScope, withOverlay } from "../loader/scope.ts";
 import type { Overlay } from "../loader/scope.ts";
@@ -22,6 +23,8 @@ export interface Surroundings {
   /** Laid over each state's view. */
   overlay(): Overlay;
   reload(what: (typeof RELOADS)[number]): Promise<void>;
+  /** Once it is aborted, no state starts and none is retried. */
+  readonly stop?: AbortSignal;
 }
 
 /** States that wait for nothing must still let other jobs and minions have the process. */
@@ -72,11 +75,13 @@ class Run {
     let verdict: Verdict | undefined;
     let result: StateResult;
     try {
+      const { stop } = this.surroundings;
+      if (stop?.aborted) throw new CommandError("Not attempted, because the run was interrupted.");
       settings = settingsOf(state);
       isDry ||= settings.test === true;
       verdict = decide(isDry);
       if ("triggers" in verdict) {
-        const turn = { state, triggers: verdict.triggers, isListener, isDry, retry: settings.retry };
+        const turn = { state, triggers: verdict.triggers, isListener, isDry, retry: settings.retry, stop };
         const opts = { saltenv: settings.saltenv ?? state.env, test: isDry };
         result = await withOverlay({ ...this.surroundings.overlay(), opts }, () => perform(turn));
         if (!isDry) result = await this.reloading(settings, result);

@@ -34,7 +34,8 @@ export function grouped(data: Value, options: OutputOptions): string {
 
 function show({ ids, result, failed }: Group, options: OutputOptions): string {
   const count = `${ids.length} device${ids.length === 1 ? "" : "s"}`;
-  const heading = `${ids.join(", ")} (${count}${failed ? ", failed" : ""}):`;
+  const isUntouched = typeof result === "string" && result.startsWith("Not attempted, because ");
+  const heading = `${ids.join(", ")} (${count}${failed ? (isUntouched ? ", not attempted" : ", failed") : ""}):`;
   const states = statesOf(result);
   const body = states?.length
     ? stateLines(count, states, options, false)

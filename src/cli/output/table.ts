@@ -14,6 +14,7 @@ const MAX_PADDING = 100;
 export function table(data: Value, options: OutputOptions): string {
   const rows = rowsOf(data);
   if (!rows) return nested(data, options);
+  if (rows.length === 0) return "";
   const columns = [...new Set(rows.flatMap((row) => [...row.keys()]))];
   const lines = [
     columns.map((name) => cell(name).toUpperCase()),

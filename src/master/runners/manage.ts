@@ -1,6 +1,10 @@
+import { ArgumentError } from "../../data/errors.ts";
+import { didYouMean } from "../../data/suggest.ts";
+import { mapping } from "../../data/value.ts";
 import { fn } from "../../loader/signature.ts";
 import type { ParameterValues } from "../../loader/parameters.ts";
 import { TARGET_TYPES } from "../../target/index.ts";
+import { describeDevices, DEVICE_STATES } from "./devices.ts";
 import type { Runner } from "./runner.ts";
 
 const params = {
@@ -9,7 +13,8 @@ const params = {
   timeout: { type: "number", default: null, min: 0 },
 } as const;
 
-export const manage: Runner = ({ master, timeout: usualTimeout }) => {
+export const manage: Runner = (run) => {
+  const { master, timeout: usualTimeout } = run;
   const status = async ({
     tgt,
     tgt_type,
@@ -21,6 +26,28 @@ export const manage: Runner = ({ master, timeout: usualTimeout }) => {
     return { up: matched.filter(isUp), down: matched.filter((id) => !isUp(id)) };
   };
   return {
+    devices: fn(
+      {
+        doc:
+          "Each device's state, since when and why, its OS and version, and its last pillar refresh. It includes minions " +
+          "that are away, and touches no device. `state` keeps only those states.",
+        example: "brine-run manage.devices 'lon-*' state=down,auth_failed,away",
+        params: { ...params, state: "names?" },
+        outputter: "table",
+      },
+      async ({ state, timeout, ...target }) => {
+        const slip = state?.find((each) => !DEVICE_STATES.includes(each));
+        if (slip !== undefined)
+          throw new ArgumentError(
+            `'state' takes ${DEVICE_STATES.join(", ")}.${didYouMean(slip, DEVICE_STATES)}`,
+          );
+        const rows = await describeDevices(master, target, timeout ?? usualTimeout);
+        const kept = rows.filter(([, row]) => state?.includes(String(row.state)) ?? true);
+        if (kept.length === 0)
+          run.notice = rows.length === 0 ? "No minions matched the target." : "No device is in such a state.";
+        return mapping(kept);
+      },
+    ),
     status: fn(
       { doc: "Which minions are up and which are down. Up means that the device itself answered.", params },
       status,

@@ -7,11 +7,13 @@ import { fn } from "../../loader/signature.ts";
 import type { NearNumber } from "../../render/pipeline.ts";
 import { TARGET_TYPES } from "../../target/index.ts";
 import type { PillarRequest } from "../pillar/compile.ts";
+import { pillarDiff } from "./pillar-diff.ts";
 import type { Runner } from "./runner.ts";
 
 const SECRET_KEY = /pass|secret|token|key|psk|community|pin\b/i;
 
-export const pillar: Runner = ({ master }) => {
+export const pillar: Runner = (run) => {
+  const { master } = run;
   const compile = (id: string, request: Partial<PillarRequest>, grains: Mapping = {}): Promise<Mapping> => {
     const facts = master.minions.factsOf(id);
     return master.pillars.compile({
@@ -29,6 +31,8 @@ export const pillar: Runner = ({ master }) => {
       },
       ({ minion, pillarenv, grains }) => compile(minion, { pillarenv }, grains),
     ),
+
+    diff: pillarDiff(run),
 
     check: fn(
       {

@@ -13,6 +13,8 @@ export interface Run extends Caller {
   readonly cause?: Cause;
   /** Takes a line on how long work is going, if somebody is watching. */
   readonly onStatus?: (status: string) => void;
+  /** How many orchestrations it runs inside. */
+  readonly nesting?: number;
   retcode: number;
   outputter?: string;
   /** For the operator, beside the result. */

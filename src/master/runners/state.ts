@@ -1,9 +1,34 @@
 import { globMatch } from "../../data/glob.ts";
 import { dumpJson } from "../../data/json.ts";
 import { fn } from "../../loader/signature.ts";
-import type { Runner } from "./runner.ts";
+import type { Run, Runner } from "./runner.ts";
+
+function orchestration(run: Run, doc: string): ReturnType<Runner>[string] {
+  return fn(
+    {
+      doc,
+      example: "brine-run state.orchestrate orch.upgrade pillar='{site: lon}' test=True",
+      params: {
+        mods: "names",
+        saltenv: { type: "text", default: "base" },
+        test: "boolean?",
+        exclude: "any?",
+        pillar: "mapping?",
+        pillarenv: "text?",
+        master_pillar: { type: "boolean", default: true },
+      },
+      outputter: "highstate",
+    },
+    async (request) => (await import("../orchestration/orchestrate.ts")).orchestrate(run, request),
+  );
+}
 
 export const state: Runner = (run) => ({
+  orchestrate: orchestration(
+    run,
+    "Runs SLS files on the master. Their steps are salt.state, salt.function, salt.runner and salt.wait_for_event.",
+  ),
+  orch: orchestration(run, "The same as state.orchestrate."),
   event: fn(
     {
       doc: "Prints the master's events as they happen, a tag and JSON a line, until `count` of them have matched.",

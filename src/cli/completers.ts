@@ -1,0 +1,77 @@
+// What each command offers in completion beyond its flags, mostly by asking the master.
+import { loadMasterConfig } from "../config/master.ts";
+import type { Mapping } from "../data/value.ts";
+import type { JobResult } from "../link/link.ts";
+import { currentUser } from "./command.ts";
+import { withMaster } from "./master-socket.ts";
+import { targetOf } from "./target-flags.ts";
+
+/** What a command knows beyond its flags. */
+export interface Completer {
+  /** The candidates for the next positional word, after `args`. */
+  args?(args: string[], flags: TypedFlags): Promise<string[]>;
+  /** The candidates for the value of the flag with this long name. */
+  value?(flag: string, flags: TypedFlags): Promise<string[]>;
+}
+
+/** The flags on the line so far, by the names that the command reads them under. */
+export type TypedFlags = Record<string, string | true> & { configDir: string };
+
+const EVERYONE = { tgt: "*", tgt_type: "glob" };
+
+function ask<T>({ configDir }: TypedFlags, operation: string, body: object): Promise<T> {
+  return withMaster(loadMasterConfig(configDir), (master) => master.call<T>(operation, body));
+}
+
+function minionIds(flags: TypedFlags): Promise<string[]> {
+  return ask(flags, "match", EVERYONE);
+}
+
+const completeJob: Completer = {
+  async args([tgt, fun, ...rest], flags) {
+    const target = targetOf(tgt ?? "", flags as { delimiter?: string });
+    if (tgt !== undefined)
+      return fun === undefined || (fun === "sys.doc" && rest.length === 0)
+        ? ask(flags, "functions", target)
+        : [];
+    if (target.tgt_type === "nodegroup") return Object.keys(loadMasterConfig(flags.configDir).nodegroups);
+    return ["glob", "list", "compound"].includes(target.tgt_type) ? minionIds(flags) : [];
+  },
+};
+
+const completeRunner: Completer = {
+  async args([fun, ...rest], flags) {
+    const call = { fun: "doc.runner", arg: [fun ?? ""] };
+    const docs = (await ask<JobResult>(flags, "run", { call, user: currentUser() })).return as Mapping;
+    if (fun === undefined) return Object.keys(docs);
+    // Its documentation begins with its signature.
+    return rest.length === 0 && /^[^(]+\((tgt|minion|id)\b/.test(String(docs[fun])) ? minionIds(flags) : [];
+  },
+};
+
+const completeKey: Completer = {
+  async value(flag, flags) {
+    if (!["--accept", "--reject", "--delete", "--print", "--finger"].includes(flag)) return [];
+    const keys = await ask<{ id: string; state: string }[]>(flags, "list-keys", {});
+    return keys.filter(({ state }) => flag !== "--accept" || state !== "accepted").map(({ id }) => id);
+  },
+};
+
+/** On the master's machine. Elsewhere the proxy's id is in its config, and only flags are offered. */
+const completeMinion: Completer = {
+  value: async (flag, flags) => (flag === "--proxyid" ? minionIds(flags) : []),
+  async args([fun], flags) {
+    const target = typeof flags.proxyid === "string" ? { tgt: [flags.proxyid], tgt_type: "list" } : EVERYONE;
+    return fun === undefined ? ask(flags, "functions", target) : [];
+  },
+};
+
+export const COMPLETERS: Record<string, Completer> = {
+  brine: completeJob,
+  "brine-call": completeMinion,
+  "brine-key": completeKey,
+  "brine-lab": { args: async (args) => (args.length === 0 ? ["tour", "up"] : []) },
+  "brine-master": {},
+  "brine-proxy": { value: completeMinion.value },
+  "brine-run": completeRunner,
+};

@@ -1,0 +1,69 @@
+import { setImmediate } from "node:timers/promises";
+import { CommandError, messageOf } from "../../data/errors.ts";
+import { sortedNaturally } from "../../data/key-order.ts";
+import { maskSecrets } from "../../data/secrets.ts";
+import { mapping } from "../../data/value.ts";
+import type { Mapping, Value } from "../../data/value.ts";
+import { fn } from "../../loader/signature.ts";
+import type { Declared } from "../../loader/signature.ts";
+import { TARGET_TYPES } from "../../target/index.ts";
+import type { Master } from "../master.ts";
+import { pillarDifference } from "../pillar/difference.ts";
+import type { Run } from "./runner.ts";
+
+export function pillarDiff(run: Run): Declared<Mapping> {
+  return fn(
+    {
+      doc:
+        "What saltutil.refresh_pillar would change on each matching minion, with secrets masked. It changes nothing, and " +
+        "leaves out the minions that would stay as they are.",
+      example: "brine-run pillar.diff 'r*' --out=grouped",
+      params: {
+        tgt: { type: "text", default: "*" },
+        tgt_type: { type: "text", default: "glob", choices: TARGET_TYPES },
+        pillarenv: "text?",
+      },
+    },
+    async ({ pillarenv, ...target }) => {
+      const { matched, unknown } = run.master.jobs.match(target);
+      if (matched.length === 0) throw new CommandError("no accepted minion matches the target");
+      const ids = sortedNaturally([...matched, ...unknown]);
+      const found: [string, Value][] = [];
+      let faults = 0;
+      for (const [done, id] of ids.entries()) {
+        if (run.gone.aborted) break;
+        if (done % 50 === 0) run.onStatus?.(`${done} of ${ids.length} compared, ${found.length} differ`);
+        try {
+          const changes = await changesOf(run.master, id, pillarenv);
+          if (Object.keys(changes).length > 0) found.push([id, changes]);
+        } catch (error) {
+          faults++;
+          found.push([id, { result: false, comment: maskSecrets(messageOf(error)) }]);
+        }
+        // Pillar that is cached compiles without a pause, and the master has other work.
+        await setImmediate();
+      }
+      run.retcode = faults > 0 ? 1 : 0;
+      run.notice = `A refresh would change ${found.length - faults} of ${ids.length} minion(s)${faults > 0 ? `; ${faults} failed` : ""}.`;
+      return mapping(found);
+    },
+  );
+}
+
+async function changesOf(
+  { keys, minions, pillars }: Master,
+  id: string,
+  pillarenv?: string,
+): Promise<Mapping> {
+  if (!keys.isAccepted(id)) throw new CommandError("The master has accepted no key for this id.");
+  const { grains, pillar: inEffect } = minions.candidate(id);
+  const facts = minions.factsOf(id);
+  const fresh = await pillars.compile({ id, grains, pillarenv: pillarenv ?? facts?.pillarenv });
+  const changes = pillarDifference(inEffect, fresh);
+  if (Object.keys(changes).length === 0) return changes;
+  // A minion whose settings work refuses pillar that would break them.
+  const problem = await pillars.proxyProblem(id, grains, fresh);
+  if (problem !== undefined && (await pillars.proxyProblem(id, grains, inEffect)) === undefined)
+    throw new CommandError(`The minion would refuse this pillar: ${problem}`);
+  return changes;
+}
