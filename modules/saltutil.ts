@@ -144,3 +144,46 @@ export const find_job = fn(
       .runningJobs()
       .find((job) => job.jid === jid) ?? {},
 );
+
+const SIGNALS: Record<number, string> = { 2: "SIGINT", 9: "SIGKILL", 15: "SIGTERM" };
+
+/** A job is no process here, so each of the signals that would end one ends it in the same way. */
+function signal(jid: string, sig: number): string {
+  if (!SIGNALS[sig]) throw new CommandError(`a job can only be ended, with signal 2, 9 or 15; not ${sig}`);
+  const wasRunning = currentMinion().terminateJob(jid, `an operator sent it ${SIGNALS[sig]}`);
+  return wasRunning ? `Signal ${sig} sent to job ${jid} at pid ${process.pid}` : "";
+}
+
+function signalAll(sig: number): string[] {
+  return currentMinion()
+    .runningJobs()
+    .map(({ jid }) => signal(String(jid), sig))
+    .filter(Boolean);
+}
+
+export const term_job = fn(
+  {
+    doc:
+      "Ends a job: it fails at once, and sends nothing more to the device. If it had the session, that is closed, " +
+      "and the next call logs in again. Returns '' if the job is not running.",
+    example: "brine r1 saltutil.term_job 20270104120000123456",
+    params: { jid: "text" },
+  },
+  ({ jid }) => signal(jid, 15),
+);
+
+export const kill_job = fn({ doc: "The same as term_job.", params: { jid: "text" } }, ({ jid }) =>
+  signal(jid, 9),
+);
+
+export const signal_job = fn(
+  {
+    doc: "As term_job, for signal 2, 9 or 15. Any other is refused.",
+    params: { jid: "text", sig: "integer" },
+  },
+  ({ jid, sig }) => signal(jid, sig),
+);
+
+export const term_all_jobs = fn({ doc: "As term_job, for every running job." }, () => signalAll(15));
+
+export const kill_all_jobs = fn({ doc: "The same as term_all_jobs." }, () => signalAll(9));

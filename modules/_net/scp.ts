@@ -8,6 +8,7 @@ import {
   fileServer,
   fn,
   getFiles,
+  jobSignal,
   parseSaltUrl,
   putFiles,
 } from "brine";
@@ -96,7 +97,7 @@ async function prepare(
   const port = args.port ?? (login.port === NETCONF_PORT ? 22 : login.port);
   const { recursive, preserve_times: preserveTimes, protocol } = args;
   return [
-    { ...login, port, connectTimeout: args.timeout ?? login.connectTimeout },
+    { ...login, signal: jobSignal(), port, connectTimeout: args.timeout ?? login.connectTimeout },
     { recursive, preserveTimes, protocol, timeout: args.socket_timeout ?? login.timeout },
   ];
 }

@@ -6,13 +6,25 @@ import type { Command } from "commander";
 import type { CommonConfig } from "../config/common.ts";
 import { codeOf, CommandError } from "../data/errors.ts";
 import { scopeIfAny } from "../loader/scope.ts";
+import { failOwnerOf } from "../loader/stray-errors.ts";
 import { traceOf } from "../loader/trace.ts";
-import { log, logger, setLogLevel, setLogSink } from "../support/log.ts";
+import {
+  log,
+  LOG_FORMATS,
+  logger,
+  logToStderr,
+  setLogFormat,
+  setLogLevel,
+  setLogSink,
+} from "../support/log.ts";
+import type { LogFormat } from "../support/log.ts";
+import { closeOpenFolders } from "../support/private.ts";
 import { UsageError } from "./command.ts";
 import type { CommonFlags } from "./command.ts";
 
 export interface DaemonFlags extends CommonFlags {
   logFile?: string;
+  logFormat?: LogFormat;
 }
 
 const STOP_SECONDS = 20;
@@ -20,6 +32,7 @@ const STOP_SECONDS = 20;
 export function withDaemonFlags(program: Command): Command {
   return program
     .option("--log-file <file>", "log there, as well as to stderr")
+    .addOption(new Option("--log-format <format>", "json gives one object a line").choices(LOG_FORMATS))
     .addOption(new Option("-d, --daemon").hideHelp())
     .on("option:daemon", () => {
       throw new UsageError(
@@ -30,20 +43,25 @@ export function withDaemonFlags(program: Command): Command {
 
 export function startLogging(config: CommonConfig, flags: DaemonFlags): void {
   setLogLevel(flags.logLevel ?? config.log_level);
+  setLogFormat(flags.logFormat ?? config.log_format);
   const file = flags.logFile ?? config.log_file;
   if (file) logAlsoTo(file);
   for (const warning of config.warnings) log.warning(warning);
+  for (const folder of closeOpenFolders(config.root_dir))
+    log.warning(`${folder} was open to other users, and is now closed to them.`);
 }
 
 /** A stray error in one module's timer or promise is that minion's, and must not end its neighbours' sessions. */
 export function surviveStrayErrors(): void {
   const blame = logger(() => scopeIfAny()?.runtime.id);
-  process.on("uncaughtException", (error) =>
-    blame.error(`An error was thrown outside any job: ${traceOf(error)}`),
-  );
-  process.on("unhandledRejection", (error) =>
-    blame.error(`A promise failed that nothing awaited: ${traceOf(error)}`),
-  );
+  process.on("uncaughtException", (error) => {
+    blame.error(`An error was thrown outside any job: ${traceOf(error)}`);
+    failOwnerOf("a timer or callback threw", error);
+  });
+  process.on("unhandledRejection", (error) => {
+    blame.error(`A promise failed that nothing awaited: ${traceOf(error)}`);
+    failOwnerOf("a promise failed that nothing awaited", error);
+  });
 }
 
 /** Runs what `start` starts until SIGTERM or SIGINT, stops it, and ends the process. */
@@ -77,7 +95,7 @@ function logAlsoTo(file: string): void {
     throw new CommandError(`The log file ${file} cannot be written (${codeOf(error)}); correct log_file.`);
   }
   setLogSink((line) => {
-    process.stderr.write(line);
+    logToStderr(line);
     try {
       append(line);
     } catch {

@@ -27,6 +27,7 @@ const PROXY_SETTINGS = {
   mine_interval: "number?",
   grains_refresh_every: "number?",
   pillar_raise_on_missing: { type: "boolean", default: false },
+  job_timeout: { type: "number", default: 14_400, min: 0 },
   proxy_keep_alive: { type: "boolean", default: true },
   proxy_keep_alive_interval: { type: "number", default: 1, min: 0.001 },
   proxy_retry_max_seconds: { type: "number", default: 120, min: 0.1 },

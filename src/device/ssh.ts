@@ -12,7 +12,13 @@ export { DEFAULT_CONNECT_TIMEOUT, SshConnection } from "./ssh/connection.ts";
 /** Connects and logs in. The host key is checked, and pinned at first contact, before any credential is sent. */
 export async function connectSsh(login: SshLogin): Promise<SshConnection> {
   const nextMethod = await planLogin(login);
-  return reach(login, { ...(await trustFor(login)), username: login.username, nextMethod });
+  const { signal } = login;
+  signal?.throwIfAborted();
+  const connection = await reach(login, { ...(await trustFor(login)), username: login.username, nextMethod });
+  if (signal?.aborted) await connection.close();
+  signal?.throwIfAborted();
+  signal?.addEventListener("abort", () => void connection.close());
+  return connection;
 }
 
 export async function repinHostKey(target: SshTarget, fingerprint?: string): Promise<HostKeyChange> {

@@ -35,6 +35,8 @@ export interface SshLogin extends SshTarget {
   agent?: string;
   /** Of the agent's keys, offer only those of `keyFiles`. */
   identitiesOnly?: boolean;
+  /** Closes the connection when it aborts. */
+  signal?: AbortSignal;
 }
 
 /** What an ssh_config file says of one host. */

@@ -43,6 +43,9 @@ export interface JobScope {
   notice?: string;
   /** `required` while a writing function may run only inside a transaction, and none is open. */
   transaction?: Transaction | "required";
+  /** Why the job was ended from outside, once it has been. */
+  terminated?: string;
+  onTerminated?: Set<(reason: string) => void>;
 }
 
 /** What a proxy module's `begin_transaction` returns. Exactly one of `commit` and `discard` is called. */
@@ -124,6 +127,8 @@ export interface MinionControl {
   /** Adds a config to this minion's history on the master. */
   saveBackup(backup: BackupRequest): Promise<BackupOutcome>;
   runningJobs(): Mapping[];
+  /** Ends a running job, which fails with `reason`. Says whether there was one. */
+  terminateJob(jid: string, reason: string): boolean;
   /** Resolves to whether the master has it. If not, it is sent when the master is back. */
   fireEvent(tag: string, data: Value): Promise<boolean>;
 }

@@ -33,6 +33,8 @@ export interface Scope {
   readonly turn?: object;
   /** Inside `init()`: reports that the session being opened has ended. */
   readonly sessionLost?: (reason: string) => void;
+  /** Inside `init()`, and all that it starts: gives that session up, even if it has not opened yet. */
+  readonly sessionFault?: (reason: string) => void;
 }
 
 const storage = new AsyncLocalStorage<Scope | undefined>();

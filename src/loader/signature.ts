@@ -6,6 +6,7 @@ import { readArgument } from "../render/arguments.ts";
 import { convertParameter, parameter } from "./parameters.ts";
 import type { Parameter, ParameterSpec, ParameterValues } from "./parameters.ts";
 import { withOverlay } from "./scope.ts";
+import { checkNotTerminated } from "./termination.ts";
 import { checkMayWrite } from "./transaction.ts";
 
 export interface Declaration<P = Record<string, ParameterSpec>> {
@@ -69,6 +70,7 @@ export function fn<const P extends Record<string, ParameterSpec> = Record<never,
 
 /** Calls either kind of function, declared or plain. */
 export async function invoke(target: ModuleFunction, args: unknown[]): Promise<unknown> {
+  checkNotTerminated();
   if (target.signature) return target(...args);
   const { positions, keywords } = separate(args);
   if (keywords.size > 0) {

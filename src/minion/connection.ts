@@ -1,7 +1,9 @@
 import type { ProxyConfig } from "../config/proxy.ts";
 import { AuthError, CommandError, ConfigError } from "../data/errors.ts";
+import { maskSecrets } from "../data/secrets.ts";
 import type { Device, DeviceStatus, Runtime } from "../loader/runtime.ts";
 import { runInScope } from "../loader/scope.ts";
+import { checkNotTerminated, unlessTerminated } from "../loader/termination.ts";
 import { explain } from "../loader/trace.ts";
 import type { Logger } from "../support/log.ts";
 import { Queue } from "../support/queue.ts";
@@ -28,6 +30,7 @@ const RETRY_FIRST_SECONDS = 1;
 const STEADY_SECONDS = 30;
 /** The waits after the first and second refusal. After the third, only a change or an operator tries again. */
 const REFUSAL_WAITS_SECONDS = [300, 1800];
+const GRAINS_SECONDS = 600;
 const MAX_QUEUED_CALLS = 1000;
 
 const COMPLAINTS: Record<State, string> = {
@@ -69,7 +72,7 @@ export class Connection implements Device {
     const next_retry = nextRetry === undefined ? null : new Date(nextRetry).toISOString();
     return {
       state,
-      reason,
+      reason: reason && maskSecrets(reason),
       since: new Date(this.since).toISOString(),
       connects: this.owner.connects,
       next_retry,
@@ -82,6 +85,7 @@ export class Connection implements Device {
   }
 
   async use<T>(work: (session: unknown) => T | Promise<T>): Promise<T> {
+    checkNotTerminated();
     const held = Session.heldTurn(this);
     if (held) return held.queue.run(() => held.session.take(work));
     if (this.session?.isOpeningHere)
@@ -93,9 +97,9 @@ export class Connection implements Device {
     }
     if (!this.isUsable) throw this.unusable();
     return this.queue.run(async () => {
-      const session = await this.ready();
+      const session = await unlessTerminated(() => this.ready());
       try {
-        return await session.take(work);
+        return await session.hold(work, this.owner.config.job_timeout);
       } catch (error) {
         await session.check();
         throw error;
@@ -109,6 +113,7 @@ export class Connection implements Device {
     if (this.endpoint.problem !== undefined) return;
     await this.queue.run(async () => {
       await this.attempt;
+      checkNotTerminated();
       clearTimeout(this.timer);
       this.enter("connecting", null);
       await this.session?.close("it was closed to reconnect");
@@ -212,7 +217,7 @@ export class Connection implements Device {
     else if (this.retired === undefined) {
       this.enter("connecting", this.reason);
       await session
-        .take(() => owner.afterLogin())
+        .hold(() => owner.afterLogin(), GRAINS_SECONDS, "reading the grains")
         .catch((error: unknown) => owner.log.warning(explain(error)));
     }
     if (session.ended !== undefined)

@@ -1,6 +1,9 @@
+import type { ProxyConfig } from "../config/proxy.ts";
 import { messageOf } from "../data/errors.ts";
+import { maskSecrets } from "../data/secrets.ts";
 import { mapping } from "../data/value.ts";
 import type { Mapping } from "../data/value.ts";
+import { describeJob, learnFromJob, maskJob, maskReports } from "../link/job-secrets.ts";
 import { describeCalls } from "../link/link.ts";
 import type { Call, Job, JobResult } from "../link/link.ts";
 import { execute } from "../loader/executors.ts";
@@ -8,13 +11,18 @@ import { argumentList, outcomeOf } from "../loader/outcome.ts";
 import type { JobScope, Runtime, View } from "../loader/runtime.ts";
 import { runAsJob, scopeIfAny } from "../loader/scope.ts";
 import { invoke } from "../loader/signature.ts";
-import { within } from "../support/time.ts";
+import { isLogged, logger } from "../support/log.ts";
+import { checkNotTerminated, terminate, unlessTerminated } from "../loader/termination.ts";
+import { after, within } from "../support/time.ts";
 import type { Connection } from "./connection.ts";
 
 export interface JobOwner extends Runtime {
   readonly view: View & { device: Connection };
   /** Resolves when the minion has its first pillar and code. */
   readonly started: Promise<void>;
+  readonly config: ProxyConfig;
+  /** A function from a user's file is about to run. */
+  enteringUsersCode(fun: string): void;
 }
 
 interface Running {
@@ -22,13 +30,18 @@ interface Running {
   scope: JobScope;
   /** Lets go of the connections that the job has used. */
   releases: (() => void)[];
-  /** Gives the job an outcome now, whatever its function goes on to do. */
-  cutShort(reason: string): void;
   finished: Promise<JobResult>;
+  /** It is only being delivered now. */
+  hasOutcome?: boolean;
 }
 
-/** These tell a waiting master that a job is alive, so they wait for nothing. */
-const URGENT = new Set(["saltutil.find_job", "saltutil.running"]);
+/** These tell a waiting master that a job is alive, or end one, so they wait for nothing. */
+const URGENT = new Set(
+  ["find_job", "running", "signal_job", "term_job", "kill_job", "term_all_jobs", "kill_all_jobs"].map(
+    (name) => `saltutil.${name}`,
+  ),
+);
+const STOPPED = "the proxy stopped while this job ran";
 const MAX_RUNNING = 10_000;
 
 /** The one path of a job on a minion, whether the master or `brine-call` sent it. */
@@ -42,15 +55,31 @@ export class JobRunner {
   run(job: Job, deliver?: (result: JobResult) => Promise<void>): Promise<JobResult> {
     const scope: JobScope = { jid: job.jid, view: undefined };
     const releases: (() => void)[] = [];
-    let cutShort = (_: string): void => {};
-    const cut = new Promise<JobResult>((resolve) => (cutShort = (reason) => resolve(failure(reason))));
-    const finished = Promise.race([this.execute(job, scope, releases), cut]).then(async (result) => {
-      await deliver?.(result);
-      this.running.delete(job.jid);
-      return result;
-    });
-    this.running.set(job.jid, { job, scope, releases, cutShort, finished });
+    const seconds = this.owner.config.job_timeout;
+    const expire = (): void => terminate(scope, `it was still running after ${seconds} s (job_timeout)`);
+    const timer = seconds > 0 ? after(seconds, expire) : undefined;
+    const finished = unlessTerminated(() => this.execute(job, scope, releases), undefined, scope)
+      .catch((error: unknown) => failure(endingOf(job, scope) ?? messageOf(error)))
+      .then(async (result) => {
+        clearTimeout(timer);
+        entry.hasOutcome = true;
+        scope.view = undefined;
+        for (const release of releases) release();
+        await deliver?.(result);
+        this.running.delete(job.jid);
+        return result;
+      });
+    const entry: Running = { job, scope, releases, finished };
+    this.running.set(job.jid, entry);
     return finished;
+  }
+
+  /** Gives the job its outcome now, whatever its function goes on to do. False if it has one already. */
+  terminate(jid: string, reason: string): boolean {
+    const entry = this.running.get(jid);
+    if (!entry || entry.hasOutcome) return false;
+    terminate(entry.scope, reason);
+    return true;
   }
 
   /** The jobs at work, other than the one that asks. */
@@ -58,7 +87,8 @@ export class JobRunner {
     const asking = scopeIfAny()?.job;
     return [...this.running.values()]
       .filter(({ scope }) => scope !== asking)
-      .map(({ job: { calls, ...job } }) => ({
+      .map(({ job }) => maskJob(job))
+      .map(({ calls, ...job }) => ({
         ...job,
         ...describeCalls(calls),
         id: this.owner.id,
@@ -81,8 +111,7 @@ export class JobRunner {
     const all = (): Promise<unknown> =>
       Promise.all([...this.running.values()].map(({ finished }) => finished));
     await within(seconds, "", all()).catch(() => {});
-    for (const { cutShort } of this.running.values())
-      cutShort("the proxy stopped while this job ran; its outcome is unknown");
+    for (const jid of this.running.keys()) this.terminate(jid, STOPPED);
     await within(1, "", all()).catch(() => {});
   }
 
@@ -91,22 +120,18 @@ export class JobRunner {
     const isUrgent = calls.every((call) => URGENT.has(call.fun));
     if (!isUrgent && this.running.size >= MAX_RUNNING)
       return failure(`${MAX_RUNNING} jobs are running already; this one was not run`);
-    await (isUrgent ? undefined : this.owner.started);
+    await (isUrgent ? undefined : Promise.all([this.owner.started, learnFromJob(job)]));
+    if (!isUrgent && isLogged("debug")) logger(() => this.owner.id).debug(describeJob(job));
     if (!isUrgent && this.refusal) return failure(this.refusal);
+    checkNotTerminated(scope);
     scope.view = this.owner.view;
     releases.push(this.owner.view.device.retain());
-    try {
-      const results: [string, JobResult][] = [];
-      await runAsJob(this.owner, scope, async () => {
-        for (const call of calls)
-          results.push([call.fun, await this.call(call, scope, isUrgent ? undefined : job)]);
-      });
-      return results[0] && results.length === 1 ? results[0][1] : combined(results);
-    } catch (error) {
-      return failure(messageOf(error));
-    } finally {
-      for (const release of releases) release();
-    }
+    const results: [string, JobResult][] = [];
+    await runAsJob(this.owner, scope, async () => {
+      for (const call of calls)
+        results.push([call.fun, await this.call(call, scope, isUrgent ? undefined : job)]);
+    });
+    return results[0] && results.length === 1 ? results[0][1] : combined(results);
   }
 
   /** With no `job`, no executor comes between. */
@@ -115,16 +140,33 @@ export class JobRunner {
     const target = functions.find("modules", call.fun);
     if (!target) return { return: functions.whyNot("modules", call.fun), retcode: 1, success: false };
     scope.retcode = undefined;
+    const module = functions.module("modules", call.fun.slice(0, call.fun.lastIndexOf(".")));
+    const isUsers = module?.file.startsWith("salt://") === true;
+    if (isUsers) this.owner.enteringUsersCode(call.fun);
     const result = await outcomeOf(call.fun, target, () =>
       job ? execute(target, call, job) : invoke(target, argumentList(call)),
     );
+    // Node reports a promise that nothing awaited only now, and it must fail the job that left it.
+    if (isUsers) await new Promise(setImmediate);
     const { retcode, notice } = scope;
-    return { ...result, retcode: retcode || result.retcode, ...(notice !== undefined && { notice }) };
+    const outcome = { ...result, retcode: retcode || result.retcode };
+    return {
+      ...outcome,
+      return: maskReports(call, outcome),
+      ...(notice !== undefined && { notice: maskSecrets(notice) }),
+    };
   }
 }
 
+function endingOf({ calls }: Job, { terminated }: JobScope): string | undefined {
+  if (terminated === undefined) return undefined;
+  if (terminated === STOPPED) return `${STOPPED}; its outcome is unknown`;
+  const names = calls.map(({ fun }) => fun).join(", ");
+  return `${names} was ended: ${terminated}. What it had sent to the device by then may have taken effect.`;
+}
+
 function failure(reason: string): JobResult {
-  return { return: `ERROR: ${reason}`, retcode: 1, success: false };
+  return { return: `ERROR: ${maskSecrets(reason)}`, retcode: 1, success: false };
 }
 
 function combined(results: [string, JobResult][]): JobResult {

@@ -51,6 +51,8 @@ export interface MinionSettings {
   lazy?: boolean;
   /** Brings what the process derives from this minion's context up to date. */
   onSwap?(minion: Minion): Promise<void>;
+  /** Lets a supervisor name the culprit, should the function never yield. */
+  onUsersCode?(id: string, fun: string): void;
 }
 
 const STOP_GRACE_SECONDS = 5;
@@ -233,6 +235,14 @@ export class Minion implements MinionControl, ConnectionOwner, UpdateOwner, Rout
 
   runningJobs(): Mapping[] {
     return this.jobs.list();
+  }
+
+  terminateJob(jid: string, reason: string): boolean {
+    return this.jobs.terminate(jid, reason);
+  }
+
+  enteringUsersCode(fun: string): void {
+    this.settings.onUsersCode?.(this.id, fun);
   }
 
   fireEvent(tag: string, data: Value): Promise<boolean> {

@@ -3,10 +3,11 @@ import { optsOf } from "../loader/dunders.ts";
 import type { LoadedModule } from "../loader/generation.ts";
 import type { Runtime } from "../loader/runtime.ts";
 import { currentScope, runInScope, scopeIfAny } from "../loader/scope.ts";
+import { unlessTerminated } from "../loader/termination.ts";
 import { explain } from "../loader/trace.ts";
 import type { Logger } from "../support/log.ts";
 import { Queue } from "../support/queue.ts";
-import { within } from "../support/time.ts";
+import { after, within } from "../support/time.ts";
 
 const INIT_SECONDS = 600;
 const ALIVE_SECONDS = 60;
@@ -30,6 +31,7 @@ export class Session {
   ended?: string;
   private value: unknown;
   private opening = true;
+  private failOpening?: (error: Error) => void;
 
   constructor(
     /** The connection that it belongs to. */
@@ -55,12 +57,13 @@ export class Session {
   /** Runs `init()` outside any job, so that what it starts follows the minion's current context. */
   async open(): Promise<void> {
     const { runtime } = this;
-    const init = runInScope({ runtime, sessionLost: this.lose }, async () =>
+    const init = runInScope({ runtime, sessionLost: this.lose, sessionFault: this.fault }, async () =>
       this.module.functions.get("init")?.(optsOf(runtime)),
     );
     const opened = init.then((value) => void (this.value = value));
+    const lost = new Promise<never>((_, reject) => (this.failOpening = reject));
     try {
-      await within(INIT_SECONDS, "init()", opened);
+      await within(INIT_SECONDS, `init() of ${this.module.file}`, Promise.race([opened, lost]));
     } catch (error) {
       this.ended ??= "it did not open";
       opened.then(
@@ -70,6 +73,7 @@ export class Session {
       throw error;
     } finally {
       this.opening = false;
+      this.failOpening = undefined;
     }
   }
 
@@ -89,6 +93,29 @@ export class Session {
       await turn.queue.drained();
       turn.ended = true;
     }
+  }
+
+  /**
+   * As `take`, for work that may have to be left behind: when its job is terminated, or if it is no job's, after
+   * `seconds`. The session is then given up, so that nothing more is written and no stale reply is read.
+   */
+  hold<T>(work: (value: unknown) => T | Promise<T>, seconds: number, what = "a call"): Promise<T> {
+    const { job } = currentScope();
+    if (job?.jid !== undefined && job.view) {
+      const abandon = (): void => this.lose(`the job ${job.jid} was ended while it had the session`);
+      return unlessTerminated(() => this.take(work), abandon);
+    }
+    return new Promise((resolve, reject) => {
+      const expire = (): void => {
+        const reason = `${what} held the session for more than ${seconds} s`;
+        this.lose(reason);
+        reject(new SessionLostError(reason));
+      };
+      const timer = seconds > 0 ? after(seconds, expire) : undefined;
+      this.take(work)
+        .finally(() => clearTimeout(timer))
+        .then(resolve, reject);
+    });
   }
 
   /** Asks the proxy module's `alive`, or else its `ping`, and gives the session up on anything but a yes. */
@@ -133,5 +160,11 @@ export class Session {
     if (this.ended !== undefined) return;
     void this.close(reason);
     this.onLost(reason);
+  };
+
+  /** An error got loose from what `init()` started. If `init()` still runs, it may be waiting for that for ever. */
+  private readonly fault = (reason: string): void => {
+    this.failOpening?.(new CommandError(reason));
+    this.lose(reason);
   };
 }

@@ -4,6 +4,7 @@ import { setRetcode } from "../loader/api.ts";
 import { convertParameter, parameter } from "../loader/parameters.ts";
 import type { JobScope, Runtime } from "../loader/runtime.ts";
 import { contextOf, currentScope } from "../loader/scope.ts";
+import { unlessTerminated } from "../loader/termination.ts";
 
 interface Run {
   fun: string;
@@ -57,7 +58,7 @@ export async function withStateTurn<T>(
     return runningStates().map((line) => `${line}. ${advice}`);
   }
   try {
-    return await work();
+    return await unlessTerminated(work);
   } finally {
     turns.running.delete(run);
     if (turns.running.size === 0) turns.waiting.shift()?.();

@@ -1,0 +1,14 @@
+import { scopeIfAny } from "./scope.ts";
+import { terminate } from "./termination.ts";
+import { explain } from "./trace.ts";
+
+/**
+ * Fails whatever started the callback that is running: its job if that is still at work, or else the session whose
+ * `init()` it came from. `what` says how the error got loose.
+ */
+export function failOwnerOf(what: string, error: unknown): void {
+  const scope = scopeIfAny();
+  const reason = `${what}: ${explain(error)}`;
+  if (scope?.job?.jid !== undefined && scope.job.view) terminate(scope.job, reason);
+  else scope?.sessionFault?.(reason);
+}
