@@ -1,6 +1,6 @@
 import { SourceError } from "../data/errors.ts";
 import type { PlatformFiles } from "../device/catalogue.ts";
-import { CODE_KINDS } from "./kinds.ts";
+import { ALL_KINDS } from "./kinds.ts";
 import type { CodeKind } from "./kinds.ts";
 import type { PackageSet } from "./packages/store.ts";
 import type { ModuleFunction } from "./signature.ts";
@@ -90,7 +90,7 @@ export class Generation {
       }
     }
     const rank = ({ kind }: LoadedModule): number =>
-      kind === "proxy" ? -2 : kind === "utils" ? -1 : CODE_KINDS.indexOf(kind);
+      kind === "proxy" ? -2 : kind === "utils" ? -1 : ALL_KINDS.indexOf(kind);
     this.conditional = this.modules
       .filter((module) => module.virtual ?? module.proxytypes)
       .sort((a, b) => rank(a) - rank(b));

@@ -9,12 +9,15 @@ export const CODE_KINDS = [
   "utils",
   "platforms",
 ] as const;
-export type CodeKind = (typeof CODE_KINDS)[number];
+/** These run on the master, and no minion syncs them. */
+export const MASTER_KINDS = ["pillar", "runners"] as const;
+export type CodeKind = (typeof CODE_KINDS | typeof MASTER_KINDS)[number];
+export const ALL_KINDS: readonly CodeKind[] = [...CODE_KINDS, ...MASTER_KINDS];
 
 const SCRIPT = /(?<!\.d)\.m?[jt]s$/;
 
 export function kindOfPath(path: string): CodeKind | undefined {
-  return CODE_KINDS.find((kind) => path.startsWith(`_${kind}/`));
+  return ALL_KINDS.find((kind) => path.startsWith(`_${kind}/`));
 }
 
 export function isScript(path: string): boolean {

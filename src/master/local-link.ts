@@ -4,18 +4,30 @@ import type { Link, MasterSession, SessionListener } from "../link/link.ts";
 import type { Library } from "../loader/library.ts";
 import { LinkDownError } from "../rpc/peer.ts";
 import { log } from "../support/log.ts";
+import { MasterCode } from "./code.ts";
 import { fileRootsOf } from "./files.ts";
+import { Inventory } from "./inventory/inventory.ts";
 import { compilePillar } from "./pillar/compile.ts";
+import type { Externals } from "./pillar/external.ts";
 
 const noMine = (): Promise<never> =>
   Promise.reject(new CommandError("the mine is on the master, and --local uses none"));
 
 /** Stands in for a master, in the minion's own process: it has pillar and files, and sends no jobs. */
 export class LocalLink implements Link {
+  private readonly externals?: Externals;
+
   constructor(
     private readonly config: CommonConfig,
     private readonly library: Library,
-  ) {}
+    master?: ReturnType<Externals["config"]>,
+  ) {
+    this.externals = master && {
+      config: () => master,
+      inventory: new Inventory(() => master.ext_pillar),
+      code: new MasterCode(() => config, library),
+    };
+  }
 
   join(id: string, listener: SessionListener): MasterSession {
     setImmediate(() => listener.signedIn());
@@ -33,6 +45,7 @@ export class LocalLink implements Link {
           pillarenv,
           onWarning,
           readMine: noMine,
+          externals: this.externals,
         }),
         revision: "local",
       }),

@@ -73,7 +73,12 @@ async function checkFile(
     const isPorted = ["ts", "js"].some((ending) =>
       existsSync(file.replace(/(__init__)?\.pyx?$/, (_, init) => `${init ? "index" : ""}.${ending}`)),
     );
-    const staysOnMaster = /^_(runners|pillar|tops|wheel|auth|fileserver|roster)\//.test(path);
+    const staysOnMaster = /^_(tops|wheel|auth|fileserver|roster)\//.test(path);
+    if (!isPorted && /^_(runners|pillar)\//.test(path))
+      return finding(
+        "module",
+        "a Salt master goes on running it; for a Brine master, port it to TypeScript or JavaScript",
+      );
     return isPorted || staysOnMaster
       ? []
       : finding("module", "Python does not run here; port it to TypeScript or JavaScript");

@@ -1,0 +1,73 @@
+// The last good reading of each inventory, in the store.
+import { promisify } from "node:util";
+import { gunzip, gzip } from "node:zlib";
+import { CommandError } from "../../data/errors.ts";
+import { decode, encode } from "../../data/wire.ts";
+import { sha256 } from "../../support/files.ts";
+import type { Table } from "../store/store.ts";
+import type { Raw } from "./reader.ts";
+
+const FORMAT = 1;
+/** Some stores limit a value to 1 MiB. */
+const PART_BYTES = 2 ** 19;
+
+interface Head {
+  format: number;
+  since: string;
+  digest: string;
+  parts: number;
+}
+
+export type ArchiveTable = Table<Head | Uint8Array>;
+
+export class Archive {
+  private readonly key: string;
+
+  constructor(
+    private readonly table: ArchiveTable,
+    name: string,
+  ) {
+    this.key = sha256(name).slice(0, 32);
+  }
+
+  async load(): Promise<{ raw: Raw; since: string } | undefined> {
+    const head = await this.head();
+    if (!head) return undefined;
+    const parts: Uint8Array[] = [];
+    for (const key of this.partKeys(head))
+      parts.push(((await this.table.get(key)) ?? Buffer.of()) as Uint8Array);
+    return { raw: decode(await promisify(gunzip)(Buffer.concat(parts))) as Raw, since: head.since };
+  }
+
+  /** The head is written last, so a crash leaves the reading before it whole. */
+  async save(raw: Raw, since: string): Promise<void> {
+    const old = await this.head();
+    const bytes = await promisify(gzip)(encode(raw));
+    const head = {
+      format: FORMAT,
+      since,
+      digest: sha256(bytes).slice(0, 32),
+      parts: Math.ceil(bytes.length / PART_BYTES),
+    };
+    if (old?.digest === head.digest) return;
+    await Promise.all(
+      this.partKeys(head).map((key, at) =>
+        this.table.put(key, bytes.subarray(at * PART_BYTES, (at + 1) * PART_BYTES)),
+      ),
+    );
+    await this.table.put(this.key, head);
+    if (old) await Promise.all(this.partKeys(old).map((key) => this.table.remove(key)));
+  }
+
+  private async head(): Promise<Head | undefined> {
+    const head = (await this.table.get(this.key)) as Head | undefined;
+    if (!head || head.format === FORMAT) return head;
+    throw new CommandError(
+      `it has format ${head.format}, from a later Brine; this one reads format ${FORMAT}`,
+    );
+  }
+
+  private partKeys({ digest, parts }: Head): string[] {
+    return Array.from({ length: parts }, (_, at) => `${this.key}-${digest}-${at}`);
+  }
+}

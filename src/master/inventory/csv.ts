@@ -1,0 +1,128 @@
+// CSV as spreadsheets save it.
+import { CsvError, parse } from "csv-parse/sync";
+import { SourceError } from "../../data/errors.ts";
+import { mapping } from "../../data/value.ts";
+import type { Value } from "../../data/value.ts";
+import { fieldName, SECRET_ROLES, tidy } from "./columns.ts";
+import type { Columns, Row } from "./columns.ts";
+
+const SEPARATORS = [",", ";", "\t", "|"];
+const HEADER_WITHIN_ROWS = 50;
+const MAX_COLUMNS = 1000;
+
+interface Line {
+  cells: string[];
+  line: number;
+}
+
+export function csvRows(whole: string, file: string, columns: Columns): Row[] {
+  const [hint = "", named] = /^"?sep=(.)"?[,;\t]*(?=\n|$)/i.exec(whole) ?? [];
+  const text = whole.slice(hint.length);
+  const header = findHeader(text, file, named ? [named] : SEPARATORS, columns);
+  const names = header.cells.map(fieldName);
+  const width = names.findLastIndex(Boolean) + 1;
+  if (width > MAX_COLUMNS)
+    throw new SourceError(`there may be at most ${MAX_COLUMNS} columns`, file, header.line);
+  const twice = names.slice(0, width).find((name, at) => name && names.indexOf(name) < at);
+  if (twice) throw new SourceError(`two columns are named '${twice}'; rename one`, file, header.line);
+  const roles = columns.roles(names);
+  const idAt = names.indexOf(roles.get("id") as string);
+  const secrets = SECRET_ROLES.map((role) => roles.get(role));
+  const texts = [...roles].flatMap(([role, name]) => (role === "port" ? [] : name));
+  const valueOf = (name: string, cell: string): Value => {
+    const typed = secrets.includes(name) ? cell : unwrapped(tidy(cell));
+    return typed === "" ? null : texts.includes(name) ? typed : cellValue(typed);
+  };
+
+  const rows: Row[] = [];
+  for (const { cells, line } of split(text, file, header.separator)) {
+    const filled = cells.map((cell) => tidy(cell) !== "");
+    if (line <= header.line || !filled.includes(true)) continue;
+    const isComment = cells[0]?.startsWith("#") && (idAt === 0 || cells.length < width || !filled[idAt]);
+    // Joined exports repeat their header.
+    if (isComment || names.every((name, at) => name === fieldName(cells[at] ?? ""))) continue;
+    if (cells.length < width || filled.lastIndexOf(true) >= Math.max(width, names.length)) {
+      const advice =
+        cells.length < width ? "is it cut off?" : "put a value that holds the separator in quotes";
+      throw new SourceError(
+        `this row has ${cells.length} cell(s), and the header ${width}; ${advice}`,
+        file,
+        line,
+      );
+    }
+    const stray = filled.findIndex((isFilled, at) => isFilled && !names[at]);
+    // A first column with no name is a row number.
+    if (
+      stray > 0 ||
+      (stray === 0 && (!/^\d+$/.test(cells[0] ?? "") || filled.some((is, at) => at > 0 && is && !names[at])))
+    )
+      throw new SourceError("this row has a value in a column with no header; name the column", file, line);
+    const fields = mapping(
+      names.flatMap((name, at) => (name ? [[name, valueOf(name, cells[at] ?? "")]] : [])),
+    );
+    rows.push({ id: unwrapped(tidy(cells[idAt] ?? "")), fields, line: () => line });
+  }
+  return rows;
+}
+
+/** The first row that names the ids' column, with the separator that makes the most of it. Rows above are a title. */
+function findHeader(
+  text: string,
+  file: string,
+  separators: string[],
+  columns: Columns,
+): Line & { separator: string } {
+  const size = ({ cells }: Line): number => cells.filter(Boolean).length;
+  const found = separators.flatMap((separator) =>
+    split(text, file, separator, HEADER_WITHIN_ROWS)
+      .filter(({ cells }) => columns.roles(cells.map(fieldName)).has("id"))
+      .map((line) => ({ ...line, separator })),
+  );
+  // A title can be the one word 'Device'.
+  const [best] = found.sort(
+    (a, b) => Number(size(b) > 1) - Number(size(a) > 1) || a.line - b.line || size(b) - size(a),
+  );
+  if (best) return best;
+  throw new SourceError(
+    `none of the first ${HEADER_WITHIN_ROWS} rows is a header with a column for the minion id: ${columns.idAdvice}`,
+    file,
+  );
+}
+
+/** With `first`, only so many rows, and a fault ends them early: the separator is then only a guess. */
+function split(text: string, file: string, delimiter: string, first?: number): Line[] {
+  const lines: Line[] = [];
+  let line = 1;
+  try {
+    parse(text, {
+      delimiter,
+      record_delimiter: "\n",
+      relax_column_count: true,
+      relax_quotes: true,
+      trim: true,
+      to: first,
+      on_record: (cells: string[], { lines: last }) => (lines.push({ cells, line }), (line = last + 1), null),
+    });
+  } catch (error) {
+    if (!(error instanceof CsvError)) throw error;
+    if (first) return lines;
+    // The library's own message quotes the cell, which may be a password.
+    const reason =
+      error.code === "CSV_QUOTE_NOT_CLOSED"
+        ? "a quote opens in this row and is never closed; is the file cut off?"
+        : 'text follows a closing quote in this row; write a quote inside a value as ""';
+    throw new SourceError(reason, file, line);
+  }
+  return lines;
+}
+
+/** `="0042"` is how an export keeps a spreadsheet from dropping the zeros. */
+function unwrapped(cell: string): string {
+  return /^="([^"]*)"$/.exec(cell)?.[1] ?? cell;
+}
+
+/** Only what cannot be mistaken is converted: `NO` is a country, and `17.1` a version. */
+function cellValue(text: string): Value {
+  if (/^(0|-?[1-9]\d{0,14})$/.test(text)) return Number(text);
+  return /^(true|false)$/i.test(text) ? text.length === 4 : text;
+}

@@ -1,0 +1,136 @@
+// An inventory in a CSV or YAML file.
+import { statSync } from "node:fs";
+import { readFile, stat } from "node:fs/promises";
+import { setTimeout as pause } from "node:timers/promises";
+import type { FileSettings } from "../../config/ext-pillar.ts";
+import { codeOf, CommandError, messageOf, SourceError } from "../../data/errors.ts";
+import { merge } from "../../data/merge.ts";
+import { decodeSpreadsheetText } from "../../data/text.ts";
+import { entries, freeze, isMapping, mapping } from "../../data/value.ts";
+import type { Mapping } from "../../data/value.ts";
+import { checkMinionId } from "../../link/id.ts";
+import { BEGIN } from "../../render/written.ts";
+import { Columns, fieldName, SECRET_ROLES } from "./columns.ts";
+import type { Row } from "./columns.ts";
+import { csvRows } from "./csv.ts";
+import { platformMap } from "./platform-map.ts";
+import type { Device, Raw, Reader, Reading } from "./reader.ts";
+import { yamlRows } from "./yaml.ts";
+
+const MAX_BYTES = 16 * 2 ** 20;
+/** A file that changed this recently may still be being written. */
+const QUIET_MS = 200;
+const MAX_WAITS = 25;
+const WHY: Record<string, string> = {
+  ENOENT: "there is no such file",
+  EACCES: "permission denied",
+};
+
+export class FileReader implements Reader {
+  readonly fieldName = fieldName;
+  private readonly columns: Columns;
+  private readonly platforms: ReturnType<typeof platformMap>;
+
+  constructor(private readonly settings: FileSettings) {
+    this.columns = new Columns(settings.columns);
+    this.platforms = platformMap(settings.platform_map, "platform");
+  }
+
+  keyOf(id: string): string {
+    return id;
+  }
+
+  stamp(): string {
+    try {
+      const { ino, size, mtimeMs, ctimeMs } = statSync(this.settings.file);
+      return `${ino}:${size}:${mtimeMs}:${ctimeMs}`;
+    } catch (error) {
+      return messageOf(error);
+    }
+  }
+
+  async fetch(signal: AbortSignal): Promise<Raw> {
+    const { file } = this.settings;
+    try {
+      for (let waits = 0; waits < MAX_WAITS; waits++) {
+        const [before, found] = [this.stamp(), await stat(file)];
+        if (!found.isFile()) throw new SourceError("this is not a file", file);
+        if (found.size > MAX_BYTES)
+          throw new SourceError(`it is over ${MAX_BYTES / 2 ** 20} MiB; split it up`, file);
+        const age = Math.max(0, Date.now() - found.ctimeMs);
+        if (age < QUIET_MS) await pause(QUIET_MS - age, undefined, { signal });
+        const bytes = await readFile(file);
+        if (this.stamp() === before) return { text: [decodeSpreadsheetText(bytes, file)] };
+      }
+    } catch (error) {
+      if (error instanceof CommandError) throw error;
+      throw new SourceError(WHY[codeOf(error) ?? ""] ?? messageOf(error), file);
+    }
+    throw new SourceError("it is still being written", file);
+  }
+
+  parse({ text: [text = ""] = [] }: Raw): Promise<Reading> {
+    const { file } = this.settings;
+    const read = /\.(ya?ml|sls|json)$/i.test(file) ? yamlRows : csvRows;
+    const rows = text.trim() === "" ? undefined : read(text, file, this.columns);
+    const encrypted = text.split("\n").findIndex((line) => line.includes(BEGIN));
+    if (encrypted >= 0)
+      throw new SourceError(
+        "an inventory is not decrypted; put this value in a pillar file",
+        file,
+        encrypted + 1,
+      );
+    this.checkColumns(rows ?? []);
+    const devices = new Map<string, Device>();
+    for (const row of rows ?? []) {
+      const fault = (reason: string): SourceError => new SourceError(reason, file, row.line());
+      if (row.id === "") throw fault("this row has no id");
+      try {
+        checkMinionId(row.id);
+      } catch (error) {
+        throw fault(messageOf(error));
+      }
+      if (devices.has(row.id)) {
+        const first = rows?.find(({ id }) => id === row.id)?.line();
+        throw fault(`'${row.id}' is listed already${first ? `, on line ${first}` : ""}; remove one of them`);
+      }
+      if (!isMapping(row.fields.proxy ?? {}))
+        throw fault("'proxy' must be a mapping of proxy settings; give any other field another name");
+      devices.set(row.id, this.device(row));
+    }
+    return Promise.resolve({ devices, notes: [], blank: !rows, unterminated: !text.endsWith("\n") });
+  }
+
+  private checkColumns(rows: Row[]): void {
+    for (const [role, name] of Object.entries(this.settings.columns)) {
+      if (typeof name !== "string" || role === "id" || rows.length === 0) continue;
+      if (!rows.some(({ fields }) => Object.hasOwn(fields, fieldName(name))))
+        throw new SourceError(
+          `there is no column '${name}', which 'columns' names as ${role}`,
+          this.settings.file,
+        );
+    }
+  }
+
+  private device({ id, fields: given }: Row): Device {
+    const { proxy_return, proxy_username } = this.settings;
+    const roles = this.columns.roles(Object.keys(given));
+    roles.delete("id");
+    let proxy: Mapping = proxy_username === undefined ? {} : { username: proxy_username };
+    const platform = given[roles.get("platform") ?? ""];
+    const mapped = this.platforms(platform);
+    proxy = { ...proxy, ...mapped };
+    for (const [role, name] of roles) {
+      const value = given[name] ?? null;
+      if (value === null || (role === "platform" && mapped)) continue;
+      // An address copied from an IPAM has its prefix length.
+      proxy[role] = role === "host" && typeof value === "string" ? value.replace(/\/\d+$/, "") : value;
+    }
+    if (isMapping(given.proxy)) proxy = merge(proxy, given.proxy);
+    // Login secrets stand once, where whoever reads pillar expects them.
+    const moved = proxy_return ? ["proxy", ...SECRET_ROLES.map((role) => roles.get(role))] : [];
+    const fields = mapping([["id", id], ...entries(given).filter(([name]) => !moved.includes(String(name)))]);
+    const hasProxy = proxy_return && Object.keys(proxy).length > 0;
+    return { id, fields, pillar: freeze({ inventory: fields, ...(hasProxy && { proxy }) }) };
+  }
+}

@@ -1,0 +1,118 @@
+// What `ext_pillar` adds to one minion's pillar.
+import type { ExtPillar } from "../../config/ext-pillar.ts";
+import { toValue } from "../../data/convert.ts";
+import { CommandError } from "../../data/errors.ts";
+import { merge } from "../../data/merge.ts";
+import { didYouMean } from "../../data/suggest.ts";
+import { isMapping, kindOf } from "../../data/value.ts";
+import type { Mapping, Value } from "../../data/value.ts";
+import { Generation } from "../../loader/generation.ts";
+import { currentScope, viewOf } from "../../loader/scope.ts";
+import { invoke, kw } from "../../loader/signature.ts";
+import { explain } from "../../loader/trace.ts";
+import { within } from "../../support/time.ts";
+import type { MasterCode } from "../code.ts";
+import type { Inventory } from "../inventory/inventory.ts";
+import type { Source } from "../inventory/source.ts";
+import type { Workbench } from "./workbench.ts";
+
+const MODULE_SECONDS = 30;
+
+export interface Externals {
+  config(): { ext_pillar: readonly ExtPillar[]; ext_pillar_first: boolean };
+  readonly inventory: Inventory;
+  readonly code: MasterCode;
+}
+
+export interface ExternalRequest {
+  workbench: Workbench;
+  join(pillar: Mapping, more: Mapping): Mapping;
+  onStale?: (sentence: string) => void;
+}
+
+/** Each entry in turn sees the pillar so far, and is merged over it. */
+export async function withExternal(
+  externals: Externals,
+  start: Mapping,
+  request: ExternalRequest,
+): Promise<Mapping> {
+  const [entries, sources] = [externals.config().ext_pillar, await externals.inventory.sources()];
+  let pillar = start;
+  for (const entry of entries) {
+    const source = sources.find(({ settings }) => settings.name === entry.name) as Source;
+    const more =
+      entry.kind === "module"
+        ? await fromModule(externals.code, entry, pillar, request)
+        : await fromInventory(source, pillar, request);
+    if (more) pillar = request.join(pillar, more);
+  }
+  return pillar;
+}
+
+async function fromInventory(
+  source: Source,
+  pillar: Mapping,
+  { workbench: { id }, onStale }: ExternalRequest,
+): Promise<Mapping | undefined> {
+  const stale = await source.ready();
+  if (stale) onStale?.(stale);
+  const device = source.reading?.devices.get(source.reader.keyOf(id));
+  const proxy = isMapping(pillar.proxy) ? pillar.proxy : {};
+  const ids = source.fleet(id);
+  if (ids instanceof Error) throw ids;
+  if (ids && device?.pillar.proxy)
+    throw new CommandError(`${source.settings.name}: '${id}' is both a device and a fleet; rename the fleet`);
+  // Several inventories may feed one fleet, and so may pillar's own list.
+  const listed = Array.isArray(proxy.ids) ? proxy.ids.map(String) : [];
+  if (ids) return { proxy: { proxytype: "deltaproxy", ids: [...new Set([...listed, ...ids])] } };
+  if (device?.fault) throw new CommandError(`${source.settings.name}: ${device.fault}`);
+  const own = device?.pillar.proxy;
+  const needsType = isMapping(own) && own.platform !== undefined && proxy.proxytype === undefined;
+  return device && needsType ? merge({ proxy: { proxytype: "cli" } }, device.pillar) : device?.pillar;
+}
+
+async function fromModule(
+  code: MasterCode,
+  { name, args }: { name: string; args: Value },
+  pillar: Mapping,
+  { workbench, onStale }: ExternalRequest,
+): Promise<Mapping | undefined> {
+  const { modules, stale, skipped } = await code.current();
+  const pillars = modules.filter(({ kind }) => kind === "pillar");
+  const call = async (): Promise<Value> => {
+    const { functions } = viewOf(currentScope());
+    const module = functions.module("pillar", name);
+    const target = module?.functions.get("ext_pillar");
+    if (!module) {
+      const python = skipped.includes(`_pillar/${name}.py`) ? `, as _pillar/${name}.py cannot run here` : "";
+      const known = ["inventory", "netbox", ...pillars.map((each) => each.name)];
+      const absent = `only inventory and netbox are built in; write salt://_pillar/${name}.ts${python}.`;
+      throw new CommandError(functions.reasons("pillar", name).trim() || absent + didYouMean(name, known));
+    }
+    if (!target) throw new CommandError(`${module.file} exports no ext_pillar()`);
+    if (stale.has(module)) onStale?.(stale.get(module) as string);
+    // Copies: what one call does to them must not reach the next minion's.
+    const given = toValue(args);
+    const rest = Array.isArray(given)
+      ? given
+      : given === null
+        ? []
+        : [target.signature && isMapping(given) ? kw(given) : given];
+    const result = toValue(
+      await within(MODULE_SECONDS, "it", invoke(target, [workbench.id, toValue(pillar), ...rest])),
+    );
+    if (result !== null && !isMapping(result))
+      throw new CommandError(`it must give a mapping, not ${kindOf(result)}`);
+    return result;
+  };
+  try {
+    const result = await workbench.run(
+      pillar,
+      (usual) => new Generation([...usual.modules, ...pillars]),
+      call,
+    );
+    return isMapping(result) ? result : undefined;
+  } catch (error) {
+    throw new CommandError(`the ext_pillar '${name}' failed: ${explain(error)}`);
+  }
+}

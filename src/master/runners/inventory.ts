@@ -1,0 +1,151 @@
+import { CommandError } from "../../data/errors.ts";
+import { mapping } from "../../data/value.ts";
+import type { Mapping, Value } from "../../data/value.ts";
+import { fn } from "../../loader/signature.ts";
+import { some } from "../inventory/changes.ts";
+import type { Source } from "../inventory/source.ts";
+import type { Runner } from "./runner.ts";
+
+export const inventory: Runner = ({ master }) => {
+  const { follower } = master;
+  const sources = async (part = ""): Promise<Source[]> => {
+    const all = await master.inventory.sources();
+    if (all.length === 0)
+      throw new CommandError("ext_pillar in the master's config names no inventory or netbox");
+    const exact = all.filter(({ settings }) => settings.name === part);
+    const named = exact.length > 0 ? exact : all.filter(({ settings }) => settings.name.includes(part));
+    if (named.length === 0)
+      throw new CommandError(`no inventory matches '${part}'; there are ${namesOf(all)}`);
+    return named;
+  };
+  const status = async (): Promise<Mapping> => {
+    const all = await sources();
+    const reports = all.map((source): [string, Mapping] => {
+      const change = follower.lastChanges.get(source.settings.name);
+      const counts = change && {
+        at: change.at,
+        added: change.added.length,
+        changed: change.changed.length,
+        removed: change.removed.length,
+      };
+      return [source.settings.name, { ...report(source), ...(counts && { last_change: counts }) }];
+    });
+    const behind = [...follower.behind].map(([id, { isAutomatic, failure }]): [string, string] => {
+      const waits = isAutomatic ? "it is refreshing" : "it waits for inventory.refresh";
+      return [id, failure ?? (master.minions.isConnected(id) ? waits : "it is away")];
+    });
+    const warnings = overlaps(all);
+    return {
+      result: reports.every(([, { state, errors }]) => state === "ok" && !errors) && warnings.length === 0,
+      sources: mapping(reports),
+      ...(warnings.length > 0 && { errors: warnings }),
+      ...(behind.length > 0 && { behind: mapping(behind) }),
+    };
+  };
+  const update = async (read: () => Promise<unknown>): Promise<Mapping> => {
+    const { refreshed, failed } = await follower.after(read);
+    const now = await status();
+    return { ...now, result: now.result === true && failed.length === 0, refreshed: refreshed.sort() };
+  };
+  return {
+    status: fn(
+      {
+        doc:
+          "How each inventory stands: when it was read, why the last good one is in use if it is, its fleets, and the " +
+          "devices that cannot be managed. It fails if one is not up to date.",
+      },
+      async () => {
+        await Promise.allSettled((await sources()).map((source) => source.ready()));
+        return status();
+      },
+    ),
+    refresh: fn(
+      {
+        doc: "Reads every inventory now, refreshes the minions that its changes concern, and gives the status.",
+      },
+      () => update(async () => Promise.all((await sources()).map((source) => source.read()))),
+    ),
+    accept: fn(
+      {
+        doc:
+          "Takes an inventory that is held back because it is empty, looks cut off or removes many devices. " +
+          "If several are, `source` is a part of the path or URL of one.",
+        params: { source: "text?" },
+      },
+      async ({ source }) => {
+        const named = await sources(source);
+        await Promise.all(named.map((each) => each.read()));
+        const [held, ...more] = named.filter((each) => each.isHeld);
+        const problems = named.flatMap((each) => each.problem ?? []).join("; ");
+        if (!held)
+          throw new CommandError(`no inventory is held back${problems && `; mend this first: ${problems}`}`);
+        if (more.length > 0) throw new CommandError(`name the one to accept: ${namesOf([held, ...more])}`);
+        return update(() => held.read(true));
+      },
+    ),
+    list: fn(
+      { doc: "The ids in the inventories, or those of one fleet.", params: { fleet: "text?" } },
+      async ({ fleet }) => {
+        const all = await sources();
+        await Promise.all(all.map((source) => source.ready()));
+        const lists = all.map((source) =>
+          fleet === undefined
+            ? [...(source.reading?.devices.values() ?? [])].map(({ id }) => id)
+            : source.fleet(fleet),
+        );
+        if (lists.every((ids) => !ids))
+          throw new CommandError(`no inventory has '${fleet}' among its fleets`);
+        const ids = lists.flatMap((list) => {
+          if (list instanceof Error) throw list;
+          return list ?? [];
+        });
+        return [...new Set(ids)].sort();
+      },
+    ),
+  };
+};
+
+function namesOf(sources: Source[]): string {
+  return sources.map(({ settings }) => settings.name).join(", ");
+}
+
+function report(source: Source): Mapping {
+  const { reading, problem, isHeld, settings } = source;
+  const devices = [...(reading?.devices.values() ?? [])];
+  const errors = devices.flatMap(({ fault }) => fault ?? []);
+  const fleets = Object.keys(settings.fleets).map((control): [string, Value] => {
+    const ids = source.fleet(control);
+    if (ids instanceof Error) errors.push(ids.message);
+    return [control, Array.isArray(ids) ? ids.length : null];
+  });
+  const unmanaged = new Map<string, string[]>();
+  for (const { id, unmanaged: why } of devices)
+    if (why && !unmanaged.get(why)?.push(id)) unmanaged.set(why, [id]);
+  return {
+    state: !problem ? "ok" : isHeld ? "held" : reading ? "stale" : "unavailable",
+    ...(problem && { problem }),
+    read: source.readAt ?? null,
+    devices: devices.length,
+    ...(fleets.length > 0 && { fleets: mapping(fleets) }),
+    ...(errors.length > 0 && { errors }),
+    ...(unmanaged.size > 0 && { unmanaged: mapping([...unmanaged].map(([why, ids]) => [why, some(ids)])) }),
+    ...(reading?.notes.length && { skipped: some(reading.notes) }),
+  };
+}
+
+/** Two processes that serve one id take it from each other. */
+function overlaps(sources: Source[]): string[] {
+  const [owners, shared] = [new Map<string, string>(), new Map<string, string[]>()];
+  for (const source of sources) {
+    for (const control of Object.keys(source.settings.fleets)) {
+      const ids = source.fleet(control);
+      for (const id of Array.isArray(ids) ? ids : []) {
+        const owner = owners.get(id) ?? control;
+        owners.set(id, owner);
+        const pair = `the fleets '${owner}' and '${control}'`;
+        if (owner !== control && !shared.get(pair)?.push(id)) shared.set(pair, [id]);
+      }
+    }
+  }
+  return [...shared].map(([pair, ids]) => `${pair} both have ${some(ids)}; a device belongs in one`);
+}
