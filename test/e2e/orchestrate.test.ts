@@ -88,6 +88,7 @@ describe("an orchestration", () => {
       c: {salt.state: [{tgt: r1}, {sls: calm}, {batch: 0}]}
       d: {salt.function: [{tgt: r1}, {require: [{salt: nothing}]}]}
       e: cmd.run
+      manage.upp: salt.runner
     `);
     const expected = [
       /line 2.*Did you mean 'batch'/,
@@ -95,6 +96,7 @@ describe("an orchestration", () => {
       /'batch' must be/,
       /does not exist/,
       /cannot run on the master/,
+      /Did you mean 'manage.up'/,
     ];
     assert.equal(steps.length, expected.length);
     expected.forEach((pattern, at) => assert.match(steps[at], pattern));

@@ -167,8 +167,18 @@ describe("a rollout", () => {
       await traced("+r0");
       await proxy.stop("SIGKILL");
       const { code, stderr } = await run;
-      assert.match(stderr, /Did not return: r0\nNot attempted, because its partner r0 .*: r5/);
+      assert.match(
+        stderr,
+        /Did not return: r0\nNot attempted, because its partner r0 .* may still be changing: r5/,
+      );
       assert.deepEqual([code, started()], [1, ["r0"]]);
+    });
+
+    it("tries it first while it is away, so that its healthy partner does not change", async () => {
+      await site.startProxy("r9").then((proxy) => proxy.stop());
+      const { stderr } = await site.brine("-L", "r5,r9", "work.change", "--spread-by", "pair");
+      assert.match(stderr, /because its partner r9 is not connected: r5/);
+      assert.equal(trace(), "");
     });
 
     it("lists it as away in manage.devices, also after the master restarts", async () => {
@@ -178,10 +188,10 @@ describe("a rollout", () => {
       assert.match(stdout, new RegExp(`^r0 +away +${time} .* ${time} +its proxy is not connected`, "m"));
       assert.match(stdout, new RegExp(`^r1 +up +${time} .* ${time} +-$`, "m"));
       const before = (await site.runner("manage.devices", "state=away")).return;
-      assert.deepEqual(Object.keys(before), ["r0"]);
+      assert.deepEqual(Object.keys(before), ["r0", "r9"]);
       await site.master.stop();
       await site.startMaster();
-      assert.deepEqual((await site.runner("manage.devices", "r0")).return, before);
+      assert.deepEqual((await site.runner("manage.devices", "r[09]")).return, before);
     });
   });
 });

@@ -25,6 +25,12 @@ function callRunner(run: Run, fun: string, arg: Value[], kwarg: Mapping): Promis
   return runInScope(undefined, () => runRunner(master, { fun, arg, kwarg }, caller));
 }
 
+export async function runnerNames(run: Run): Promise<string[]> {
+  const docs = await callRunner(run, "doc.runner", [], {});
+  if (!docs.success) throw new CommandError(`the runners could not be listed: ${str(docs.return)}`);
+  return Object.keys(docs.return as Mapping);
+}
+
 export function masterSteps(run: Run, ear: Ear): Exports {
   const runner = fn(
     {

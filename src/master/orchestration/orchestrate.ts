@@ -79,7 +79,7 @@ async function carryOut(run: Run, id: string, request: Orchestration, ear: Ear):
     withOverlay({ opts: { test } }, async () => {
       const { states, steps } = await compile({ mods, saltenv, exclude });
       if (steps.length === 0) throw new CommandError("Nothing was run: these SLS files hold no step.");
-      preflight(states);
+      await preflight(run, states);
       ear.expect(states);
       const report = await runSteps(steps, {
         overlay: () => ({}),

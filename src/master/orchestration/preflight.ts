@@ -1,18 +1,25 @@
 // A slip in the last step must be found before the first has changed any device.
 import { CommandError } from "../../data/errors.ts";
+import { didYouMean } from "../../data/suggest.ts";
 import { BUILT_IN_CODE } from "../../loader/library.ts";
 import { convertParameter } from "../../loader/parameters.ts";
 import { checkArguments, findFunction, requireFunction } from "../../state/call.ts";
 import { settingsOf } from "../../state/keywords.ts";
 import { faultIn, Faults } from "../../state/model.ts";
 import type { State } from "../../state/requisites.ts";
+import type { Run } from "../runners/runner.ts";
 import { checkFleetStep } from "./fleet-steps.ts";
+import { runnerNames } from "./master-steps.ts";
 
-export function preflight(states: State[]): void {
+export async function preflight(run: Run, states: State[]): Promise<void> {
+  const isRunner = ({ module, fun }: State): boolean => module === "salt" && fun === "runner";
+  const runners = states.some(isRunner) ? await runnerNames(run) : [];
   const faults = new Faults();
   for (const state of states) {
     try {
       check(state);
+      if (isRunner(state) && !runners.includes(state.name))
+        throw new CommandError(`there is no runner '${state.name}'.${didYouMean(state.name, runners)}`);
     } catch (error) {
       faults.add(error instanceof CommandError ? faultIn(state, error.message) : error);
     }

@@ -3,7 +3,7 @@ import { messageOf } from "../../data/errors.ts";
 import { sortedNaturally } from "../../data/key-order.ts";
 import { log } from "../../support/log.ts";
 import { after } from "../../support/time.ts";
-import type { JobRequest, Progress } from "../jobs.ts";
+import type { JobRequest, Progress, Silence } from "../jobs.ts";
 import type { Master } from "../master.ts";
 import { windowOf } from "./plan.ts";
 import type { Plan } from "./plan.ts";
@@ -26,6 +26,12 @@ export interface Watcher {
 
 /** The devices that were not attempted, each with the reason. */
 export type Skipped = [id: string, reason: string][];
+
+const SILENCES: Record<Silence, string> = {
+  "no key": "has no accepted key",
+  away: "is not connected",
+  unknown: "did not return, and may still be changing",
+};
 
 /** Resolves once nothing is in flight and nothing more may start. Nothing if no minion matched. */
 export async function rollOut(
@@ -99,11 +105,16 @@ class Rollout {
   /** Gives places to the devices that may start now. */
   private admit(): string[] {
     const ready: string[] = [];
+    // A device that waits for one of its groups keeps its turn in the others.
+    const reserved = new Set<string>();
     for (const id of this.waiting) {
       if (this.running.size + this.resting.size >= this.fleet.size) break;
       if (this.canaries.size > 0 && !this.canaries.has(id)) break;
       const groups = this.groupsOf(id);
-      if (groups.some((group) => this.busyGroups.has(group))) continue;
+      if (groups.some((group) => this.busyGroups.has(group) || reserved.has(group))) {
+        if (groups.length > 1) for (const group of groups) reserved.add(group);
+        continue;
+      }
       for (const group of groups) this.busyGroups.add(group);
       this.waiting.delete(id);
       this.running.add(id);
@@ -142,7 +153,7 @@ class Rollout {
     const verdict =
       this.watcher.judge?.(outcome) ??
       ("result" in outcome && outcome.result.retcode === 0 ? "ok" : "failed");
-    if (verdict !== "ok") this.fail(id, verdict === "failed");
+    if (verdict !== "ok") this.fail(outcome, verdict === "failed");
     const { batch_wait } = this.plan;
     if (batch_wait)
       this.resting.set(
@@ -153,17 +164,19 @@ class Rollout {
     this.wake();
   }
 
-  private fail(id: string, counts: boolean): void {
+  private fail(outcome: Outcome, counts: boolean): void {
     if (this.watcher.gone.aborted) return;
+    const { id } = outcome;
+    const how = "silence" in outcome ? SILENCES[outcome.silence] : "failed";
     const groups = this.groupsOf(id);
     for (const partner of groups.length > 0 ? this.waiting : []) {
       if (this.groupsOf(partner).some((group) => groups.includes(group)))
-        this.skip(partner, `its partner ${id} failed`);
+        this.skip(partner, `its partner ${id} ${how}`);
     }
     if (counts) this.failed.push(id);
-    if (this.canaries.has(id)) this.stop(`the canary ${id} failed`);
+    if (this.canaries.has(id)) this.stop(`the canary ${id} ${how}`);
     else if (counts && this.failed.length >= (this.plan.max_failures ?? Infinity))
-      this.stop(this.failed.length === 1 ? `${id} failed` : `${this.failed.length} devices failed`);
+      this.stop(this.failed.length === 1 ? `${id} ${how}` : `${this.failed.length} devices failed`);
   }
 
   private release(id: string): void {

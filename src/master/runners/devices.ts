@@ -44,7 +44,8 @@ export async function describeDevices(
         state: status.state ?? null,
         since: timeOf(status.since),
         os,
-        version: grains.version ?? release,
+        // IOS gives a whole sentence.
+        version: /\bVersion ([^\s,]+)/.exec(String(grains.version))?.[1] ?? grains.version ?? release,
         last_refresh: timeOf(refreshed),
         reason: status.reason ?? null,
       },
