@@ -70,6 +70,7 @@ const builds = await Promise.all([
       ...entries(commands.filter((name) => !WHOLE.includes(name))),
       index: "src/index.ts",
       testing: "src/testing.ts",
+      client: "src/client.ts",
       "transpile-child": "src/loader/transpile-child.ts",
       "certificate-child": "src/link/tls/certificate-child.ts",
     },

@@ -1,13 +1,11 @@
-import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { Option } from "commander";
 import { loadMasterConfig } from "../config/master.ts";
-import type { MasterConfig } from "../config/master.ts";
 import { globMatch } from "../data/glob.ts";
-import { mapping } from "../data/value.ts";
 import type { Mapping } from "../data/value.ts";
-import { fingerprint, loadPrivateKey, publicPem } from "../link/keys.ts";
-import type { KeyChange, KeyEntry, KeyState } from "../master/keys.ts";
+import { fingerprint } from "../link/keys.ts";
+import { bySection, keysMatching, listing, masterKey, stateNamed, STATES } from "../master/key-listing.ts";
+import type { KeyChange, KeyState } from "../master/keys.ts";
 import { command, runCommand, UsageError } from "./command.ts";
 import { withKeys } from "./key-desk.ts";
 import type { KeyDesk } from "./key-desk.ts";
@@ -20,25 +18,15 @@ type Flags = OutputFlags &
   Partial<Record<Verb | "list", string>> &
   Partial<
     Record<
-      `${Verb | "list"}All` | `include${"All" | "Accepted" | "Rejected" | "Denied"}` | "yes" | "quiet",
+      | `${Verb | "list"}All`
+      | `include${"All" | "Accepted" | "Rejected" | "Denied"}`
+      | "yes"
+      | "quiet"
+      | "hashPassword",
       boolean
     >
   >;
 
-const SECTIONS: Record<KeyState, string> = {
-  accepted: "minions",
-  pending: "minions_pre",
-  rejected: "minions_rejected",
-  denied: "minions_denied",
-};
-const STATES = Object.keys(SECTIONS) as KeyState[];
-const STATE_NAMES: Record<string, KeyState> = {
-  acc: "accepted",
-  pre: "pending",
-  un: "pending",
-  rej: "rejected",
-  den: "denied",
-};
 const VERBS: Record<Verb, string> = { accept: "a", reject: "r", delete: "d", print: "p", finger: "f" };
 const DONE = { accept: "accepted", reject: "rejected", delete: "deleted" };
 
@@ -72,6 +60,7 @@ program
   .option("--include-accepted", "reject accepted keys too")
   .option("--include-rejected", "accept rejected keys too")
   .option("--include-denied", "accept or reject denied keys too")
+  .option("--hash-password", "read a password from the terminal or stdin, and print its hash for api_users")
   .option("-y, --yes", "do not ask first")
   .option("-q, --quiet", "print nothing");
 
@@ -79,15 +68,16 @@ await runCommand<Flags>(withOutputFlags(program), async (flags) => {
   const asked = [...Object.keys(VERBS), "list"]
     .flatMap((verb) => [verb, `${verb}All`])
     .filter((flag) => flag in flags);
-  if (asked.length > 1) throw new UsageError("give one action at a time");
+  if (asked.length > (flags.hashPassword ? 0 : 1)) throw new UsageError("give one action at a time");
+  if (flags.hashPassword) return (await import("./hash-password.ts")).printPasswordHash();
   const verb = (asked[0]?.replace("All", "") ?? "list") as Verb | "list";
   const glob = flags[verb] ?? "*";
   const config = loadMasterConfig(flags.configDir);
   const printer = new Printer(flags.quiet ? { ...flags, out: "quiet" } : flags);
   return withKeys(config, async (desk) => {
     const keys = await desk.list();
-    if (verb === "list") return list(keys, glob, printer);
-    const matching = keys.filter(({ id }) => glob.split(",").some((each) => globMatch(each, id)));
+    if (verb === "list") return (printer.show(listing(keys, stateNamed(glob)), "key"), 0);
+    const matching = keysMatching(keys, glob);
     if (verb !== "print" && verb !== "finger")
       return change(desk, { action: verb, keys: matching }, glob, flags, printer);
     const shown = verb === "finger" ? fingerprint : (pem: string): string => pem;
@@ -101,31 +91,6 @@ await runCommand<Flags>(withOutputFlags(program), async (flags) => {
     return 1;
   });
 });
-
-function list(keys: KeyEntry[], name: string, printer: Printer): number {
-  const only =
-    name === "pending" ? name : Object.entries(STATE_NAMES).find(([prefix]) => name.startsWith(prefix))?.[1];
-  const empty = Object.fromEntries((only ? [only] : STATES).map((state) => [SECTIONS[state], []]));
-  printer.show({ ...empty, ...bySection(keys.filter(({ state }) => !only || state === only)) }, "key");
-  return 0;
-}
-
-/** The ids in each state that has any; with `shown`, each with what it gives for the key. */
-function bySection(keys: KeyEntry[], shown?: (pem: string) => string): Mapping {
-  const sections: Mapping = {};
-  for (const state of STATES) {
-    const group = keys.filter((key) => key.state === state);
-    if (group.length === 0) continue;
-    sections[SECTIONS[state]] = shown
-      ? mapping(group.map(({ id, publicKey }) => [id, shown(publicKey)]))
-      : group.map(({ id }) => id);
-  }
-  return sections;
-}
-
-async function masterKey({ root_dir }: MasterConfig): Promise<string> {
-  return publicPem(await loadPrivateKey(join(root_dir, "pki", "master", "master.pem")));
-}
 
 async function change(
   desk: KeyDesk,

@@ -3,6 +3,7 @@ import { globMatch } from "../../data/glob.ts";
 import { isMapping, mapping } from "../../data/value.ts";
 import type { Mapping, Value } from "../../data/value.ts";
 import { describeCalls } from "../../link/link.ts";
+import type { JobResult } from "../../link/link.ts";
 import { fn } from "../../loader/signature.ts";
 import { startOf } from "../../support/jid.ts";
 import type { JobRecord } from "../job-store.ts";
@@ -51,14 +52,7 @@ export const jobs: Runner = (run) => {
 
     list_job: fn(
       { doc: "One job, with its minions and their returns.", params: { jid: "text" } },
-      async ({ jid }) => {
-        const record = await recordOf(jid);
-        const results = [...(await store.returnsOf(jid))].map(([id, result]): [string, Value] => [
-          id,
-          { ...result },
-        ]);
-        return { jid, ...summary(record), Minions: record.minions, Result: mapping(results) };
-      },
+      async ({ jid }) => describeJob(await recordOf(jid), await store.returnsOf(jid)),
     ),
 
     lookup_jid: fn(
@@ -112,7 +106,12 @@ export const jobs: Runner = (run) => {
   };
 };
 
-function summary(record: JobRecord): Mapping {
+export function describeJob(record: JobRecord, results: Map<string, JobResult>): Mapping {
+  const Result = mapping([...results].map(([id, result]) => [id, { ...result }]));
+  return { jid: record.jid, ...summary(record), Minions: record.minions, Result };
+}
+
+export function summary(record: JobRecord): Mapping {
   const { fun, arg } = describeCalls(record.calls);
   const StartTime = record.jid.replace(
     /^(....)(..)(..)(..)(..)(..)/,

@@ -15,6 +15,8 @@ export interface Run extends Caller {
   readonly onStatus?: (status: string) => void;
   /** How many orchestrations it runs inside. */
   readonly nesting?: number;
+  /** Told the id that its events will have. */
+  readonly onStart?: (jid: string) => void;
   retcode: number;
   outputter?: string;
   /** For the operator, beside the result. */

@@ -1,0 +1,95 @@
+import type { Mapping, Value } from "../data/value.ts";
+import type { TargetType } from "../target/index.ts";
+
+export interface ClientOptions {
+  /** Such as `https://master.example.net:8000`. */
+  url: string;
+  /** From an earlier login. */
+  token?: string;
+  /** Certificates to trust, in PEM, in place of Node's own. */
+  ca?: string | Buffer;
+}
+
+export interface Credentials {
+  username: string;
+  password: string;
+  eauth?: string;
+  /** Seconds. */
+  token_expire?: number;
+}
+
+export interface Session {
+  token: string;
+  user: string;
+  eauth: string;
+  /** Seconds since 1970. */
+  start: number;
+  expire: number;
+  perms: Value[];
+}
+
+export interface CallOptions {
+  /** Text of the form `name=value` is a keyword, as in Salt. Pass text that you do not control in `kwarg`. */
+  arg?: Value[];
+  kwarg?: Mapping;
+  timeout?: number;
+  /** Hangs up. A job that was sent runs on; a batch starts no more devices. */
+  signal?: AbortSignal;
+}
+
+export interface JobOptions extends CallOptions {
+  /** By default `glob`, or `list` if the target is a list. */
+  tgt_type?: TargetType;
+  delimiter?: string;
+  metadata?: Mapping;
+  module_executors?: string[];
+  executor_opts?: Mapping;
+}
+
+export interface BatchOptions extends JobOptions {
+  batch: number | `${number}%`;
+  batch_wait?: number;
+  failhard?: boolean;
+  canary?: number;
+  max_failures?: number;
+  spread_by?: string;
+}
+
+/** `T` is the caller's word for what the function returns; it is not checked. */
+export type Outcome<T = Value> =
+  | { ok: true; value: T; jid: string; notice?: string }
+  | {
+      ok: false;
+      /** What the function returned or threw, or why there was no return. */
+      error: Value;
+      retcode: number;
+      returned: boolean;
+      /** Null if no job was made for this minion. */
+      jid: string | null;
+      notice?: string;
+    };
+
+export interface StartedJob {
+  jid: string;
+  minions: string[];
+  /** Those that it was not sent to. */
+  missing: string[];
+}
+
+export interface JobSummary {
+  Function: string | string[];
+  Arguments: Value[];
+  Target: string | string[];
+  "Target-type": string;
+  User: string;
+  StartTime: string;
+  Metadata?: Mapping;
+}
+
+export interface JobDetails extends JobSummary {
+  jid: string;
+  Minions: string[];
+  Result: Record<string, { return: Value; retcode: number; success: boolean }>;
+}
+
+export type KeyListing = Record<"minions" | "minions_pre" | "minions_rejected" | "minions_denied", string[]>;

@@ -1,0 +1,111 @@
+// GET /events: the bus as server-sent events, each listener hearing only what their rules allow.
+import type { ServerResponse } from "node:http";
+import { EVERYTHING } from "../../config/api-rules.ts";
+import { messageOf } from "../../data/errors.ts";
+import { dumpJson } from "../../data/json.ts";
+import { log } from "../../support/log.ts";
+import type { BusEvent } from "../bus.ts";
+import type { Master } from "../master.ts";
+import type { Access } from "./access.ts";
+import { Refusal } from "./refusal.ts";
+
+const MAX_STREAMS_PER_USER = 100;
+/** A listener this far behind is cut off, so that it knows, and does not cost the master its memory. */
+const MAX_BACKLOG_BYTES = 64 * 2 ** 20;
+const HEARTBEAT_MS = 15_000;
+
+export interface Listening {
+  user: string;
+  response: ServerResponse;
+  /** The listener's rights as they now stand. It throws once they have none. */
+  access(): Promise<Access>;
+  wants(tag: string): boolean;
+}
+
+export class EventStreams {
+  private readonly open = new Map<string, number>();
+
+  constructor(private readonly master: Master) {}
+
+  checkRoom(user: string): void {
+    if ((this.open.get(user) ?? 0) < MAX_STREAMS_PER_USER) return;
+    throw new Refusal(429, `${user} has ${MAX_STREAMS_PER_USER} event streams open already; close one.`);
+  }
+
+  serve({ user, response, access, wants }: Listening): void {
+    if (response.destroyed) return;
+    const waiting: BusEvent[] = [];
+    let isBusy = false;
+
+    const deliver = async (): Promise<void> => {
+      if (isBusy) return;
+      isBusy = true;
+      try {
+        do {
+          // Taken before the rights are read, so no event is judged by rights older than itself.
+          const events = waiting.splice(0);
+          const hears = hearing(this.master, await access());
+          for (const event of events) if (await hears(event)) write(frameOf(event));
+        } while (waiting.length > 0);
+      } catch (error) {
+        if (!(error instanceof Refusal)) log.error(`${user}'s event stream failed: ${messageOf(error)}`);
+        unsubscribe();
+        response.end();
+      }
+      isBusy = false;
+    };
+    const write = (text: string): void => {
+      if (response.destroyed || response.writableEnded) return;
+      if (response.writableLength <= MAX_BACKLOG_BYTES) return void response.write(text);
+      log.warning(`${user}'s event stream fell ${MAX_BACKLOG_BYTES / 2 ** 20} MiB behind, and was closed.`);
+      response.destroy();
+    };
+
+    const unsubscribe = this.master.bus.subscribe((event) => {
+      if (!wants(event.tag)) return;
+      waiting.push(event);
+      void deliver();
+    });
+    // It keeps proxies between from closing a quiet stream, and ends one whose token has expired.
+    const heartbeat = setInterval(() => (write(":\n"), void deliver()), HEARTBEAT_MS);
+    this.open.set(user, (this.open.get(user) ?? 0) + 1);
+    response.on("close", () => {
+      unsubscribe();
+      clearInterval(heartbeat);
+      this.open.set(user, (this.open.get(user) ?? 1) - 1);
+    });
+    response.writeHead(200, {
+      "content-type": "text/event-stream",
+      "cache-control": "no-store",
+      "x-accel-buffering": "no",
+    });
+    write("retry: 400\n");
+  }
+}
+
+function frameOf({ tag, data }: BusEvent): string {
+  return `tag: ${tag.replace(/[\r\n]/g, " ")}\ndata: ${dumpJson({ tag, data }, { ascii: true })}\n\n`;
+}
+
+/** An event is for those who could have had the same facts by asking. */
+function hearing(master: Master, access: Access): (event: BusEvent) => boolean | Promise<boolean> {
+  if (access.mayOnMaster("runner", "state.event")) return () => true;
+  const jobs = new Map<string, Promise<boolean>>();
+  const owns = (jid: string): Promise<boolean> => {
+    const verdict =
+      jobs.get(jid) ?? master.jobs.store.get(jid).then((record) => !!record && access.owns(record));
+    jobs.set(jid, verdict);
+    return verdict;
+  };
+  return ({ tag, data }) => {
+    const [, kind, subject = ""] = /^salt\/([^/]+)(?:\/([^/]+))?/.exec(tag) ?? [];
+    if (kind === "job") return access.mayOnMaster("runner", "jobs.list_job") || owns(subject);
+    if (kind === "auth" || kind === "key") return access.mayOnMaster("wheel", "key.list_all");
+    if (kind === "run" || kind === "wheel") {
+      const realm = kind === "run" ? "runner" : kind;
+      return data.user === access.user && access.mayOnMaster(realm, String(data.fun).slice(realm.length + 1));
+    }
+    const isFromMinion = kind === "beacon" || data.cmd === "_minion_event";
+    return isFromMinion && typeof data.id === "string" && access.mayRun(EVERYTHING, [data.id]);
+  };
+}

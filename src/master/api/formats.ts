@@ -1,0 +1,95 @@
+// Bodies in, as JSON, YAML or a form; answers out, as JSON or YAML.
+import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
+import { CommandError } from "../../data/errors.ts";
+import { dumpJson, loadJson } from "../../data/json.ts";
+import { isMapping, mapping } from "../../data/value.ts";
+import type { Value } from "../../data/value.ts";
+import { dumpYaml } from "../../render/yaml/dump.ts";
+import { loadYaml } from "../../render/yaml/load.ts";
+import { MAX_COMMANDS } from "./lowstate.ts";
+import type { Lowstate } from "./lowstate.ts";
+
+const FORM = "application/x-www-form-urlencoded";
+const SOURCE = "the request";
+/** How much more than its own length a body may stand for. */
+const YAML_SLACK = 200_000;
+
+const READERS: Record<string, (text: string) => Value> = {
+  "application/json": (text) => loadJson(text, SOURCE),
+  "text/plain": (text) => loadJson(text, SOURCE),
+  "application/x-yaml": readYaml,
+  "application/yaml": readYaml,
+  "text/yaml": readYaml,
+  [FORM]: readForm,
+};
+
+export const MEDIA_TYPES = Object.keys(READERS);
+
+interface Body {
+  bytes: Buffer;
+  type: string;
+}
+
+/** A body is only kept here. It is read by `commandsIn`, after the token has been checked. */
+export function acceptBodies(app: FastifyInstance): void {
+  app.removeAllContentTypeParsers();
+  for (const type of MEDIA_TYPES)
+    app.addContentTypeParser(type, { parseAs: "buffer" }, (_, bytes, done) => done(null, { bytes, type }));
+}
+
+/** One mapping, or a list of them. */
+export function commandsIn(request: FastifyRequest): Lowstate[] {
+  const { bytes, type } = (request.body as Body | undefined) ?? {};
+  const read = READERS[type ?? ""];
+  if (!bytes?.length || !read) throw new CommandError("the request has no body; send JSON, YAML or a form.");
+  const text = bytes.toString();
+  if (!Buffer.from(text).equals(bytes)) throw new CommandError("the request is not UTF-8 text.");
+  const value = read(text);
+  const list = Array.isArray(value) ? value : [value];
+  if (list.length === 0 || !list.every(isMapping))
+    throw new CommandError("the request must be a mapping, or a list of mappings.");
+  if (list.length > MAX_COMMANDS)
+    throw new CommandError(`a request may have ${MAX_COMMANDS} commands; split it up.`);
+  return list.map((fields) => ({ fields, isForm: type === FORM }));
+}
+
+export function answer(reply: FastifyReply, value: unknown, status = 200): FastifyReply {
+  const accepted = reply.request.headers.accept ?? "";
+  const isYaml = /yaml/.test(/yaml|json/.exec(accepted)?.[0] ?? "");
+  return reply
+    .code(status)
+    .type(isYaml ? "application/x-yaml" : "application/json")
+    .send(Buffer.from(isYaml ? dumpYaml(value) : dumpJson(value)));
+}
+
+/** Aliases would let a small body stand for a job far past the limit on size. */
+function readYaml(text: string): Value {
+  const value = loadYaml(text, SOURCE);
+  let room = YAML_SLACK + text.length;
+  const weigh = (item: Value): void => {
+    room -= typeof item === "string" ? item.length + 1 : 1;
+    if (room < 0)
+      throw new CommandError("the request's YAML aliases stand for too much; write the values out.");
+    if (Array.isArray(item)) item.forEach(weigh);
+    else if (isMapping(item)) Object.entries(item).flat().forEach(weigh);
+  };
+  weigh(value);
+  return value;
+}
+
+/** A repeated name makes a list, and the fields that must be mappings are YAML. */
+function readForm(text: string): Value {
+  if (/^\s*[[{]/.test(text))
+    throw new CommandError(
+      "the request looks like JSON and says that it is a form; send Content-Type: application/json.",
+    );
+  const fields = new Map<string, Value[]>();
+  for (const [name, given] of new URLSearchParams(text)) {
+    const value = ["kwarg", "metadata", "executor_opts"].includes(name) ? readYaml(given) : given;
+    if (!fields.get(name)?.push(value)) fields.set(name, [value]);
+  }
+  const isList = (name: string, values: Value[]): boolean => values.length > 1 || name === "module_executors";
+  return mapping(
+    [...fields].map(([name, values]) => [name, isList(name, values) ? values : (values[0] ?? null)]),
+  );
+}
