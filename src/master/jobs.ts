@@ -1,5 +1,5 @@
 import type { MasterConfig } from "../config/master.ts";
-import { CommandError } from "../data/errors.ts";
+import { CommandError, messageOf } from "../data/errors.ts";
 import { isMapping } from "../data/value.ts";
 import { describeJob, learnFromJob, maskJob, maskResult } from "../link/job-secrets.ts";
 import { describeCalls } from "../link/link.ts";
@@ -52,6 +52,8 @@ interface Watch {
 
 /** The one path of a job on the master: match, store, send, take the returns, wait. */
 export class Jobs {
+  /** Told of each job before it is sent. */
+  onPublish?: (request: JobRequest) => void;
   private readonly watches = new Map<string, Watch>();
 
   constructor(
@@ -81,6 +83,7 @@ export class Jobs {
   async publish(request: JobRequest, waiter?: Waiter): Promise<JobRecord | undefined> {
     const { matched, unknown } = this.match(request);
     if (matched.length === 0) return undefined;
+    this.onPublish?.(request);
     const { delimiter, ...fields } = request;
     await learnFromJob(fields);
     const record: CausedRecord = await this.store.add({
@@ -113,7 +116,7 @@ export class Jobs {
       for (const id of unknown) waiter?.onProgress({ id, silence: "no key" });
     };
     if (waiter?.namesAbsentFirst) nameAbsent();
-    await Promise.all([away.length > 0 && this.store.update(record), waiter && this.wait(record, waiter)]);
+    await Promise.all([away.length > 0 && this.noteAway(record), waiter && this.wait(record, waiter)]);
     if (!waiter?.namesAbsentFirst) nameAbsent();
     return record;
   }
@@ -165,6 +168,15 @@ export class Jobs {
   expire(): Promise<void> {
     const seconds = this.parts.config().keep_jobs_seconds;
     return seconds > 0 ? this.store.expire(seconds, (jid) => this.watches.has(jid)) : Promise.resolve();
+  }
+
+  /** The job is on its way to the others, so a store that fails now must not make it look refused. */
+  private noteAway(record: JobRecord): Promise<void> {
+    return this.store
+      .update(record)
+      .catch((error: unknown) =>
+        log.error(`Who was away for ${record.jid} is not stored: ${messageOf(error)}`),
+      );
   }
 
   private async wait(record: JobRecord, { timeout, onProgress, gone }: Waiter): Promise<void> {

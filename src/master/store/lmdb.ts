@@ -5,6 +5,7 @@ import type { Database, RangeOptions } from "lmdb";
 import { CommandError } from "../../data/errors.ts";
 import { decode, encode } from "../../data/wire.ts";
 import { privateFolder } from "../../support/files.ts";
+import { Commits } from "./commits.ts";
 import type { Store, Table } from "./store.ts";
 
 const STORE_FORMAT = 1;
@@ -17,11 +18,19 @@ export async function openLmdbStore(folder: string): Promise<Store> {
   await privateFolder(folder);
   await chmod(folder, 0o700);
   // With overlapping sync a write would resolve before it is on the disk.
-  const root = open({ path: folder, noSubdir: false, maxDbs: 32, overlappingSync: false });
+  // A batch for each event turn has a promise that lmdb keeps to itself, and lets fail unhandled on a full disk.
+  const root = open({
+    path: folder,
+    noSubdir: false,
+    maxDbs: 32,
+    overlappingSync: false,
+    eventTurnBatching: false,
+  });
+  const commits = new Commits(root);
   const store: Store = {
     table: (name) =>
-      lmdbTable(root.openDB<Buffer, Buffer>({ name, encoding: "binary", keyEncoding: "binary" })),
-    close: () => root.close(),
+      lmdbTable(root.openDB<Buffer, Buffer>({ name, encoding: "binary", keyEncoding: "binary" }), commits),
+    close: () => commits.drained().then(() => root.close()),
   };
   const meta = store.table<number>("meta");
   await meta.create("format", STORE_FORMAT);
@@ -35,7 +44,7 @@ export async function openLmdbStore(folder: string): Promise<Store> {
   return store;
 }
 
-function lmdbTable<T>(db: Database<Buffer, Buffer>): Table<T> {
+function lmdbTable<T>(db: Database<Buffer, Buffer>, commits: Commits): Table<T> {
   // No UTF-8 text holds the byte 0xff, so it sorts after every key with the prefix.
   const range = (prefix: string): RangeOptions =>
     prefix ? { start: Buffer.from(prefix), end: Buffer.concat([Buffer.from(prefix), Buffer.of(0xff)]) } : {};
@@ -45,14 +54,15 @@ function lmdbTable<T>(db: Database<Buffer, Buffer>): Table<T> {
       return bytes && (decode(bytes) as T);
     },
     async put(key, value) {
-      await db.put(Buffer.from(key), encode(value));
+      const bytes = encode(value);
+      await commits.write(() => db.put(Buffer.from(key), bytes));
     },
     create(key, value) {
       const [name, bytes] = [Buffer.from(key), encode(value)];
-      return db.ifNoExists(name, () => void db.put(name, bytes));
+      return commits.write(() => db.ifNoExists(name, () => void db.put(name, bytes)));
     },
     async remove(key) {
-      await db.remove(Buffer.from(key));
+      await commits.write(() => db.remove(Buffer.from(key)));
     },
     async *scan(prefix = "") {
       for (const { key, value } of db.getRange(range(prefix))) yield [key.toString(), decode(value) as T];
