@@ -1,0 +1,174 @@
+import assert from "node:assert/strict";
+import fc from "fast-check";
+import { SourceError } from "../../../src/data/errors.ts";
+import { decodeSpreadsheetText } from "../../../src/data/text.ts";
+import { changesBetween, doubt } from "../../../src/master/inventory/changes.ts";
+import { FileReader } from "../../../src/master/inventory/file.ts";
+import { select } from "../../../src/master/inventory/fleets.ts";
+import { entry } from "./settings.ts";
+
+const readerOf = (settings = {}) => new FileReader(entry("inventory", { file: "d.csv", ...settings }));
+const reading = async (content, settings) =>
+  readerOf(settings).parse({ text: [decodeSpreadsheetText(Buffer.from(content), "/etc/d.csv")] });
+const pillars = async (content, settings) =>
+  Object.fromEntries([...(await reading(content, settings)).devices].map(([id, { pillar }]) => [id, pillar]));
+const YAML = { file: "d.yaml" };
+
+const CSV =
+  "name,mgmt_ip,os,site,asset,version\nr1,127.0.0.1,ios,Zürich – €,0042,17.10\nr2,127.0.0.2,eos,,7,4.3\n";
+const fields = (name, mgmt_ip, os, site, asset, version) => ({
+  inventory: { id: name, name, mgmt_ip, os, site, asset, version },
+  proxy: { host: mgmt_ip, platform: os },
+});
+const EXPECTED = {
+  r1: fields("r1", "127.0.0.1", "ios", "Zürich – €", "0042", "17.10"),
+  r2: fields("r2", "127.0.0.2", "eos", null, 7, "4.3"),
+};
+
+describe("an inventory file", () => {
+  const utf16 = (text) => Buffer.from(`\ufeff${text}`, "utf16le");
+  const saved = {
+    plainly: CSV,
+    "with semicolons": CSV.replaceAll(",", ";"),
+    "with tabs": CSV.replaceAll(",", "\t"),
+    "with a sep= line": `sep=|\r\n${CSV.replaceAll(",", "|")}`,
+    "with a BOM and CRLF": `\ufeff${CSV.replaceAll("\n", "\r\n")}`,
+    "with CR alone and no last one": CSV.trim().replaceAll("\n", "\r"),
+    "as UTF-16 with tabs": utf16(CSV.replaceAll(",", "\t")),
+    "as big-endian UTF-16": utf16(CSV).swap16(),
+    "as Windows-1252": Buffer.from(CSV.replace("–", "\x96").replace("€", "\x80"), "latin1"),
+    "with decomposed accents": CSV.normalize("NFD"),
+    "under a title": `Device,,,,,\n"Exported; by IT, today"\n,,,,,\n${CSV}`,
+    "with empty rows and comments": CSV.replace("r2", ",,,,,\n\n  \n#r9,a,b,c,d,e\n# note\nr2") + ",,,,,\n",
+    "with empty columns on both sides": CSV.replace(/^(.+)$/gm, ",$1,,"),
+    "with other headers' spelling": CSV.replace("name,mgmt_ip,os", ' NAME ,"Mgmt\nIP",Os'),
+    "with every cell quoted and padded": CSV.replace(/[^,\n]+/g, ' "$&" '),
+    "with zeros guarded by a formula": CSV.replace("0042", '="0042"').replace("17.10", '"=""17.10"""'),
+    "with its header repeated": CSV.replace("r2", `${CSV.split("\n")[0]}\nr2`),
+  };
+  for (const [how, content] of Object.entries(saved))
+    it(`reads the same ${how}`, async () => assert.deepEqual(await pillars(content), EXPECTED));
+
+  it("reads YAML by id, as a list and under 'devices'", async () => {
+    const r1 = "Name: r1, Mgmt IP: 127.0.0.1, os: ios, site: Zürich – €, asset: 0042, version: 17.10";
+    for (const text of [`r1: {${r1}}`, `- {${r1}}`, `devices:\n  - {${r1}}`, utf16(`r1: {${r1}}\r\n`)])
+      assert.deepEqual(await pillars(text, YAML), { r1: EXPECTED.r1 });
+  });
+
+  it("converts only whole numbers and true or false, and never an id or a password", async () => {
+    const { 42: pillar } = await pillars(
+      'id,password,port,on,country,big\n42," 007 ",22,FALSE,NO,1234567890123456789\n',
+    );
+    assert.deepEqual(pillar, {
+      inventory: { id: "42", port: 22, on: false, country: "NO", big: "1234567890123456789" },
+      proxy: { port: 22, passwd: " 007 " },
+    });
+  });
+
+  it("takes the columns and platforms that the settings name", async () => {
+    const { a } = await pillars("Box,Addr,OS,User\na,127.0.0.1/8,Cisco IOS,Ann\n", {
+      columns: { id: "box", host: "ADDR", username: null },
+      platform_map: { "cisco ios": { platform: "ios", port: 2022 } },
+      proxy_username: "automation",
+    });
+    assert.deepEqual(a.proxy, { username: "automation", platform: "ios", port: 2022, host: "127.0.0.1" });
+  });
+
+  const refused = [
+    ["name,a\nr1,1\n\nr1,2\n", /line 4: 'r1' is listed already, on line 2/],
+    ['title\nname,a\nr1,"x\ny"\nr2\n', /line 5: this row has 1 cell\(s\), and the header 2/],
+    ["name,a\nr1,1,2\n", /line 2: this row has 3 cell/],
+    ["name,,a\nr1,1,2\n", /line 2: .* column with no header/],
+    [
+      'name,password\nr1,x\nr2,"hunter2\nr3,y\n',
+      /line 3: a quote opens in this row and is never closed; [^h]*he file cut off\?$/,
+    ],
+    ["name,a\n,1\n", /line 2: this row has no id/],
+    ["name,a\nr 1,1\n", /line 2: "r 1" cannot be a minion id/],
+    ["name,Site,SITE\n", /line 1: two columns are named 'site'/],
+    ["box,a\nr1,1\n", /a column for the minion id: one of minion_id/],
+    ["name,a\nr1,1\n", /there is no column 'addr'/, { columns: { host: "addr" } }],
+    ["PK\x03\x04", /this is a workbook/],
+    [Buffer.from("name,a\nr1,é\nr2,é").subarray(0, -1), /line 3: this is not valid UTF-8/],
+    ["r1: {}\nr2: {}\nr1: {}\n", /line 3/, YAML],
+    ["- name: r1\n- name: r11\n- name: r1\n", /line 3: 'r1' is listed already, on line 1/, YAML],
+    ["r1: {}\nr2:\n", /line 2: expected the fields of 'r2'/, YAML],
+    ["no: {}\n", /the id of device 1 is a boolean/, YAML],
+    ["r1:\n  password: '-----BEGIN PGP MESSAGE-----'\n", /line 2: an inventory is not decrypted/, YAML],
+  ];
+  it("refuses what is ambiguous or damaged, with the line", async () => {
+    for (const [content, reason, settings] of refused)
+      await assert.rejects(reading(content, settings), reason);
+  });
+
+  it("gives back any text that was quoted, and fails only with a file's error", async () => {
+    const cell = fc.string({ unit: fc.constantFrom(...'a,;\t|"\n #é') }).map((text) => `x${text}x`);
+    const roundTrip = fc.asyncProperty(
+      fc.array(cell),
+      fc.constantFrom(",", ";", "\t"),
+      async (cells, separator) => {
+        const rows = cells.map((text, at) => `r${at}${separator}"${text.replaceAll('"', '""')}"\n`);
+        const read = await pillars(`name${separator}note\n${rows.join("")}`);
+        assert.deepEqual(
+          Object.values(read).map(({ inventory }) => inventory.note),
+          cells,
+        );
+      },
+    );
+    const noise = fc.asyncProperty(
+      fc.array(fc.constantFrom("name", "a", ",", ";", '"', "\n", " ", "\t")),
+      (parts) =>
+        reading(parts.join("")).then(
+          () => {},
+          (error) => assert.ok(error instanceof SourceError, error),
+        ),
+    );
+    await fc.assert(roundTrip, { seed: 8, numRuns: 50 });
+    await fc.assert(noise, { seed: 8, numRuns: 200 });
+  });
+
+  it("selects a fleet by any column, in any letter case, by list or glob", async () => {
+    const { devices } = await reading("name,Site Code,role\na,LON,edge\nb,ams,edge\nc,lon2,core\nd,,core\n");
+    const ids = (selection) => select([...devices.values()], selection, readerOf());
+    assert.deepEqual(ids({}), ["a", "b", "c", "d"]);
+    assert.deepEqual(ids({ "Site Code": "lon*" }), ["a", "c"]);
+    assert.deepEqual(ids({ site_code: ["lon", "ams"], role: "edge" }), ["a", "b"]);
+    assert.throws(() => ids({ rol: "edge" }), /no device has the field 'rol'. Did you mean 'role'/);
+  });
+});
+
+describe("a new reading of an inventory", () => {
+  const rows = (count) =>
+    `name,host\n${Array.from({ length: count }, (_, at) => `r${at},127.0.0.1${at}\n`).join("")}`;
+  const doubted = async (before, now, percent = 10) =>
+    doubt(await reading(before), await reading(now), percent);
+
+  it("is doubted when it is empty, or loses many devices", async () => {
+    assert.equal(await doubted(rows(2), "\n"), "the file is empty");
+    assert.match(await doubted(rows(2), rows(0)), /lists no devices, where it had 2/);
+    assert.match(await doubted(rows(50), rows(44)), /6 of 50 devices would no longer be managed \(r44, /);
+    for (const [before, now, percent] of [
+      [50, 45],
+      [100, 90],
+      [3, 1],
+      [0, 1],
+      [50, 1, 100],
+    ])
+      assert.equal(await doubted(rows(before), rows(now), percent), undefined);
+  });
+
+  it("never has another value for a device, wherever the file is cut", async () => {
+    const whole = await reading(rows(12));
+    for (let end = 0; end < rows(12).length; end++) {
+      const cut = await reading(rows(12).slice(0, end)).catch(() => undefined);
+      if (!cut || doubt(whole, cut, 10)) continue;
+      const { added, changed } = changesBetween(whole, cut);
+      assert.deepEqual([...added, ...changed], [], `cut at ${end}`);
+    }
+  });
+
+  it("is believed when an editor leaves out the last newline", async () => {
+    for (const now of [rows(3), rows(4), rows(2)])
+      assert.equal(await doubted(rows(3), now.trim()), undefined);
+  });
+});

@@ -1,0 +1,7 @@
+import { extPillars } from "../../../src/config/ext-pillar.ts";
+
+/** One entry of `ext_pillar`, checked and with its defaults. */
+export function entry(kind, given) {
+  const settings = { values: { ext_pillar: [{ [kind]: given }] }, fault: (_, reason) => new Error(reason) };
+  return extPillars(settings, "/etc")[0];
+}
