@@ -27,9 +27,8 @@ export interface LocalFlags {
 /** The master's settings that decide what a pillar or a template gives. */
 const FROM_MASTER =
   `file_roots pillar_roots nodegroups renderer jinja_env jinja_sls_env fileserver_followsymlinks
-  pillar_merge_lists pillar_includes_override_sls pillar_source_merging_strategy`.split(
-    /\s+/,
-  ) as (keyof ProxyConfig & string)[];
+  pillar_merge_lists pillar_includes_override_sls pillar_source_merging_strategy
+  gpg_keydir gpg_timeout secrets_dir secrets_env`.split(/\s+/) as (keyof ProxyConfig & string)[];
 
 export async function callLocally(
   { call, user, executors }: Omit<LocalCall, "id">,
@@ -42,7 +41,8 @@ export async function callLocally(
   for (const warning of isSurvey ? [] : config.warnings) log.warning(warning);
   surviveStrayErrors();
   const library = new Library(join(config.root_dir, "cache", "code"));
-  const link = new LocalLink(config, library);
+  const hasMaster = !isSurvey && configFiles(flags.configDir, "master").length > 0;
+  const link = new LocalLink(config, library, hasMaster ? loadMasterConfig(flags.configDir) : undefined);
   const minion = await Minion.create(flags.proxyid ?? config.id ?? "local", {
     link,
     library,

@@ -6,6 +6,7 @@ import type { Mapping } from "../data/value.ts";
 import type { ParameterValues } from "../loader/parameters.ts";
 import { LOG_FORMATS, LOG_LEVELS } from "../support/log.ts";
 import type { Settings } from "./read.ts";
+import { SECRET_SETTINGS, secretConfig } from "./secrets.ts";
 
 export const STATE_OUTPUTS = ["full", "terse", "mixed", "changes", "filter"].flatMap((mode) => [
   mode,
@@ -18,6 +19,7 @@ export const COMMON_SETTINGS = {
   log_level: { type: "text", default: "info", choices: LOG_LEVELS },
   log_format: { type: "text", default: "text", choices: LOG_FORMATS },
   log_file: "text?",
+  credential_brake_after: { type: "integer", default: 3, min: 0 },
   nodegroups: { type: "mapping", default: {} },
   renderer: { type: "text", default: "jinja|yaml" },
   jinja_env: { type: "mapping", default: {} },
@@ -30,6 +32,7 @@ export const COMMON_SETTINGS = {
   state_output_diff: { type: "boolean", default: false },
   state_output_terse: "any?",
   state_output_exclude: "any?",
+  ...SECRET_SETTINGS,
   pillar_merge_lists: { type: "boolean", default: false },
   pillar_includes_override_sls: { type: "boolean", default: false },
   pillar_source_merging_strategy: {
@@ -63,6 +66,11 @@ export function commonConfig(settings: Settings, dir: string): Omit<CommonConfig
   if (typeof level === "string")
     settings.values.log_level = SALT_LEVELS[level.toLowerCase()] ?? level.toLowerCase();
   const typed = settings.typed(COMMON_SETTINGS);
+  if (typed.credential_brake_after === 1)
+    throw settings.fault(
+      "credential_brake_after",
+      "'credential_brake_after' must be 2 or more, or 0 for no brake: one device must not stop the others",
+    );
   for (const key of ["jinja_env", "jinja_sls_env"] as const) {
     const other = Object.keys(typed[key]).find(
       (option) => !["trim_blocks", "lstrip_blocks"].includes(option),
@@ -87,6 +95,7 @@ export function commonConfig(settings: Settings, dir: string): Omit<CommonConfig
     );
   return {
     ...typed,
+    ...secretConfig(settings, dir),
     // In a config of Salt's it stands before /etc, /var and the rest, and nothing belongs in / itself.
     root_dir: resolve(dir, typed.root_dir === "/" ? COMMON_SETTINGS.root_dir.default : typed.root_dir),
     log_file: typed.log_file && resolve(dir, typed.log_file),
@@ -109,7 +118,9 @@ export interface KeyRules {
 }
 
 const INERT =
-  "user pki_dir cachedir sock_dir pidfile log_level_logfile hash_type ipv6 ipc_mode publish_port".split(" ");
+  "user pki_dir cachedir sock_dir pidfile log_level_logfile hash_type ipv6 ipc_mode publish_port gpg_cache gpg_cache_ttl gpg_cache_backend".split(
+    " ",
+  );
 
 export function checkKeys(settings: Settings, rules: KeyRules): void {
   const inert: string[] = [];

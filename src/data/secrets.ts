@@ -22,6 +22,9 @@ const LEAD =
   /(?:pass(?:word|wd|phrase)?|pwd|secret|community|key(?:-string)?|token|psk|md5)s?\\?["']?[ \t:=>]{1,8}(?=((?:\d |\[)?\\?["']?))/gi;
 /** Libraries quote a URL in their errors, with any password in it. */
 const IN_URL = /(:\/\/[^\s/:@]{0,256}:)[^\s/]{1,1024}@/g;
+/** A device prints a password back hashed, or under a cipher that anyone can undo. */
+const ENCIPHERED =
+  /\$(?:[15689]|14|2[aby])\$[^\s"';<\\]{8,1024}|(?<=(?:password|secret|key|key-string|md5) 7 )[\dA-Fa-f]{6,1024}\b/g;
 
 const known: Record<SecretSource, Set<string>> = { settings: new Set(), job: new Set() };
 const index = new SecretIndex();
@@ -70,6 +73,7 @@ export function maskSecrets(text: string, mask = MASK): string {
     done = Math.max(done, end);
   }
   shown += text.slice(done);
+  if (shown.includes("$") || shown.includes(" 7 ")) shown = shown.replace(ENCIPHERED, mask);
   return shown.includes("@") ? shown.replace(IN_URL, `$1${mask}@`) : shown;
 }
 

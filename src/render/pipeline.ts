@@ -1,10 +1,13 @@
 import { SourceError } from "../data/errors.ts";
 import { loadJson } from "../data/json.ts";
+import { maskSecrets } from "../data/secrets.ts";
 import { freeze } from "../data/value.ts";
 import type { Mapping, Value } from "../data/value.ts";
 import { renderJinja } from "./jinja/index.ts";
 import type { JinjaOptions, Rendered, TemplateFile, TemplateHost } from "./jinja/index.ts";
 import type { Seal } from "./seal.ts";
+import { BEGIN, marked, placeholderFor, unmarked } from "./written.ts";
+import type { Revealer } from "./written.ts";
 import { loadYaml } from "./yaml/load.ts";
 
 export interface NearNumber {
@@ -25,9 +28,12 @@ export interface PipelineOptions {
   /** With it, the data has placeholders where values were printed, and the caller fills them. */
   seal?: Seal;
   onNearNumber?: (found: NearNumber) => void;
+  /** With it, the file may use `gpg`, `!env` and `!file`. */
+  secrets?: Revealer;
 }
 
-const STAGES = ["jinja", "yaml", "json"];
+const STAGES = ["jinja", "yaml", "json", "gpg"];
+const PARSERS = ["yaml", "json"];
 const OLD_NAMES: Record<string, string> = { yaml_jinja: "jinja|yaml", json_jinja: "jinja|json" };
 const CACHE_CHARACTERS = 8_000_000;
 
@@ -37,6 +43,26 @@ let cachedCharacters = 0;
 
 /** Runs a file through its renderers. Data comes back frozen. */
 export async function renderPipeline(file: TemplateFile, options: PipelineOptions): Promise<Value> {
+  const { host, secrets, onNearNumber } = options;
+  if (!secrets) return runStages(file, options);
+  const load: TemplateHost["load"] = async (...request) => {
+    const found = await host.load(...request);
+    return found && marked(found);
+  };
+  try {
+    return await runStages(marked(file), {
+      ...options,
+      host: { ...host, load },
+      onNearNumber: onNearNumber && ((found) => onNearNumber({ ...found, path: unmarked(found.path) })),
+    });
+  } catch (error) {
+    if (!(error instanceof SourceError)) throw error;
+    throw new SourceError(maskSecrets(unmarked(error.reason)), error.file, error.line);
+  }
+}
+
+async function runStages(file: TemplateFile, options: PipelineOptions): Promise<Value> {
+  const { secrets } = options;
   const renderLine = options.ignoreRenderLine ? null : /^#!(?!\s*\/)(.*)/.exec(file.text);
   const stages = stagesOf(renderLine?.[1] ?? options.renderer, file.name, renderLine ? 1 : undefined);
   // A second pass would run over placeholders, and not over the text that they stand for.
@@ -46,14 +72,26 @@ export async function renderPipeline(file: TemplateFile, options: PipelineOption
       file.name,
       1,
     );
+  // As the default renderer it applies to states too, most of which have nothing to decrypt.
+  if (!secrets && stages.includes("gpg") && (renderLine || file.text.includes(BEGIN)))
+    throw new SourceError(
+      "the renderer 'gpg' is supported only in pillar files; move the secret there",
+      file.name,
+      1,
+    );
   // The render line leaves an empty one, so that later lines keep their numbers.
   let rendered: Rendered = {
     text: file.text.slice(renderLine?.[0].length ?? 0),
     origin: (line) => ({ file: file.name, line }),
   };
   for (const stage of stages) {
-    if (stage !== "jinja") return parse(stage, rendered, file.name, options);
-    if (!/\{[{%#]|^#jinja2:/.test(rendered.text)) continue;
+    if (PARSERS.includes(stage)) {
+      const data = parse(stage, rendered, file.name, options);
+      return secrets ? secrets.data(data, file.name, stages.at(-1) === "gpg") : data;
+    }
+    if (stage === "gpg" && secrets)
+      rendered = { ...rendered, text: await secrets.text(rendered.text, file.name) };
+    if (stage === "gpg" || !/\{[{%#]|^#jinja2:/.test(rendered.text)) continue;
     rendered = await renderJinja({ ...file, text: rendered.text }, options.variables, options.host, {
       ...options.jinja,
       seal: options.seal,
@@ -75,8 +113,12 @@ function stagesOf(pipeline: string, file: string, line?: number): string[] {
       line,
     );
   }
-  if (stages.slice(0, -1).some((stage) => stage !== "jinja")) {
-    throw new SourceError("yaml or json must be the last renderer, as in jinja|yaml", file, line);
+  if (stages.slice(0, stages.at(-1) === "gpg" ? -2 : -1).some((stage) => PARSERS.includes(stage))) {
+    throw new SourceError(
+      "yaml or json must be the last renderer, as in jinja|yaml, or have only gpg after it",
+      file,
+      line,
+    );
   }
   return stages;
 }
@@ -94,6 +136,7 @@ function parse(
     if (!onNearNumber) return cachedYaml(text, file);
     return freeze(
       loadYaml(text, file, {
+        tagged: placeholderFor,
         onNearNumber: (found) => onNearNumber({ ...found, ...rendered.origin(found.line) }),
       }),
     );
@@ -107,7 +150,7 @@ function parse(
 function cachedYaml(text: string, file: string): Value {
   let value = parsed.get(text);
   if (value === undefined) {
-    value = freeze(loadYaml(text, file));
+    value = freeze(loadYaml(text, file, { tagged: placeholderFor }));
     cachedCharacters += text.length + 200;
   }
   parsed.delete(text);

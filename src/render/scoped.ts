@@ -13,7 +13,7 @@ import { placeVariables, readTemplate } from "./sls.ts";
 import type { FileSource } from "./source.ts";
 
 export interface ScopedRender extends Partial<
-  Pick<PipelineOptions, "renderer" | "ignoreRenderLine" | "variables" | "onNearNumber" | "seal">
+  Pick<PipelineOptions, "renderer" | "ignoreRenderLine" | "variables" | "onNearNumber" | "seal" | "secrets">
 > {
   /** Where its imports and includes are found. */
   files: FileSource;

@@ -12,6 +12,9 @@ import { absoluteSls, expandSls, readSls } from "../../render/sls.ts";
 import { faultAt, readTop } from "../../render/top.ts";
 import type { TopRule } from "../../render/top.ts";
 import { FileRoots } from "../files.ts";
+import { PillarSecrets } from "../secrets/revealer.ts";
+import type { Externals } from "./external.ts";
+import { withExternal } from "./external.ts";
 import { Workbench } from "./workbench.ts";
 
 export interface PillarRequest {
@@ -21,6 +24,11 @@ export interface PillarRequest {
   readMine: Runtime["readMine"];
   onWarning?: (warning: string) => void;
   onNearNumber?: (found: NearNumber) => void;
+  externals?: Externals;
+  /** Told of each part that comes from a last good inventory or module, because the present one cannot be used. */
+  onStale?: (sentence: string) => void;
+  /** Told of each value that was decrypted or read by reference. */
+  onSecret?: (secret: string) => void;
 }
 
 interface Include {
@@ -71,6 +79,18 @@ class Compilation {
   }
 
   async run(): Promise<Mapping> {
+    const { externals, onWarning, onStale = onWarning } = this.request;
+    const isFirst = externals?.config().ext_pillar_first;
+    if (!isFirst) await this.fromFiles();
+    if (externals && externals.config().ext_pillar.length > 0) {
+      const join = (pillar: Mapping, more: Mapping): Mapping => merge(pillar, more, this.merging);
+      this.pillar = await withExternal(externals, this.pillar, { workbench: this.workbench, join, onStale });
+    }
+    if (isFirst) await this.fromFiles();
+    return freeze(this.pillar);
+  }
+
+  private async fromFiles(): Promise<void> {
     const { id, pillarenv } = this.request;
     const { files, grains } = this;
     const render = (file: TemplateFile, env: string): Promise<Value> =>
@@ -94,7 +114,6 @@ class Compilation {
         }
       }
     }
-    return freeze(this.pillar);
   }
 
   private warnOfGrains({ file, expression }: TopRule): void {
@@ -119,6 +138,7 @@ class Compilation {
         sls: name,
         variables: defaults,
         onNearNumber,
+        secrets: new PillarSecrets(this.config, this.request.onSecret),
       })) ?? {};
     if (!isMapping(data)) {
       throw new SourceError(

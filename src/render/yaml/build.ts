@@ -22,6 +22,8 @@ export interface LoadOptions {
   onNearNumber?(found: NearNumber): void;
   /** Gives an unquoted scalar a meaning of its own, or nothing to leave it the usual one. */
   plain?(text: string): Value | undefined;
+  /** Gives a meaning to a value with a tag that is not one of YAML's own, or nothing to have it refused. */
+  tagged?(tag: string, text: string): Value | undefined;
 }
 
 interface Size {
@@ -41,6 +43,8 @@ interface Entry {
 }
 
 const UNKNOWN_TAG = "a value starts with ! and is no tag that fits it; if it is text, put it in quotes";
+const MISPLACED_REFERENCE =
+  "!env and !file work only on a value in a pillar file, and not where a variable or import_yaml brings them in";
 
 /** Gives a syntax tree Salt's meaning: scalar types, tags, aliases, merge keys and no key twice. */
 export function buildValue(root: ParsedNode | null, source: Source, options: LoadOptions): Value {
@@ -120,6 +124,9 @@ class Builder {
     const text = token?.type === "block-scalar" ? blockScalarText(token, this.source.text) : node.source;
     this.total.characters += text.length;
     if (node.tag && node.tag !== "!") {
+      const custom = isKey ? undefined : this.options.tagged?.(node.tag, text);
+      if (custom !== undefined) return custom;
+      if (/^!(?:env|file)(?:_|$)/.test(node.tag)) this.fail(MISPLACED_REFERENCE, node);
       const value = SCALAR_TAGS.get(standardTag(node.tag) ?? "")?.(text);
       return value === undefined ? this.fail(UNKNOWN_TAG, node) : value;
     }
