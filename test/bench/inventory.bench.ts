@@ -1,0 +1,51 @@
+import { device, Netbox, TOKEN } from "../support/netbox.ts";
+import { Site } from "../support/site.ts";
+import { milliseconds } from "./support.ts";
+import type { Figure } from "./support.ts";
+
+const RECORDS = 10_000;
+
+export async function measure(): Promise<Figure[]> {
+  const netbox = await Netbox.start();
+  const fleets = { pack: { site: "lon" } };
+  const sources = {
+    "a CSV file": { inventory: { file: "devices.csv", fleets, refresh_interval: 0 } },
+    "a NetBox mock": {
+      netbox: {
+        api_url: netbox.url,
+        api_token: TOKEN,
+        platform_map: { "cisco-ios": "ios" },
+        fleets,
+        refresh_interval: 0,
+      },
+    },
+  };
+  const figures: Figure[] = [];
+  try {
+    for (const [what, source] of Object.entries(sources)) {
+      const site = await Site.start({ ids: [], master: { ext_pillar: [source] } });
+      const read = (count: number): Promise<number> => {
+        const devices = Array.from({ length: count }, (_, at) => device(at + 1, `r${at}`));
+        const rows = devices.map(({ name }) => `${name},127.0.0.1,ios,lon,17.10\n`);
+        netbox.lists["dcim/devices"] = devices;
+        netbox.requests = [];
+        site.write({ "etc/devices.csv": `name,host,os,site,version\n${rows.join("")}` });
+        return milliseconds(async () => {
+          const { return: status } = await site.runner("inventory.refresh");
+          if (Object.values(status.sources)[0].fleets.pack !== count) throw new Error(JSON.stringify(status));
+        });
+      };
+      try {
+        await read(100);
+        const [value, requests] = [await read(RECORDS), netbox.requests.length];
+        const detail = `${requests} requests; four times as many records: ${(await read(4 * RECORDS)).toFixed(0)} ms`;
+        figures.push({ what: `${RECORDS} records from ${what}`, value, unit: "ms", target: 3000, detail });
+      } finally {
+        await site.close();
+      }
+    }
+  } finally {
+    await netbox.close();
+  }
+  return figures;
+}
