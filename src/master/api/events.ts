@@ -3,6 +3,7 @@ import type { ServerResponse } from "node:http";
 import { EVERYTHING } from "../../config/api-rules.ts";
 import { messageOf } from "../../data/errors.ts";
 import { dumpJson } from "../../data/json.ts";
+import type { Mapping } from "../../data/value.ts";
 import { log } from "../../support/log.ts";
 import type { BusEvent } from "../bus.ts";
 import type { Master } from "../master.ts";
@@ -13,6 +14,9 @@ const MAX_STREAMS_PER_USER = 100;
 /** A listener this far behind is cut off, so that it knows, and does not cost the master its memory. */
 const MAX_BACKLOG_BYTES = 64 * 2 ** 20;
 const HEARTBEAT_MS = 15_000;
+const MAX_ASKERS = 1000;
+
+type AskerOf = (jid: string) => Promise<string | undefined>;
 
 export interface Listening {
   user: string;
@@ -25,7 +29,17 @@ export interface Listening {
 export class EventStreams {
   private readonly open = new Map<string, number>();
 
+  private readonly askers = new Map<string, string>();
+
   constructor(private readonly master: Master) {}
+
+  /** Remembered, since a job for a whole fleet has a large record and as many returns. */
+  private readonly askerOf: AskerOf = async (jid) => {
+    const user = this.askers.get(jid) ?? (await this.master.jobs.store.get(jid))?.user;
+    if (this.askers.size >= MAX_ASKERS) this.askers.clear();
+    if (user !== undefined) this.askers.set(jid, user);
+    return user;
+  };
 
   checkRoom(user: string): void {
     if ((this.open.get(user) ?? 0) < MAX_STREAMS_PER_USER) return;
@@ -44,7 +58,7 @@ export class EventStreams {
         do {
           // Taken before the rights are read, so no event is judged by rights older than itself.
           const events = waiting.splice(0);
-          const hears = hearing(this.master, await access());
+          const hears = hearing(await access(), this.askerOf);
           for (const event of events) if (await hears(event)) write(frameOf(event));
         } while (waiting.length > 0);
       } catch (error) {
@@ -88,18 +102,14 @@ function frameOf({ tag, data }: BusEvent): string {
 }
 
 /** An event is for those who could have had the same facts by asking. */
-function hearing(master: Master, access: Access): (event: BusEvent) => boolean | Promise<boolean> {
+function hearing(access: Access, askerOf: AskerOf): (event: BusEvent) => boolean | Promise<boolean> {
   if (access.mayOnMaster("runner", "state.event")) return () => true;
-  const jobs = new Map<string, Promise<boolean>>();
-  const owns = (jid: string): Promise<boolean> => {
-    const verdict =
-      jobs.get(jid) ?? master.jobs.store.get(jid).then((record) => !!record && access.owns(record));
-    jobs.set(jid, verdict);
-    return verdict;
-  };
+  const isOwn = async (jid: string, { fun, id, minions = [id ?? null] }: Mapping): Promise<boolean> =>
+    (await askerOf(jid)) === access.user &&
+    [fun].flat().every((name) => access.mayRun(String(name), [minions].flat().map(String)));
   return ({ tag, data }) => {
     const [, kind, subject = ""] = /^salt\/([^/]+)(?:\/([^/]+))?/.exec(tag) ?? [];
-    if (kind === "job") return access.mayOnMaster("runner", "jobs.list_job") || owns(subject);
+    if (kind === "job") return access.mayOnMaster("runner", "jobs.list_job") || isOwn(subject, data);
     if (kind === "auth" || kind === "key") return access.mayOnMaster("wheel", "key.list_all");
     if (kind === "run" || kind === "wheel") {
       const realm = kind === "run" ? "runner" : kind;

@@ -8,6 +8,7 @@ import { dumpYaml } from "../../render/yaml/dump.ts";
 import { loadYaml } from "../../render/yaml/load.ts";
 import { MAX_COMMANDS } from "./lowstate.ts";
 import type { Lowstate } from "./lowstate.ts";
+import { Refusal } from "./refusal.ts";
 
 const FORM = "application/x-www-form-urlencoded";
 const SOURCE = "the request";
@@ -15,8 +16,8 @@ const SOURCE = "the request";
 const YAML_SLACK = 200_000;
 
 const READERS: Record<string, (text: string) => Value> = {
-  "application/json": (text) => loadJson(text, SOURCE),
-  "text/plain": (text) => loadJson(text, SOURCE),
+  "application/json": readJson,
+  "text/plain": readJson,
   "application/x-yaml": readYaml,
   "application/yaml": readYaml,
   "text/yaml": readYaml,
@@ -37,11 +38,16 @@ export function acceptBodies(app: FastifyInstance): void {
     app.addContentTypeParser(type, { parseAs: "buffer" }, (_, bytes, done) => done(null, { bytes, type }));
 }
 
-/** One mapping, or a list of them. */
-export function commandsIn(request: FastifyRequest): Lowstate[] {
+/** One mapping, or a list of them. `slowLimit` is for the formats other than JSON. */
+export function commandsIn(request: FastifyRequest, slowLimit = Infinity): Lowstate[] {
   const { bytes, type } = (request.body as Body | undefined) ?? {};
   const read = READERS[type ?? ""];
   if (!bytes?.length || !read) throw new CommandError("the request has no body; send JSON, YAML or a form.");
+  if (read !== readJson && bytes.length > slowLimit)
+    throw new Refusal(
+      413,
+      `Here YAML or a form may have ${slowLimit} bytes; send JSON, or log in and use /.`,
+    );
   const text = bytes.toString();
   if (!Buffer.from(text).equals(bytes)) throw new CommandError("the request is not UTF-8 text.");
   const value = read(text);
@@ -60,6 +66,10 @@ export function answer(reply: FastifyReply, value: unknown, status = 200): Fasti
     .code(status)
     .type(isYaml ? "application/x-yaml" : "application/json")
     .send(Buffer.from(isYaml ? dumpYaml(value) : dumpJson(value)));
+}
+
+function readJson(text: string): Value {
+  return loadJson(text, SOURCE);
 }
 
 /** Aliases would let a small body stand for a job far past the limit on size. */

@@ -3,6 +3,7 @@ import { EVERYTHING } from "../../config/api-rules.ts";
 import { CommandError } from "../../data/errors.ts";
 import { mapping } from "../../data/value.ts";
 import type { Mapping, Value } from "../../data/value.ts";
+import { wordsOf } from "../../target/compound.ts";
 import type { JobRequest, Silence } from "../jobs.ts";
 import type { Plan } from "../rollout/plan.ts";
 import { rollOut } from "../rollout/rollout.ts";
@@ -11,6 +12,9 @@ import type { Asking, Client } from "./clients.ts";
 import { batchJob, callsOf, localJob, readFields, subsetJob } from "./lowstate.ts";
 
 type Fields = ReturnType<typeof localJob.parse>;
+
+/** Each word is tried on each minion. */
+const MAX_TARGET_WORDS = 1000;
 
 const SILENCE: Record<Silence, string> = {
   "no key": "Minion did not return. [No accepted key]",
@@ -67,6 +71,10 @@ function requestOf({ access }: Asking, job: Fields, isForm: boolean): JobRequest
   } = job;
   if (expr_form && expr_form !== tgt_type)
     throw new CommandError("'tgt_type' and 'expr_form' disagree; give one.");
+  if (tgt_type === "compound" && wordsOf(tgt).length > MAX_TARGET_WORDS)
+    throw new CommandError(
+      `a compound target may have ${MAX_TARGET_WORDS} words; name many ids with L@ or a list.`,
+    );
   const calls = callsOf(job, isForm);
   const needed = calls.map(({ fun }) => fun);
   // The chain is the operator's policy for the device, and an executor may do anything.

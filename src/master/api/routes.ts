@@ -26,8 +26,9 @@ export interface RouteParts {
 type Named = { Params: { name?: string } };
 type Query = { Querystring: Record<string, string | string[] | undefined> };
 
-/** Anybody may send one. */
-const LOGIN = { bodyLimit: 16 * 1024 };
+/** What is read before anybody is known: YAML is slow enough for a large body to hold up the master. */
+const STRANGER_BYTES = 16 * 1024;
+const LOGIN = { bodyLimit: STRANGER_BYTES };
 
 export function addRoutes(app: FastifyInstance, { master, sessions, stopping }: RouteParts): void {
   const streams = new EventStreams(master);
@@ -90,7 +91,7 @@ export function addRoutes(app: FastifyInstance, { master, sessions, stopping }: 
   });
 
   app.post("/run", async (request, reply) => {
-    const commands = commandsIn(request);
+    const commands = commandsIn(request, STRANGER_BYTES);
     const [first, ...others] = commands.map(({ fields }) => fields);
     const identity = ({ token, username, password, eauth }: Mapping): Value[] =>
       [token, username, password, eauth].map((part) => part ?? null);
@@ -99,7 +100,7 @@ export function addRoutes(app: FastifyInstance, { master, sessions, stopping }: 
         "every command of a request must carry the same token, or the same username and password.",
       );
     let principal: Principal;
-    if (first.username !== undefined)
+    if ((first.username ?? null) !== null)
       principal = await sessions.byPassword(readFields(credentials, first), request.ip);
     else principal = await sessions.byToken(typeof first.token === "string" ? first.token : tokenOf(request));
     return answer(reply, { return: await run(new Access(master, principal), reply, commands) });
