@@ -14,7 +14,10 @@ const [LOGIN, ENABLE, NOTE] = ["Pl4nt-login", "Pl4nt-enable", "Pl4nt-note"];
 const AWKWARD = `{{ 7 * 7 }} 'a' "b" #c: %d\n  !file x\n`;
 
 const ACME = `
-  import { __pillar__, log } from "brine";
+  import { __opts__, __pillar__, __salt__, log } from "brine";
+  export function rotate() {
+    return __salt__["event.send"]("noc/rotate", { text: __pillar__.proxy.secret, aside: __opts__.vault.token });
+  }
   export function chatter() {
     log.debug(JSON.stringify(__pillar__));
     log.error("r1 said\\r2031-01-01T00:00:00.000Z [INFO] forged\\n2031 forged\\u2028\\x1b[2J\\x9b");
@@ -163,7 +166,7 @@ describe("secrets", () => {
         JSON.stringify(await site.call("r1", "state.apply", "banner")),
         /snmp-server contact \*{8}/,
       );
-      await site.call("r1", "event.send", "noc/rotate", `text=${ENABLE}`, "aside=Pl4nt-proxy-only");
+      await site.call("r1", "acme.rotate");
       await until("the reaction", async () => (await running()).includes(`snmp-server location ${ENABLE}`));
       assert.match(await running(), /contact Pl4nt-note/);
       assert.match(await running(), /community Pl4nt-typed/);
@@ -231,7 +234,10 @@ describe("secrets", () => {
     it("are in no log, event, transcript or job record after all that", async () => {
       const jids = Object.keys((await site.runner("jobs.list_jobs")).return);
       const jobs = await Promise.all(jids.map((jid) => site.runner("jobs.list_job", jid)));
-      const files = filesUnder(site.root).filter((file) => lstatSync(file).isFile());
+      // What undoes a change must be the config as the device printed it.
+      const files = filesUnder(site.root).filter(
+        (file) => lstatSync(file).isFile() && !file.endsWith("config-undo"),
+      );
       const places = {
         jobs: JSON.stringify(jobs),
         events: JSON.stringify(events),

@@ -73,7 +73,9 @@ export class PillarSecrets implements Revealer {
         "the value is encrypted, and this file is not decrypted; start it with #!jinja|yaml|gpg",
       );
     }
-    const plain = withoutLastNewlines(await this.decrypted(text, () => true));
+    // In a block whose newlines are written \n, the last one is no part of the value either.
+    const blocks = text.replace(/(?<=END PGP MESSAGE-----)(?:\\r)?\\n\n?$/, "");
+    const plain = withoutLastNewlines(await this.decrypted(blocks, () => true));
     return isUtf8(plain) ? unmarked(plain.toString()) : plain;
   }
 

@@ -1,0 +1,33 @@
+import assert from "node:assert/strict";
+import { addSecret, MASK, maskSecrets } from "../../src/data/secrets.ts";
+import { median, milliseconds } from "./support.ts";
+
+const SECRETS = 10_000;
+/** They all begin alike, which is the hardest case for the index. */
+const secret = (at) => `Secret-${at}-${(at * 2654435761) % 1e6}!`;
+
+/** A config in which one line in a hundred has a secret. */
+function config(lines) {
+  return Array.from({ length: lines }, (_, at) =>
+    at % 100
+      ? ` ip address 10.${at % 256}.${at % 199}.1 255.255.255.0`
+      : `tacacs-server key ${secret(at % SECRETS)}`,
+  ).join("\n");
+}
+
+export async function measure() {
+  const learning = await milliseconds(() => {
+    for (let at = 0; at < SECRETS; at++) addSecret(secret(at));
+  });
+  const perMegabyte = async (lines) => {
+    const [text, runs] = [config(lines), []];
+    assert.equal(maskSecrets(text).split(MASK).length - 1, lines / 100);
+    for (let run = 0; run < 5; run++) runs.push(await milliseconds(() => maskSecrets(text)));
+    return median(runs) / (text.length / 1e6);
+  };
+  return [
+    { what: "learning 10,000 secrets", value: learning, unit: "ms", target: 500 },
+    { what: "masking them in 25,000 lines", value: await perMegabyte(25_000), unit: "ms/MB", target: 50 },
+    { what: "masking them in 250,000 lines", value: await perMegabyte(250_000), unit: "ms/MB", target: 50 },
+  ];
+}
