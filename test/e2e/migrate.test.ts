@@ -24,6 +24,7 @@ describe("migrate.check", () => {
           "schedule:\n  __mine_interval: {minutes: 60}\n  poll: {function: test.ping}\n",
         "salt/_modules/old.py": "",
         "salt/_modules/ported.py": "",
+        "salt/_pillar/cmdb.py": "",
         "salt/_modules/ported.ts": "export const go = () => 1;",
         "salt/py.sls": "#!py\ndef run(): pass\n",
         "salt/acl.j2":
@@ -88,6 +89,7 @@ describe("migrate.check", () => {
       "pillar/common.sls, line 13: option returner",
       "pillar/common.sls, line 17: function network.ip_addrs",
       "salt/_modules/old.py, line 1: module _modules/old.py",
+      "salt/_pillar/cmdb.py, line 1: module _pillar/cmdb.py",
       "salt/acl.j2, line 2: filter frob",
       "salt/acl.j2, line 3: test odder",
       "salt/acl.j2, line 3: function capirca.go",

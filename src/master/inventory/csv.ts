@@ -9,6 +9,9 @@ import type { Columns, Row } from "./columns.ts";
 const SEPARATORS = [",", ";", "\t", "|"];
 const HEADER_WITHIN_ROWS = 50;
 const MAX_COLUMNS = 1000;
+/** What a spreadsheet shows for a formula that failed. */
+const FORMULA_ERROR = /^#(N\/A|REF!|VALUE!|NAME\?|DIV\/0!|NUM!|NULL!|SPILL!|ERROR!)$/;
+const TOTAL = /^((grand |sub)?totals?|sum|count)(:|\s|$)/i;
 
 interface Line {
   cells: string[];
@@ -38,6 +41,12 @@ export function csvRows(whole: string, file: string, columns: Columns): Row[] {
   for (const { cells, line } of split(text, file, header.separator)) {
     const filled = cells.map((cell) => tidy(cell) !== "");
     if (line <= header.line || !filled.includes(true)) continue;
+    const failed = [...roles.values()].find((name) => FORMULA_ERROR.test(cells[names.indexOf(name)] ?? ""));
+    if (failed) throw new SourceError(`the formula in the column '${failed}' has failed`, file, line);
+    // A row of sums names no device to reach.
+    const isTotal =
+      TOTAL.test(cells[filled.indexOf(true)] ?? "") && !filled[names.indexOf(roles.get("host") ?? "\0")];
+    if (isTotal && (!filled[idAt] || filled.indexOf(true) === idAt)) continue;
     const isComment = cells[0]?.startsWith("#") && (idAt === 0 || cells.length < width || !filled[idAt]);
     // Joined exports repeat their header.
     if (isComment || names.every((name, at) => name === fieldName(cells[at] ?? ""))) continue;
@@ -73,9 +82,15 @@ function findHeader(
   columns: Columns,
 ): Line & { separator: string } {
   const size = ({ cells }: Line): number => cells.filter(Boolean).length;
+  const isHeader = (line: Line, at: number, all: Line[]): boolean => {
+    const roles = columns.roles(line.cells.map(fieldName));
+    // Under a row as full as itself it is more likely data that happens to hold the word 'device'.
+    const isFullest = all.slice(0, at).every((above) => size(above) < Math.max(2, size(line)));
+    return roles.has("id") && (isFullest || roles.size > 1);
+  };
   const found = separators.flatMap((separator) =>
     split(text, file, separator, HEADER_WITHIN_ROWS)
-      .filter(({ cells }) => columns.roles(cells.map(fieldName)).has("id"))
+      .filter(isHeader)
       .map((line) => ({ ...line, separator })),
   );
   // A title can be the one word 'Device'.

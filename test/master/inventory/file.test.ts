@@ -44,6 +44,7 @@ describe("an inventory file", () => {
     "with other headers' spelling": CSV.replace("name,mgmt_ip,os", ' NAME ,"Mgmt\nIP",Os'),
     "with every cell quoted and padded": CSV.replace(/[^,\n]+/g, ' "$&" '),
     "with zeros guarded by a formula": CSV.replace("0042", '="0042"').replace("17.10", '"=""17.10"""'),
+    "over a row of totals": `${CSV}Total,,,,49,\n`,
     "with its header repeated": CSV.replace("r2", `${CSV.split("\n")[0]}\nr2`),
   };
   for (const [how, content] of Object.entries(saved))
@@ -88,6 +89,8 @@ describe("an inventory file", () => {
     ["name,Site,SITE\n", /line 1: two columns are named 'site'/],
     ["box,a\nr1,1\n", /a column for the minion id: one of minion_id/],
     ["name,a\nr1,1\n", /there is no column 'addr'/, { columns: { host: "addr" } }],
+    ["box,kind\nr1,device\nr2,pdu\n", /a column for the minion id/],
+    ["name,host\n#N/A,a\n", /line 2: the formula in the column 'name' has failed/],
     ["PK\x03\x04", /this is a workbook/],
     [Buffer.from("name,a\nr1,é\nr2,é").subarray(0, -1), /line 3: this is not valid UTF-8/],
     ["r1: {}\nr2: {}\nr1: {}\n", /line 3/, YAML],
