@@ -1,7 +1,12 @@
 import { join } from "node:path";
+import { SourceError } from "../data/errors.ts";
 import type { ParameterValues } from "../loader/parameters.ts";
+import { API_KEYS, apiConfig } from "./api.ts";
+import type { ApiConfig } from "./api.ts";
 import { checkKeys, COMMON_SETTINGS, commonConfig, optsOf } from "./common.ts";
 import type { CommonConfig } from "./common.ts";
+import { extPillars } from "./ext-pillar.ts";
+import type { ExtPillar } from "./ext-pillar.ts";
 import { reactorRules } from "./reactor.ts";
 import type { ReactorRule } from "./reactor.ts";
 import { configFiles, noConfig, Settings, stampOf, unreadDropIns } from "./read.ts";
@@ -11,6 +16,7 @@ const MASTER_SETTINGS = {
   ret_port: { type: "integer", default: 4506, min: 0, max: 65535 },
   auto_accept: { type: "boolean", default: false },
   keep_jobs_seconds: { type: "number", default: 86400, min: 0 },
+  ext_pillar_first: { type: "boolean", default: false },
   keep_backups: { type: "integer", default: 100, min: 1 },
   timeout: { type: "number", default: 5, min: 0 },
   gather_job_timeout: { type: "number", default: 10, min: 0 },
@@ -19,11 +25,15 @@ const MASTER_SETTINGS = {
 } as const;
 
 export type MasterConfig = CommonConfig &
-  ParameterValues<typeof MASTER_SETTINGS> & { reactor: ReactorRule[] };
+  ParameterValues<typeof MASTER_SETTINGS> & {
+    api: ApiConfig;
+    reactor: ReactorRule[];
+    ext_pillar: ExtPillar[];
+  };
 
-const REFUSED = `ext_pillar gitfs_remotes external_auth publisher_acl publisher_acl_blacklist peer peer_run
+const REFUSED = `gitfs_remotes publisher_acl publisher_acl_blacklist peer peer_run
   decrypt_pillar master_tops autosign_file autoreject_file autosign_grains_dir open_mode order_masters syndic_master
-  rest_cherrypy rest_tornado cluster engines schedule file_ignore_regex file_ignore_glob master_job_cache
+  rest_tornado cluster engines schedule file_ignore_regex file_ignore_glob master_job_cache
   ext_job_cache event_return`.split(/\s+/);
 
 /** A Salt master hands these to its minions. */
@@ -38,18 +48,36 @@ export function loadMasterConfig(dir: string): MasterConfig {
     if ((settings.values[key] ?? usual) !== usual)
       throw settings.fault(key, `'${key}' is not passed on to minions; set it in the proxy's config`);
   }
-  const known = [...Object.keys({ ...COMMON_SETTINGS, ...MASTER_SETTINGS }), "reactor"];
+  const known = [
+    ...Object.keys({ ...COMMON_SETTINGS, ...MASTER_SETTINGS }),
+    ...API_KEYS,
+    "ext_pillar",
+    "reactor",
+  ];
   checkKeys(settings, { known, refused: REFUSED, inert: ["keep_jobs"], ownKeys: false });
   const typed = { ...commonConfig(settings, dir), ...settings.typed(MASTER_SETTINGS) };
-  return { ...typed, reactor: reactorRules(settings), opts: optsOf(settings, typed) };
+  const api = apiConfig(settings, dir, typed.nodegroups);
+  return {
+    ...typed,
+    api,
+    reactor: reactorRules(settings),
+    ext_pillar: extPillars(settings, dir),
+    opts: optsOf(settings, typed),
+  };
 }
 
 /** Gives the config as its files now stand, parsing them again only when they have changed. */
 export function watchMasterConfig(dir: string): () => MasterConfig {
-  let last: { stamp: string; config: MasterConfig } | undefined;
+  let last: { stamp: string; filled: string[]; config: MasterConfig } | undefined;
   return () => {
-    const stamp = stampOf(configFiles(dir, "master"));
-    if (last?.stamp !== stamp) last = { stamp, config: loadMasterConfig(dir) };
+    const files = configFiles(dir, "master");
+    const stamp = stampOf(files);
+    if (last?.stamp === stamp) return last.config;
+    // A file is empty while it is being saved, and after a save that failed.
+    const empty = files.filter((file) => stampOf([file]) === `${file}\0`);
+    const emptied = empty.find((file) => last?.filled.includes(file));
+    if (emptied) throw new SourceError("it has become empty; remove it, or leave a comment in it", emptied);
+    last = { stamp, filled: files.filter((file) => !empty.includes(file)), config: loadMasterConfig(dir) };
     return last.config;
   };
 }

@@ -149,6 +149,18 @@ describe("inventories and the master's own code", () => {
     await site.settled("a");
   });
 
+  it("refreshes a minion that missed a change once it is back", async () => {
+    site.write({ "etc/master.d/inventory.conf": config() });
+    await site.master.stop();
+    site.write({ "etc/devices.csv": csv("a;lon;17.20") });
+    await site.startMaster();
+    await until(
+      "the new version",
+      async () => (await site.call("a", "pillar.get", "inventory:version")) === "17.20",
+    );
+    await until("nobody to be behind", async () => !(await run("inventory.status")).behind);
+  });
+
   it("runs users' runners, among the others", async () => {
     assert.deepEqual(await run("audit.pings", "tgt=a"), { a: true });
     assert.deepEqual(await site.runner("audit.pings", "b"), {
@@ -205,6 +217,6 @@ describe("inventories and the master's own code", () => {
   it("lets pillar files see and override it with ext_pillar_first, under --local too", async () => {
     site.write({ "etc/master.d/inventory.conf": config({ ext_pillar_first: true }) });
     const { local } = await site.json("brine-call", "--local", "--proxyid", "a", "pillar.items");
-    assert.deepEqual([local.seen, local.asset, local.inventory.version], [true, "from-file", "17.10"]);
+    assert.deepEqual([local.seen, local.asset, local.inventory.version], [true, "from-file", "17.20"]);
   });
 });

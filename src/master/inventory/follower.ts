@@ -30,7 +30,7 @@ export interface Refreshed {
 /** Watches the inventories, and has the minions that a change concerns refresh their pillar. */
 export class Follower {
   /** The minions whose pillar is behind the inventory: whether they catch up by themselves, and why they have not. */
-  readonly behind = new Map<string, { isAutomatic: boolean; failure?: string }>();
+  readonly behind = new Map<string, { isAutomatic: boolean; wasAsked?: boolean; failure?: string }>();
   readonly lastChanges = new Map<string, Changes & { at: string }>();
   private seen?: Map<string, Seen>;
   /** Those that left a fleet. Once stopped they are not behind: a minion fetches its pillar when it starts. */
@@ -76,10 +76,14 @@ export class Follower {
   }
 
   private hear({ tag, data }: BusEvent): void {
-    if (tag.endsWith("/start") && this.behind.has(tag.split("/")[2] ?? "")) {
-      delete this.behind.get(tag.split("/")[2] ?? "")?.failure;
+    const [, id = "", what] = /^salt\/minion\/([^/]+)\/(start|pillar)$/.exec(tag) ?? [];
+    const entry = this.behind.get(id);
+    if (entry && what === "start") {
+      delete entry.failure;
       this.soon();
     }
+    // It has taken a new pillar, whoever asked. One that is yet to be asked may have fetched it before the change.
+    if (entry && what === "pillar" && (entry.wasAsked || !entry.isAutomatic)) this.behind.delete(id);
     if (tag.startsWith("salt/run/") && tag.endsWith("/new") && String(data.fun).startsWith("runner.pillar."))
       this.withSources((source) => source.expire());
   }
@@ -171,6 +175,7 @@ export class Follower {
     if (ids.length === 0 || this.stopped.signal.aborted) return;
     const { jobs, config } = this.master();
     const failed: Refreshed["failed"] = [];
+    for (const id of ids) Object.assign(this.behind.get(id) ?? {}, { wasAsked: true });
     const onProgress = (progress: Progress): void => {
       if ("jid" in progress || ("silence" in progress && progress.silence !== "unknown")) return;
       const { id } = progress;
@@ -180,7 +185,7 @@ export class Follower {
         return void outcome.refreshed.push(id);
       }
       const failure = "result" in progress ? String(progress.result.return) : "it did not answer";
-      this.behind.set(id, { isAutomatic: this.behind.get(id)?.isAutomatic ?? false, failure });
+      Object.assign(this.behind.get(id) ?? {}, { failure });
       failed.push([id, failure]);
     };
     await jobs.publish(
@@ -195,7 +200,7 @@ export class Follower {
     );
     outcome.failed = outcome.failed.concat(failed);
     if (failed.length > 0)
-      log.error(`${some(failed.map(([id]) => id))} could not follow the inventory: ${failed[0]?.[1]}`);
+      log.error(`${some(failed.map(([id]) => id))} failed to refresh for the inventory: ${failed[0]?.[1]}`);
   }
 
   /** A minion that is away may come back to another run of the master. */

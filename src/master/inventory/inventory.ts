@@ -1,5 +1,5 @@
 import type { ExtPillar, SourceSettings } from "../../config/ext-pillar.ts";
-import { addSecret } from "../../data/secrets.ts";
+import { addSecret, learnSecrets } from "../../data/secrets.ts";
 import { encode } from "../../data/wire.ts";
 import type { ArchiveTable } from "./archive.ts";
 import type { Source } from "./source.ts";
@@ -21,6 +21,9 @@ export class Inventory {
     const entries = this.entries();
     if (entries !== this.configured) {
       this.configured = entries;
+      for (const entry of entries)
+        if (entry.kind === "netbox") addSecret(entry.api_token);
+        else if (entry.kind === "module") learnSecrets(entry.args);
       const wanted = entries.filter((entry) => entry.kind !== "module");
       this.current = this.current.then((before) => this.reconcile(before, wanted));
     }
@@ -39,7 +42,6 @@ export class Inventory {
     await Promise.all(before.filter((old) => !kept.includes(old)).map((old) => old.stop()));
     if (wanted.length === 0) return [];
     const { Source } = await import("./source.ts");
-    for (const settings of wanted) if (settings.kind === "netbox") addSecret(settings.api_token);
     const sources = wanted.map(
       (settings, at) => kept[at] ?? new Source(settings, this.table, () => this.onRead()),
     );

@@ -17,6 +17,8 @@ import type { Raw, Reader, Reading } from "./reader.ts";
 
 /** How long a pillar waits for a reading, before it makes do with the last good one. */
 const WAIT_SECONDS = 20;
+/** A disk can fail to give a file that has not changed. */
+const RETRY_MS = 60_000;
 
 /** One inventory: its last good reading, and how the latest attempt went. */
 export class Source {
@@ -59,7 +61,8 @@ export class Source {
   poll(): void {
     const seconds = this.settings.refresh_interval;
     if (seconds === 0 || this.reads.length > 0 || Date.now() - this.triedAt < seconds * 1000) return;
-    if (!this.reader.stamp || this.reader.stamp() !== this.stamp) void this.read();
+    const mayHaveHealed = this.problem !== undefined && Date.now() - this.triedAt > RETRY_MS;
+    if (!this.reader.stamp || this.reader.stamp() !== this.stamp || mayHaveHealed) void this.read();
   }
 
   /** The pillars that are compiled from now on get a reading that began after now. */
@@ -71,7 +74,7 @@ export class Source {
   async ready(): Promise<string | undefined> {
     await this.loaded;
     const isDue = this.reader.stamp ? this.reader.stamp() !== this.stamp : this.triedAt === 0;
-    if (isDue && !this.awaited) this.demand();
+    if (isDue && (this.reader.stamp || !this.awaited)) this.demand();
     const isInTime = (await this.awaited) ?? true;
     const problem = isInTime ? this.problem : `${this.settings.name} is still being read`;
     if (!this.reading) throw new CommandError(`the inventory has never been read: ${problem}`);

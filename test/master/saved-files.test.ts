@@ -1,0 +1,64 @@
+import assert from "node:assert/strict";
+import { loadMasterConfig, watchMasterConfig } from "../../src/config/master.ts";
+import { loadProxyConfig } from "../../src/config/proxy.ts";
+import { Library } from "../../src/loader/library.ts";
+import { compilePillar } from "../../src/master/pillar/compile.ts";
+import { ownSites } from "../support/site.ts";
+
+const FILES = {
+  "etc/master": "pillar_roots:\n  base:\n    - ../pillar\next_pillar:\n  - inventory: Zürich.csv\n",
+  "etc/proxy": "master_port: 4507\ngrains:\n  room: Zürich\n",
+  "pillar/top.sls": "base:\n  '*':\n    - common\n",
+  "pillar/common.sls": "{% set v = '17.10' %}\nbanner: |\n  Zürich\n  {{ v }}\nport: 22\n",
+};
+
+describe("config, top and pillar files", () => {
+  const sites = ownSites();
+  const read = async (site) => {
+    const [master, proxy] = [loadMasterConfig(site.path("etc")), loadProxyConfig(site.path("etc"), "r1")];
+    const pillar = await compilePillar(master, new Library(site.path("code")), { id: "r1", grains: {} });
+    return [master.ext_pillar[0].file, proxy.opts.master_port, proxy.opts.grains, pillar];
+  };
+
+  it("read the same however they were saved", async () => {
+    const site = await sites.create();
+    const ways = [
+      (text) => `\ufeff${text}`,
+      (text) => text.replaceAll("\n", "\r\n"),
+      (text) => text.replaceAll("\n", "\r"),
+      (text) => text.trimEnd(),
+      (text) => `---\n${text}\n\n`,
+      (text) => Buffer.from(`\ufeff${text}`, "utf16le"),
+    ];
+    const expected = [
+      site.path("etc", "Zürich.csv"),
+      4507,
+      { room: "Zürich" },
+      { banner: "Zürich\n17.10\n", port: 22 },
+    ];
+    for (const save of ways) {
+      site.write(Object.fromEntries(Object.entries(FILES).map(([name, text]) => [name, save(text)])));
+      assert.deepEqual(await read(site), expected);
+    }
+  });
+
+  it("name the cause when they were pasted badly", async () => {
+    const site = await sites.create();
+    for (const [name, text] of Object.entries(FILES)) {
+      site.write({ ...FILES, [name]: `\`\`\`yaml\n${text}\`\`\`\n` });
+      await assert.rejects(read(site), new RegExp(`${name}, line 1: .*Markdown code fence`));
+    }
+  });
+
+  it("are not believed by a running master when one has become empty", async () => {
+    const site = await sites.create({
+      files: { "etc/master.d/a.conf": "timeout: 9\n", "etc/master.d/b.conf": "" },
+    });
+    const config = watchMasterConfig(site.path("etc"));
+    assert.equal(config().timeout, 9);
+    site.write({ "etc/master.d/a.conf": "" });
+    assert.throws(config, /a.conf: it has become empty/);
+    site.write({ "etc/master.d/a.conf": "# nothing\n" });
+    assert.equal(config().timeout, 5);
+  });
+});
