@@ -12,15 +12,17 @@ import { checkMinionId } from "../link/id.ts";
 import { publicPem } from "../link/keys.ts";
 import type { Job } from "../link/link.ts";
 import type { Identity } from "../link/tls/identity.ts";
-import { challenge, peerOn, PROTOCOL, SOCKET_OPTIONS } from "../link/tls/protocol.ts";
+import { challenge, NOT_READING, peerOn, PROTOCOL, SOCKET_OPTIONS } from "../link/tls/protocol.ts";
 import type { SignInState } from "../link/tls/protocol.ts";
 import type { Peer } from "../rpc/peer.ts";
 import { log } from "../support/log.ts";
+import { Intake } from "./intake.ts";
 import type { Master } from "./master.ts";
 import { minionRequests } from "./minion-requests.ts";
 import type { MinionRequests } from "./minion-requests.ts";
 import type { Line } from "./minions.ts";
 import { operation, pick } from "./requests.ts";
+import { Turns } from "./turns.ts";
 
 /** What a link with no accepted id may send: enough to offer the keys of a large packed proxy. */
 const UNTRUSTED_BYTES = 16 * 2 ** 20;
@@ -34,6 +36,7 @@ export interface LinkServer {
 export async function serveLinks(master: Master, identity: Identity): Promise<LinkServer> {
   const { interface: host, ret_port: port } = master.config();
   const requests = minionRequests(master);
+  const turns = new Turns();
   const lines = new Set<ProxyLine>();
   const sockets = new Set<Socket>();
   // Certificates are self-signed: a proxy is trusted id by id, when it signs in.
@@ -61,7 +64,7 @@ export async function serveLinks(master: Master, identity: Identity): Promise<Li
       );
     }
     webSockets.handleUpgrade(request, socket, head, (webSocket) => {
-      const line = new ProxyLine(master, requests, webSocket, socket);
+      const line = new ProxyLine(master, requests, turns, webSocket, socket);
       lines.add(line);
       webSocket.on("close", () => lines.delete(line));
     });
@@ -100,14 +103,17 @@ function cannotListen(host: string, port: number, error: unknown): CommandError 
 class ProxyLine implements Line {
   private readonly peer: Peer;
   private readonly claims = new Map<string, { publicKey: string; state?: SignInState }>();
+  private readonly intake: Intake;
+  /** The latest sign-in of each id that is still being served. */
+  private readonly signingIn = new Map<string, object>();
   private trusted = false;
 
   private readonly signIn = operation(
     { id: z.string(), publicKey: z.string().max(2048), proof: z.instanceof(Uint8Array) },
-    async ({ id, publicKey: offered, proof }) => {
+    async ({ id, publicKey: offered, proof }, isWanted: () => boolean) => {
       const publicKey = provedKey(offered, challenge(this.socket, checkMinionId(id)), proof);
       await this.master.keys.offer(id, publicKey, this.master.config().auto_accept);
-      if (this.peer.gone.aborted) return;
+      if (this.peer.gone.aborted || !isWanted()) return;
       this.claims.set(id, { publicKey });
       this.review(id);
     },
@@ -116,11 +122,18 @@ class ProxyLine implements Line {
   constructor(
     private readonly master: Master,
     private readonly requests: MinionRequests,
+    turns: Turns,
     webSocket: WebSocket,
     private readonly socket: TLSSocket,
   ) {
     this.peer = peerOn(webSocket, socket, (name, body) => this.handle(name, body));
-    this.peer.gone.addEventListener("abort", () => [...this.claims.keys()].forEach((id) => this.leave(id)));
+    this.intake = new Intake(webSocket, this.peer, turns, () => this.claims.size);
+    const address = socket.remoteAddress;
+    this.peer.gone.addEventListener("abort", () => {
+      if (this.trusted && messageOf(this.peer.gone.reason) === NOT_READING)
+        log.warning(`The link from ${address} was dropped, since it has stopped reading.`);
+      for (const id of [...this.claims.keys()]) this.leave(id);
+    });
     let untrustedBytes = 0;
     socket.on("data", (chunk: Buffer) => {
       if (!this.trusted && (untrustedBytes += chunk.length) > UNTRUSTED_BYTES)
@@ -155,18 +168,33 @@ class ProxyLine implements Line {
   }
 
   private leave(id: string): void {
+    this.signingIn.delete(id);
     this.claims.delete(id);
     this.master.minions.detach(id, this);
   }
 
   private handle(name: string, body: Value): unknown {
-    if (name === "sign-in") return this.signIn(body);
     // The id in a message only chooses among those that this line has proved.
     const id = isMapping(body) && typeof body.id === "string" ? body.id : "";
+    if (name === "sign-in") return this.admit(id, body);
     if (name === "leave") return this.leave(id);
-    if (this.claims.get(id)?.state !== "accepted")
-      throw new CommandError("this link has no accepted key for that id");
-    return pick(this.requests, name)(body, id);
+    return this.intake.serve(name, () => {
+      if (this.claims.get(id)?.state !== "accepted")
+        throw new CommandError("this link has no accepted key for that id");
+      return pick(this.requests, name)(body, id);
+    });
+  }
+
+  /** An id may leave while its sign-in waits, and must then stay away. */
+  private async admit(id: string, body: Value): Promise<void> {
+    const attempt = {};
+    const isWanted = (): boolean => this.signingIn.get(id) === attempt;
+    this.signingIn.set(id, attempt);
+    try {
+      await this.intake.serve("sign-in", () => this.signIn(body, isWanted));
+    } finally {
+      if (isWanted()) this.signingIn.delete(id);
+    }
   }
 }
 

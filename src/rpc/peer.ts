@@ -14,6 +14,8 @@ export class TooLargeError extends CommandError {}
 export interface Frames {
   send(frame: Uint8Array): void;
   close(): void;
+  /** Runs `work` once little enough is waiting to be sent, or nothing more can be. */
+  whenRoom?(work: () => void): void;
 }
 
 export interface Caller {
@@ -50,10 +52,23 @@ export class Peer {
 
   call<T>(operation: string, body: unknown, onItem?: (item: Value) => void): Promise<T> {
     return new Promise<Value>((resolve, reject) => {
-      this.gone.throwIfAborted();
-      this.send([CALL, ++this.serial, operation, body]);
-      this.waiting.set(this.serial, { resolve, reject, onItem });
+      this.whenRoom(() => {
+        try {
+          this.gone.throwIfAborted();
+          this.send([CALL, ++this.serial, operation, body]);
+          // Sending may itself have found the other side gone.
+          this.gone.throwIfAborted();
+          this.waiting.set(this.serial, { resolve, reject, onItem });
+        } catch (error) {
+          reject(error as Error);
+        }
+      });
     }) as Promise<T>;
+  }
+
+  /** Resolves when the other side has read most of what it was sent, or has gone. */
+  room(): Promise<void> {
+    return new Promise((resolve) => this.whenRoom(resolve));
   }
 
   notify(operation: string, body: unknown): void {
@@ -61,6 +76,7 @@ export class Peer {
   }
 
   receive(frame: Uint8Array): void {
+    if (this.gone.aborted) return;
     let message: Value = null;
     try {
       message = decode(frame);
@@ -68,7 +84,8 @@ export class Peer {
       // Treated as any other malformed frame, below.
     }
     const [kind, serial, first = null, second = null] = Array.isArray(message) ? message : [];
-    if (typeof serial !== "number") return this.close("the other side sent a malformed message");
+    const isSound = typeof serial === "number" && (kind === ITEM || kind === RESULT || typeof first === "string");
+    if (!isSound) return this.close("the other side sent a malformed message");
     if (kind === CALL || kind === NOTICE)
       return void this.serve(kind === CALL ? serial : undefined, String(first), second);
     const waiting = this.waiting.get(serial);
@@ -85,6 +102,11 @@ export class Peer {
     for (const { reject } of this.waiting.values()) reject(error);
     this.waiting.clear();
     this.frames.close();
+  }
+
+  private whenRoom(work: () => void): void {
+    if (this.frames.whenRoom) this.frames.whenRoom(work);
+    else work();
   }
 
   private send(message: unknown[]): void {

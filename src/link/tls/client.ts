@@ -55,7 +55,8 @@ export class TlsLink implements Link {
   join(id: string, listener: SessionListener): MasterSession {
     const session = new TlsSession(id, listener, this.trouble, () => {
       if (this.sessions.get(id) === session) this.sessions.delete(id);
-      this.line?.peer.notify("leave", { id });
+      // A call, so that it keeps its place behind those that are waiting to be sent.
+      this.line?.peer.call("leave", { id }).catch(() => {});
     });
     this.sessions.set(id, session);
     void this.signIn(session);
@@ -121,11 +122,12 @@ export class TlsLink implements Link {
     try {
       const key = await loadPrivateKey(join(this.address.pkiFolder, id, "minion.pem"));
       if (this.line !== line || this.sessions.get(id) !== session) return;
-      session.finger = fingerprint(publicPem(key));
+      const publicKey = publicPem(key);
+      session.finger = fingerprint(publicKey);
       // The answer is a notice, as every later change is, so that it cannot be overtaken by the first job.
       await line.peer.call("sign-in", {
         id,
-        publicKey: publicPem(key),
+        publicKey,
         proof: sign("sha256", challenge(line.socket, id), key),
       });
     } catch (error) {

@@ -2,6 +2,7 @@ import type { TLSSocket } from "node:tls";
 import type { WebSocket } from "ws";
 import { MAX_MESSAGE_BYTES, Peer } from "../../rpc/peer.ts";
 import type { Handler } from "../../rpc/peer.ts";
+import { Outflow } from "./outflow.ts";
 
 /** The WebSocket subprotocol. Its number is the link protocol's version. */
 export const PROTOCOL = "brine.1";
@@ -21,6 +22,7 @@ export interface FileChunk {
 
 const HEARTBEAT_SECONDS = 15;
 const MISSED_BEATS = 3;
+export const NOT_READING = "the other side has stopped reading";
 
 /** What an id signs to prove its key. It is bound to this TLS session, so it is useless on any other. */
 export function challenge(socket: TLSSocket, id: string): Buffer {
@@ -31,24 +33,35 @@ export function challenge(socket: TLSSocket, id: string): Buffer {
 }
 
 /** Speaks the protocol on an open WebSocket, and closes it when the other side falls silent or stops reading. */
-export function peerOn(webSocket: WebSocket, socket: TLSSocket, handler: Handler): Peer {
+export function peerOn(
+  webSocket: WebSocket,
+  socket: TLSSocket,
+  handler: Handler,
+  beatSeconds = HEARTBEAT_SECONDS,
+): Peer {
+  const outflow = new Outflow(webSocket, socket);
   const peer = new Peer(
     {
       send(frame) {
-        if (webSocket.bufferedAmount > 4 * MAX_MESSAGE_BYTES)
-          peer.close("the other side has stopped reading");
-        else webSocket.send(frame);
+        if (webSocket.bufferedAmount > 4 * MAX_MESSAGE_BYTES) peer.close(NOT_READING);
+        else outflow.send(frame);
       },
-      close: () => webSocket.terminate(),
+      close() {
+        outflow.flush();
+        webSocket.terminate();
+      },
+      whenRoom: (work) => outflow.whenRoom(work),
     },
     handler,
   );
-  let [heard, missed] = [socket.bytesRead, 0];
+  let [heard, missed, stuck] = [socket.bytesRead, 0, 0];
   const heartbeat = setInterval(() => {
     [heard, missed] = [socket.bytesRead, socket.bytesRead === heard ? missed + 1 : 0];
-    if (missed >= MISSED_BEATS) peer.close(`the link was silent for ${MISSED_BEATS * HEARTBEAT_SECONDS} s`);
+    stuck = outflow.isStuck() ? stuck + 1 : 0;
+    if (missed >= MISSED_BEATS) peer.close(`the link was silent for ${MISSED_BEATS * beatSeconds} s`);
+    else if (stuck >= MISSED_BEATS) peer.close(NOT_READING);
     else webSocket.ping();
-  }, HEARTBEAT_SECONDS * 1000);
+  }, beatSeconds * 1000);
   peer.gone.addEventListener("abort", () => clearInterval(heartbeat));
   webSocket.on("message", (frame: Buffer) => peer.receive(frame));
   webSocket.on("error", (error) => peer.close(`the link failed (${error.message})`));
