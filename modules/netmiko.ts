@@ -77,7 +77,9 @@ last_read is accepted, and not needed.`,
   ({ command_string, kwargs }) => __salt__["netmiko.send_command"]!(command_string, kw(kwargs)),
 );
 
-function readAnswers(answers: Mapping = {}): Promise<RunOptions["answers"]> {
+async function readAnswers(answers: Mapping = {}): Promise<RunOptions["answers"]> {
+  // The guard on regexes starts a thread, which costs more than the command does.
+  if (entries(answers).length === 0) return [];
   return withRegexes((compile) =>
     entries(answers).map(([pattern, send]) => {
       // YAML reads a bare yes or no as a boolean, and which word was meant is lost.

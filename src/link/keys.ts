@@ -2,11 +2,11 @@ import { createHash, createPrivateKey, createPublicKey, generateKeyPairSync } fr
 import type { KeyObject } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { CommandError } from "../data/errors.ts";
-import { ifPresent, writeAtomically } from "../support/files.ts";
+import { readIfPresent, writeAtomically } from "../support/files.ts";
 
 /** Reads a private key, making it first if there is none. */
 export async function loadPrivateKey(path: string): Promise<KeyObject> {
-  let pem = await ifPresent(readFile(path));
+  let pem = await readIfPresent(path);
   if (!pem) {
     const { privateKey } = generateKeyPairSync("ec", {
       namedCurve: "P-256",

@@ -1,4 +1,5 @@
 import { createHash, randomBytes } from "node:crypto";
+import { readFileSync, statSync } from "node:fs";
 import { link, mkdir, open, readFile, rename, rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import { codeOf, CommandError, messageOf } from "../data/errors.ts";
@@ -23,6 +24,15 @@ export async function ifPresent<T>(access: Promise<T>): Promise<T | undefined> {
     if (isMissing(error)) return undefined;
     throw error;
   }
+}
+
+/** Nothing if it is not there. A trip through the thread pool costs more than a small file, or none, does. */
+export function readIfPresent(path: string): Promise<Buffer | undefined> {
+  const read = async (): Promise<Buffer | undefined> => {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats && (stats.isFile() && stats.size < 2 ** 16 ? readFileSync(path) : readFile(path));
+  };
+  return ifPresent(read());
 }
 
 export async function privateFolder(path: string): Promise<void> {
@@ -52,12 +62,15 @@ export async function writeAtomically(
     } finally {
       await file.close();
     }
-    await (options.keepExisting ? link(draft, path) : rename(draft, path));
+    if (!options.keepExisting) return await rename(draft, path);
+    await link(draft, path);
   } catch (error) {
-    if (!options.keepExisting || codeOf(error) !== "EEXIST") throw error;
-  } finally {
-    await rm(draft, { force: true });
+    if (!options.keepExisting || codeOf(error) !== "EEXIST") {
+      await rm(draft, { force: true });
+      throw error;
+    }
   }
+  await rm(draft, { force: true });
 }
 
 const RECORD_FORMAT = 1;
@@ -71,7 +84,7 @@ export async function readRecord<T>(
   path: string,
   isValid: (data: Value | undefined) => boolean,
 ): Promise<T | undefined> {
-  const bytes = await ifPresent(readFile(path));
+  const bytes = await readIfPresent(path);
   if (!bytes) return undefined;
   try {
     const record = decode(bytes);

@@ -4,6 +4,7 @@ import type { AddressInfo, Server, Socket } from "node:net";
 import ssh2 from "ssh2";
 import type { AuthContext, Connection, KeyboardAuthContext, PublicKeyAuthContext } from "ssh2";
 import { routerPorts, serveForwarding } from "./forwarding.ts";
+import { MAX_TIMER_MS } from "../../support/time.ts";
 import { sharedHostKey } from "./host-key.ts";
 import { Interpreter } from "./interpreter.ts";
 import { Shell } from "./shell.ts";
@@ -60,9 +61,13 @@ class SimulatedRouter implements Router {
       socket.on("error", ignore).on("close", () => this.#sockets.delete(socket));
       if (this.faults.handshake === "silent") return void socket.resume();
       if (this.faults.handshake === "reset") return void socket.once("data", () => socket.resetAndDestroy());
-      ssh ??= new ssh2.Server({ hostKeys: [hostKey ?? sharedHostKey()], algorithms }, (client, { port }) =>
-        this.#serve(client, port),
-      );
+      // Left alone, ssh2 polls each client every 15 s, as no router does. It cannot be told never to.
+      const settings = {
+        hostKeys: [hostKey ?? sharedHostKey()],
+        algorithms,
+        keepaliveInterval: MAX_TIMER_MS,
+      };
+      ssh ??= new ssh2.Server(settings, (client, { port }) => this.#serve(client, port));
       ssh.injectSocket(socket);
     });
   }

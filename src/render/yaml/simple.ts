@@ -26,7 +26,8 @@ const LONGEST_KEY = 1000;
 const PLAIN = /(?:[^-?:,[\]{}#&*!|>'"%@`=< ]|-(?=[^ ]))(?:[^ :]|:(?=[^ ])| +(?=[^ #:]))*/y;
 const PLAIN_IN_FLOW =
   /(?:[^-?:,[\]{}#&*!|>'"%@`=< ]|-(?=\w))(?:[^ :,?[\]{}]|:(?=[^ ,?[\]{}])| +(?=[^ #:,?[\]{}]))*/y;
-const QUOTED = /'[^']*'|"[^"\\]*"/y;
+const QUOTED = /'[^']*'|"[^"\\]*(?:\\[nrt"\\][^"\\]*)*"/y;
+const ESCAPES: Record<string, string> = { n: "\n", r: "\r", t: "\t" };
 const LONGEST_PLAIN_LINE = 1_000_000;
 
 class SimpleReader {
@@ -120,8 +121,9 @@ class SimpleReader {
     const start = (pattern.lastIndex = this.column);
     if (!pattern.test(this.line)) throw NOT_SIMPLE;
     this.column = pattern.lastIndex;
-    if (pattern === QUOTED) return this.line.slice(start + 1, this.column - 1);
-    return readPlainScalar(this.line.slice(start, this.column));
+    if (pattern !== QUOTED) return readPlainScalar(this.line.slice(start, this.column));
+    const text = this.line.slice(start + 1, this.column - 1);
+    return first === "'" ? text : text.replace(/\\(.)/g, (_, mark: string) => ESCAPES[mark] ?? mark);
   }
 
   private literal(indent: number): string {

@@ -155,6 +155,14 @@ describe("loading YAML", () => {
     assert.ok(taken > 300);
   });
 
+  it("reads the common escapes by the short cut, and leaves it the others", () => {
+    const text = String.raw`{a: "\\n\n\t\r\"", b: '\n'}`;
+    assert.deepEqual(readSimpleYaml(text), { a: '\\n\n\t\r"', b: "\\n" });
+    assert.equal(repr(readSimpleYaml(text)), throughLibrary(text));
+    for (const other of [String.raw`"\x03"`, String.raw`"a\"`])
+      assert.equal(readSimpleYaml(other), undefined);
+  });
+
   it("fails only with a SourceError, whatever the text", () => {
     const property = fc.property(
       glued([..."a1 \n\t:-?#&*!|>'\"[]{},%", ": ", "- ", "<<", "---"], 12),

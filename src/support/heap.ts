@@ -1,0 +1,60 @@
+// V8 sizes its heap for speed, and keeps what a burst of work made it take. A daemon is idle most of its life.
+import { getHeapStatistics, setFlagsFromString } from "node:v8";
+
+const LOOK_MS = 2000;
+/** Below this share of a core, the process counts as idle. */
+const IDLE_LOAD = 0.05;
+/** Start-up needs less CPU time than this, unless the process serves many devices. */
+const START_UP_CPU_MS = 1000;
+/** The heap is compacted once it has grown by this share. */
+const SLACK = 0.1;
+/** Compacting stops the process, for too long past this size. V8 shrinks such a heap in steps, by itself. */
+const LARGEST_BYTES = 128 * 2 ** 20;
+/** Compacting takes at most this share of the time. */
+const MOST_TIME = 0.005;
+
+/** Call it once, as a daemon starts. From then on, memory that work left behind is given back when it is idle. */
+export function keepHeapSmall(): void {
+  // Code that runs once gains nothing from the compilers, whose output and working memory would stay.
+  setFlagsFromString("--no-opt --no-sparkplug");
+  // Left alone, a large heap grows to four times what is in use.
+  setFlagsFromString("--heap-growing-percent=50");
+  const starting = setInterval(() => cpuMs() > START_UP_CPU_MS && optimize(), 250).unref();
+  const optimize = (): void => {
+    clearInterval(starting);
+    setFlagsFromString("--opt --sparkplug");
+  };
+  let [used, compacted, notBefore] = [cpuMs(), 0, 0];
+  const look = async (): Promise<void> => {
+    const isIdle = cpuMs() - used < IDLE_LOAD * LOOK_MS;
+    if (isIdle && performance.now() >= notBefore) {
+      const { total_physical_size: size, used_heap_size: inUse } = getHeapStatistics();
+      if (size > compacted * (1 + SLACK) && inUse < LARGEST_BYTES) {
+        const began = cpuMs();
+        await compact();
+        if (compacted === 0) optimize();
+        compacted = getHeapStatistics().total_physical_size;
+        notBefore = performance.now() + (cpuMs() - began) / MOST_TIME;
+      }
+    }
+    used = cpuMs();
+    timer.refresh();
+  };
+  const timer = setTimeout(() => void look(), LOOK_MS).unref();
+}
+
+function cpuMs(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
+/** Only the inspector's collection also shrinks the young generation. This session is in the process: no port opens. */
+async function compact(): Promise<void> {
+  if (!process.features.inspector) return;
+  const session = new (await import("node:inspector")).Session();
+  session.connect();
+  await new Promise((resolve) => session.post("HeapProfiler.collectGarbage", resolve));
+  // Leaving from inside the answer would deadlock.
+  await new Promise((resolve) => setImmediate(resolve));
+  session.disconnect();
+}
