@@ -17,7 +17,9 @@ for (const name of asked.length > 0 ? asked : known) {
   for (const { what, value, unit, target, atLeast, detail } of figures) {
     const met = atLeast ? value >= target : value <= target;
     const goal = `target ${target} or ${atLeast ? "more" : "less"}`;
-    console.log(`${name}: ${what}: ${value.toFixed(1)} ${unit} (${goal}): ${met ? "met" : "MISSED"}`);
+    console.log(
+      `${name}: ${what}: ${value.toFixed(value < 10 ? 2 : 1)} ${unit} (${goal}): ${met ? "met" : "MISSED"}`,
+    );
     if (detail) console.log(`  ${detail}`);
     if (!met) process.exitCode = 1;
   }

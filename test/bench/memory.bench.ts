@@ -1,17 +1,10 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { setTimeout as pause } from "node:timers/promises";
-import { childrenOf, withLab } from "./support.ts";
+import { childrenOf, mebibytes, withLab } from "./support.ts";
 
 const PROXIES = 10;
 const IDLE_SECONDS = 15;
-
-/** One line of the kernel's memory account, in MiB, for a process and all under it. */
-function mebibytes(pid, field) {
-  const account = readFileSync(`/proc/${pid}/smaps_rollup`, "utf8");
-  const own = Number(new RegExp(`^${field}: +(\\d+) kB`, "m").exec(account)[1]) / 1024;
-  return childrenOf(pid).reduce((sum, child) => sum + mebibytes(child, field), own);
-}
 
 export function measure() {
   return withLab(PROXIES, async (site, lab) => {
@@ -29,7 +22,7 @@ export function measure() {
         what: `PSS per idle SSH proxy, ${PROXIES} running`,
         value: mean("Pss"),
         unit: "MiB",
-        target: 25,
+        target: 20,
         detail: `after ${IDLE_SECONDS} s idle, with ${mean("Private_Dirty").toFixed(1)} MiB private; ${atFirst.toFixed(1)} MiB just after the first ping`,
       },
     ];

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { setTimeout as pause } from "node:timers/promises";
 import { DUMMY, Site } from "../support/site.ts";
+import { busySeconds } from "./support.ts";
 
 const [ENTRIES, SECONDS, SETTLE_SECONDS] = [10_000, 20, 15];
 
@@ -14,16 +14,11 @@ export async function measure() {
   const site = await Site.start({ files: { "pillar/common.sls": `${DUMMY}schedule:\n${jobs.join("")}` } });
   try {
     assert.equal(Object.keys(await site.call("r1", "schedule.list", "return_yaml=False")).length, ENTRIES);
-    const busySeconds = () => {
-      const fields = readFileSync(`/proc/${site.proxies.r1.child.pid}/stat`, "utf8")
-        .split(") ")[1]
-        .split(" ");
-      return (Number(fields[11]) + Number(fields[12])) / 100;
-    };
+    const { pid } = site.proxies.r1.child;
     await pause(SETTLE_SECONDS * 1000);
-    const before = busySeconds();
+    const before = busySeconds(pid);
     await pause(SECONDS * 1000);
-    const value = (100 * (busySeconds() - before)) / SECONDS;
+    const value = (100 * (busySeconds(pid) - before)) / SECONDS;
     return [
       {
         what: `CPU of a proxy with ${ENTRIES} idle schedule entries`,

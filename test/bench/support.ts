@@ -40,3 +40,16 @@ export async function withLab<T>(devices: number, work: (site: Site, pid: number
 export function childrenOf(pid: number): number[] {
   return (readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").match(/\d+/g) ?? []).map(Number);
 }
+
+/** One line of the kernel's memory account, in MiB, for a process and all under it. */
+export function mebibytes(pid: number, field = "Pss"): number {
+  const account = readFileSync(`/proc/${pid}/smaps_rollup`, "utf8");
+  const own = Number(new RegExp(`^${field}: +(\\d+) kB`, "m").exec(account)[1]) / 1024;
+  return childrenOf(pid).reduce((sum, child) => sum + mebibytes(child, field), own);
+}
+
+/** The CPU time that a process has used, on all its threads. */
+export function busySeconds(pid: number): number {
+  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ");
+  return (Number(fields[11]) + Number(fields[12])) / 100;
+}

@@ -1,0 +1,103 @@
+// Salt's deltaproxy beside Brine's. Salt's devices are dummies, since its SSH drivers are packages of their own;
+// Brine's are the lab's routers, over SSH.
+import { generateKeyPairSync } from "node:crypto";
+import { userInfo } from "node:os";
+import { SALT_BIN, SaltMaster } from "../real/support/salt.ts";
+import { DUMMY, Site } from "../support/site.ts";
+import { until } from "../support/wait.ts";
+import { mebibytes, median, milliseconds } from "./support.ts";
+import { survey } from "./survey.ts";
+
+const [SIZE, PINGS, PATIENCE_SECONDS] = [100, 3, 1200];
+
+export async function measure() {
+  if (!SALT_BIN) {
+    console.log("salt: skipped, since SALT_BIN does not name a folder of Salt's commands");
+    return [];
+  }
+  const [brine, salt] = [await survey(SIZE), await surveySalt()];
+  const figure = (what, name, more) => ({
+    what: `${what} with ${SIZE} packed devices, against Salt`,
+    value: salt[name] / brine[name],
+    unit: "times as fast",
+    target: 30,
+    atLeast: true,
+    detail: `${(brine[name] / 1000).toFixed(2)} s against ${(salt[name] / 1000).toFixed(1)} s; ${more}`,
+  });
+  return [
+    figure(
+      "start",
+      "start",
+      `PSS ${brine.memory.proxy.toFixed(0)} MiB against ${salt.memory.toFixed(0)} MiB`,
+    ),
+    figure("test.ping", "ping", `${salt.answered} of Salt's devices answered, under ${salt.version}`),
+  ];
+}
+
+async function surveySalt() {
+  const ids = Array.from({ length: SIZE }, (_, at) => `r${at + 1}`);
+  const site = await Site.create({
+    files: {
+      "pillar/top.sls": "base: {'r*': [common], pack: [pack]}\n",
+      "pillar/common.sls": DUMMY,
+      "pillar/pack.sls": `proxy: {proxytype: deltaproxy, ids: [${ids.join(", ")}]}\n`,
+    },
+  });
+  const master = await SaltMaster.create(site);
+  let proxy;
+  try {
+    site.write({
+      ...acceptedKeys(["pack", ...ids]),
+      "salt-etc/proxy": JSON.stringify({
+        root_dir: site.path("salt-root"),
+        user: userInfo().username,
+        master: "127.0.0.1",
+        master_port: master.port,
+        metaproxy: "deltaproxy",
+        enable_fqdns_grains: false,
+        log_level: "info",
+      }),
+    });
+    await master.start();
+    const start = await milliseconds(async () => {
+      proxy = master.spawn("salt-proxy", ["-c", master.config, "--proxyid", "pack"]);
+      await until("Salt's proxy", () => /is ready to receive requests/.test(master.log), PATIENCE_SECONDS);
+    });
+    const memory = mebibytes(proxy.pid);
+    const times = [];
+    let answered = SIZE;
+    for (let run = 0; run < PINGS; run++) {
+      let outcome;
+      times.push(
+        await milliseconds(async () => (outcome = await master.run("salt", "-t", "90", "r*", "test.ping"))),
+      );
+      answered = Math.min(answered, outcome.stdout.match(/^ {4}True$/gm)?.length ?? 0);
+    }
+    // A wait for devices that never answer would be Salt's timeout, and not its speed.
+    if (answered < SIZE)
+      throw new Error(`Only ${answered} of Salt's devices answered.\n${master.log.slice(-3000)}`);
+    const version = (await master.run("salt", "--version")).stdout.trim();
+    return { start, memory, ping: median(times), answered, version };
+  } finally {
+    await proxy?.stop();
+    await master.stop();
+    await site.close();
+  }
+}
+
+/** So that Salt's start, like Brine's, includes the making of no key. */
+function acceptedKeys(ids) {
+  const { publicKey, privateKey } = generateKeyPairSync("rsa", {
+    modulusLength: 2048,
+    publicKeyEncoding: { type: "spki", format: "pem" },
+    privateKeyEncoding: { type: "pkcs1", format: "pem" },
+  });
+  const pki = "salt-root/etc/salt/pki";
+  return Object.fromEntries(
+    ids.flatMap((id) => [
+      [`${pki}/master/minions/${id}`, publicKey],
+      [`${pki}/proxy/${id}/minion.pem`, privateKey],
+      [`${pki}/proxy/${id}/minion.pub`, publicKey],
+    ]),
+  );
+}
