@@ -21,3 +21,19 @@ export const reconnect = fn(
     return outcome;
   },
 );
+
+export const release_credentials = fn(
+  {
+    doc: "Releases this minion's braked credentials, for every minion that has them, and returns their users.",
+    example: "brine r1 proxy.release_credentials",
+  },
+  () => currentMinion().keyring.release(),
+);
+
+export const processes = fn(
+  {
+    doc: "On a fleet's control minion: each process, with its state, pid, minions, restarts and how it last ended.",
+    example: "brine fleet proxy.processes",
+  },
+  () => currentMinion().processes(),
+);

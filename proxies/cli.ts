@@ -2,11 +2,13 @@
 import { __opts__, cliConfigDriver, log, openCli, watchSession } from "brine";
 import type { CliReply, CliSession, Mapping, Opts, RunOptions, Transaction } from "brine";
 import type { ConfigDevice } from "../modules/_config/device.ts";
+import { logIn, proveAny, readEach } from "./cli/credentials.ts";
 import { publicArgs } from "./cli/public-args.ts";
 import { readSettings } from "./cli/settings.ts";
 import { usesNetconf } from "./netconf/settings.ts";
 
 export const __aliases__ = ["napalm", "netmiko"];
+export const __login__ = "credentials";
 
 interface Connection {
   cli: CliSession;
@@ -21,16 +23,17 @@ export function __virtual__(): true | [false, string] {
 }
 
 export async function __endpoint__(opts: Opts): Promise<Mapping> {
-  const { platform, host, port } = (await readSettings(opts)).options;
+  const { platform, host, port } = (await readEach(opts, readSettings))[0].options;
   return { platform, host: host.toLowerCase(), port };
 }
 
 export async function init(opts: Opts): Promise<Connection> {
   const onLost = watchSession();
-  const { options, warnings } = await readSettings(opts);
-  const cli = await openCli({ ...options, onLost, isDryRun: () => __opts__.test });
-  for (const warning of warnings) log.warning(warning);
-  return { cli, host: options.host, port: options.port, username: options.username };
+  return logIn(await readEach(opts, readSettings), async ({ options, warnings }) => {
+    const cli = await openCli({ ...options, onLost, isDryRun: () => __opts__.test });
+    for (const warning of warnings) log.warning(warning);
+    return { cli, host: options.host, port: options.port, username: options.username };
+  });
 }
 
 export async function ping({ cli }: Connection): Promise<boolean> {
@@ -60,17 +63,16 @@ export function run({ cli }: Connection, commands: string[], options?: RunOption
   return cli.run(commands, options);
 }
 
-/** The account of this session, and that of the next login. */
+/** The account of this session, and those that the next login may use. */
 export async function accounts({ username }: Connection): Promise<string[]> {
-  return [username, (await readSettings(__opts__)).options.username];
+  return [username, ...(await readEach(__opts__, readSettings)).map(({ options }) => options.username)];
 }
 
 export async function configure<T>(
   { cli, host, port }: Connection,
   work: (device: ConfigDevice) => Promise<T>,
 ): Promise<T> {
-  const proveLogin = async (): Promise<void> =>
-    (await openCli((await readSettings(__opts__)).options)).close();
+  const proveLogin = async (): Promise<void> => proveAny(await readEach(__opts__, readSettings), openCli);
   return work({ driver: await cliConfigDriver(cli), address: `${host.toLowerCase()}:${port}`, proveLogin });
 }
 

@@ -2,6 +2,8 @@
 import { checkMinionId, ConfigError, didYouMean, kindOf, messageOf } from "brine";
 import type { Opts } from "brine";
 
+export const __login__ = "none";
+
 /** Packed minions always start in parallel and never fork, so the last two change nothing. */
 const OPTIONS = ["proxytype", "ids", "parallel_startup", "multiprocessing"];
 

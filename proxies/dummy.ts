@@ -4,6 +4,8 @@ import { dirname, join } from "node:path";
 import { CommandError, fn } from "brine";
 import type { Mapping, Opts } from "brine";
 
+export const __login__ = "none";
+
 interface Dummy {
   file: string;
   services: Map<string, "running" | "stopped">;

@@ -1,8 +1,9 @@
 // A Linux host or router, over one SSH session. The cmd, file, service and pkg modules send it shell scripts.
 import { CommandError, currentTransaction, log, openHost, shellQuote, watchSession } from "brine";
 import type { HostSession, Mapping, Opts, ScriptOptions, ScriptResult, Shell, Transaction } from "brine";
+import { logIn, readEach } from "./cli/credentials.ts";
 import { outputOf } from "./linux/script.ts";
-import { readHostSettings } from "./linux/settings.ts";
+import { readHostSettings, sudoPasswordNow } from "./linux/settings.ts";
 import type { Snapshot } from "./linux/snapshot.ts";
 
 /** Inside a transaction, a script runs in the snapshot unless these say otherwise. */
@@ -13,21 +14,27 @@ export interface Placement {
   file?: { path: string; follow: boolean; writes: boolean };
 }
 
+export const __login__ = "credentials";
+
 const PING_SECONDS = 30;
 
 const snapshots = (): Promise<typeof import("./linux/snapshot.ts")> => import("./linux/snapshot.ts");
 const openSnapshot = (): Snapshot | undefined => currentTransaction() as Snapshot | undefined;
 
 export async function __endpoint__(opts: Opts): Promise<Mapping> {
-  const { host, port } = (await readHostSettings(opts)).options;
+  const { host, port } = (await readEach(opts, readHostSettings))[0].options;
   return { host: host.toLowerCase(), port };
 }
 
 export async function init(opts: Opts): Promise<HostSession> {
-  const { options, warnings } = await readHostSettings(opts);
-  const host = await openHost({ ...options, onLost: watchSession() });
-  for (const warning of warnings) log.warning(warning);
-  return host;
+  const onLost = watchSession();
+  return logIn(await readEach(opts, readHostSettings), async ({ options, warnings }) => {
+    // `opts` is live, and sudo may ask again long after the login.
+    const sudo = options.sudo && { password: () => sudoPasswordNow(opts.proxy, options) };
+    const host = await openHost({ ...options, sudo, onLost });
+    for (const warning of warnings) log.warning(warning);
+    return host;
+  });
 }
 
 export async function ping({ shell }: HostSession): Promise<boolean> {

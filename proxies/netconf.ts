@@ -2,10 +2,12 @@
 import { __opts__, ConfigError, log, openNetconf, watchSession } from "brine";
 import type { CliReply, Mapping, NetconfSession, Opts, RunOptions, Transaction } from "brine";
 import type { ConfigDevice } from "../modules/_config/device.ts";
+import { logIn, proveAny, readEach } from "./cli/credentials.ts";
 import { publicArgs } from "./cli/public-args.ts";
 import { readNetconfSettings, usesNetconf } from "./netconf/settings.ts";
 
 export const __aliases__ = ["napalm"];
+export const __login__ = "credentials";
 
 interface Connection {
   netconf: NetconfSession;
@@ -22,20 +24,21 @@ export function __virtual__(): true | [false, string] {
 }
 
 export async function __endpoint__(opts: Opts): Promise<Mapping> {
-  const { options, mustBeJunos } = await readNetconfSettings(opts);
+  const [{ options, mustBeJunos }] = await readEach(opts, readNetconfSettings);
   return { platform: mustBeJunos ? "junos" : null, host: options.host.toLowerCase(), port: options.port };
 }
 
 export async function init(opts: Opts): Promise<Connection> {
   const onLost = watchSession();
-  const { options, mustBeJunos, warnings } = await readNetconfSettings(opts);
-  const netconf = await openNetconf({ ...options, onLost, isDryRun: () => __opts__.test });
-  if (mustBeJunos && !netconf.isJunos) {
-    await netconf.close();
-    throw new ConfigError("the proxy block says junos, and the device's NETCONF capabilities do not");
-  }
-  for (const warning of warnings) log.warning(warning);
-  return { netconf, host: options.host, port: options.port, username: options.username };
+  return logIn(await readEach(opts, readNetconfSettings), async ({ options, mustBeJunos, warnings }) => {
+    const netconf = await openNetconf({ ...options, onLost, isDryRun: () => __opts__.test });
+    if (mustBeJunos && !netconf.isJunos) {
+      await netconf.close();
+      throw new ConfigError("the proxy block says junos, and the device's NETCONF capabilities do not");
+    }
+    for (const warning of warnings) log.warning(warning);
+    return { netconf, host: options.host, port: options.port, username: options.username };
+  });
 }
 
 export async function ping({ netconf }: Connection): Promise<boolean> {
@@ -75,9 +78,12 @@ export function run({ netconf }: Connection, commands: string[], options?: RunOp
   return netconf.run(commands, options);
 }
 
-/** The account of this session, and that of the next login. */
+/** The account of this session, and those that the next login may use. */
 export async function accounts({ username }: Connection): Promise<string[]> {
-  return [username, (await readNetconfSettings(__opts__)).options.username];
+  return [
+    username,
+    ...(await readEach(__opts__, readNetconfSettings)).map(({ options }) => options.username),
+  ];
 }
 
 export async function configure<T>(
@@ -85,7 +91,7 @@ export async function configure<T>(
   work: (device: ConfigDevice) => Promise<T>,
 ): Promise<T> {
   const proveLogin = async (): Promise<void> =>
-    (await openNetconf((await readNetconfSettings(__opts__)).options)).close();
+    proveAny(await readEach(__opts__, readNetconfSettings), openNetconf);
   return work({ driver: await netconf.configDriver(), address: `${host.toLowerCase()}:${port}`, proveLogin });
 }
 

@@ -17,6 +17,7 @@ export * from "./loader/api.ts";
 export { currentTransaction, inTransaction, withTransactionsOnly } from "./loader/transaction.ts";
 export type { DerivedControl, DerivedEntry, EditOptions } from "./loader/derived.ts";
 export { jobSignal } from "./loader/termination.ts";
+export type { Credential, LoginSteps } from "./logins/keyring.ts";
 export { minionRecord } from "./loader/records.ts";
 export type { MinionRecord } from "./loader/records.ts";
 export { nextTime } from "./support/moments.ts";

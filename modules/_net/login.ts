@@ -1,11 +1,15 @@
 import { __opts__ } from "brine";
 import type { SshLogin } from "brine";
+import { inUseFirst, readEach } from "../../proxies/cli/credentials.ts";
 import { readSettings } from "../../proxies/cli/settings.ts";
 import { readHostSettings } from "../../proxies/linux/settings.ts";
 import { readNetconfSettings, usesNetconf } from "../../proxies/netconf/settings.ts";
 
 /** How this minion's next login would go, whichever of the SSH proxy modules it has. */
 export async function currentLogin(): Promise<SshLogin & { timeout?: number }> {
-  if (__opts__.proxy.proxytype === "linux") return (await readHostSettings(__opts__)).options;
-  return (await (usesNetconf(__opts__.proxy) ? readNetconfSettings : readSettings)(__opts__)).options;
+  const { proxy } = __opts__;
+  const read =
+    proxy.proxytype === "linux" ? readHostSettings : usesNetconf(proxy) ? readNetconfSettings : readSettings;
+  const [first] = await inUseFirst(await readEach<{ options: SshLogin }>(__opts__, read));
+  return first.options;
 }

@@ -3,7 +3,7 @@ import type { Mapping, Value } from "brine";
 import { FOR_HOPS, IGNORED, ON_ANYWAY, REFUSED, SPELLINGS } from "./options.ts";
 import type { Option } from "./options.ts";
 
-const TOP_LEVEL_ONLY = ["proxytype", "optional_args"];
+const TOP_LEVEL_ONLY = ["proxytype", "optional_args", "credentials"];
 const MAX_HOPS = 8;
 
 /** A pillar's proxy block, with `optional_args` folded in. Its errors name an option, never a value. */

@@ -1,22 +1,35 @@
 import type { HostOptions, Opts } from "brine";
 import { Block } from "../cli/block.ts";
+import { blocksOf } from "../cli/credentials.ts";
 import { ONLY_FOR } from "../cli/options.ts";
 import { readLogin } from "../cli/login.ts";
 
 /** Checks a `linux` proxy block, without touching the network. */
-export async function readHostSettings(opts: Opts): Promise<{ options: HostOptions; warnings: string[] }> {
+export async function readHostSettings(
+  opts: Pick<Opts, "proxy" | "pki_dir">,
+): Promise<{ options: HostOptions; warnings: string[] }> {
   const block = new Block(opts.proxy, ONLY_FOR.cli);
   const usesSudo = block.flag("sudo");
   if (!usesSudo && block.text("sudo_password") !== undefined)
     throw block.fault("sudo_password", "has no effect without sudo: true");
   if (usesSudo && /[\r\n]/.test(sudoPassword(block) ?? ""))
     throw block.fault("sudo_password", "must be one line");
-  // `opts` is live, and sudo may ask again long after the login.
-  const sudo = { password: () => sudoPassword(new Block(opts.proxy, ONLY_FOR.cli)) };
+  const sudo = { password: () => sudoPassword(block) };
   return {
     options: { ...(await readLogin(block, opts)), ...(usesSudo && { sudo }) },
     warnings: block.warnings,
   };
+}
+
+/** From the credential that a session logged in with or, if that is no longer listed, from its user's first. */
+export function sudoPasswordNow(
+  proxy: Opts["proxy"],
+  { username, password }: HostOptions,
+): string | undefined {
+  const blocks = blocksOf(proxy).map((each) => new Block(each, ONLY_FOR.cli));
+  const own = blocks.filter((block) => (block.text("username")?.trim() ?? username) === username);
+  const block = own.find((each) => each.text("password") === password) ?? own[0] ?? blocks[0];
+  return block && sudoPassword(block);
 }
 
 function sudoPassword(block: Block): string | undefined {

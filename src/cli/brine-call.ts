@@ -10,6 +10,7 @@ import type { LocalCall } from "../minion/addresses.ts";
 import type { Peer } from "../rpc/peer.ts";
 import { connectLocally } from "../rpc/socket.ts";
 import { ifPresent } from "../support/files.ts";
+import { within } from "../support/time.ts";
 import { callOf, executorsOf, withCallFlags } from "./calls.ts";
 import type { CallFlags } from "./calls.ts";
 import { command, currentUser, runCommand, UsageError } from "./command.ts";
@@ -23,6 +24,8 @@ interface Flags extends OutputFlags, CallFlags, LocalFlags {
   grains?: boolean;
   retcodePassthrough?: boolean;
 }
+
+const ANSWER_SECONDS = 10;
 
 const program = command(
   "brine-call",
@@ -82,6 +85,8 @@ async function callProxy(
   const folder = proxySocketFolder(config);
   const sockets = ((await ifPresent(readdir(folder))) ?? []).map((name) => join(folder, name));
   const served: { id: string; proxy: Peer }[] = [];
+  const proxies: Peer[] = [];
+  let silent = 0;
   try {
     // A packed minion has no socket of its own, so each process is asked in turn.
     for (const socket of new Set([
@@ -92,16 +97,26 @@ async function callProxy(
         socket,
         "The proxy stopped before the function returned; its outcome is unknown.",
       );
-      if (proxy) for (const id of await proxy.call<string[]>("ids", {})) served.push({ id, proxy });
+      if (!proxy) continue;
+      proxies.push(proxy);
+      // One process that is stuck or dying must not hide the others.
+      const ids = await within(ANSWER_SECONDS, "", proxy.call<string[]>("ids", {})).catch(
+        () => void silent++,
+      );
+      for (const id of ids ?? []) served.push({ id, proxy });
       if (served.some(({ id }) => id === wanted)) break;
     }
     const [found, ...others] = served.filter(({ id }) => wanted === undefined || id === wanted);
     if (others.length > 0) throw new UsageError(`${served.length} minions run here; name one with --proxyid`);
+    if (silent > 0 && (!found || wanted === undefined))
+      throw new CommandError(
+        `${silent} proxy process(es) did not answer within ${ANSWER_SECONDS} s; try again.`,
+      );
     if (found) return await found.proxy.call<JobResult>("call", { ...request, id: found.id });
     throw new CommandError(
       `No proxy${wanted ? ` for ${wanted}` : ""} is running on ${config.root_dir}; start brine-proxy, or use --local.`,
     );
   } finally {
-    for (const { proxy } of served) proxy.close("the command is done");
+    for (const proxy of proxies) proxy.close("the command is done");
   }
 }

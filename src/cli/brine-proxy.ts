@@ -1,20 +1,63 @@
+import { InvalidArgumentError, Option } from "commander";
 import { loadProxyConfig, watchProxyConfig } from "../config/proxy.ts";
+import { MEMBER_FLAG } from "../fleet/protocol.ts";
 import { checkMinionId } from "../link/id.ts";
 import { Host } from "../minion/host.ts";
-import { command, runCommand, UsageError } from "./command.ts";
+import { command, runCommand, UsageError, wholeNumber } from "./command.ts";
 import { serve, startLogging, withDaemonFlags } from "./daemon.ts";
 import type { DaemonFlags } from "./daemon.ts";
+
+interface Flags extends DaemonFlags {
+  proxyid?: string;
+  fleet?: boolean;
+  processes?: number;
+  fleetMember?: string;
+}
 
 const program = command(
   "brine-proxy",
   "Holds a device's connection, and runs the master's jobs against it.",
-  ["brine-proxy --proxyid r1"],
-).option("--proxyid <id>", "the minion to serve");
+  ["brine-proxy --proxyid r1", "brine-proxy --proxyid edge --fleet --processes 4"],
+)
+  .option("--proxyid <id>", "the minion to serve")
+  .option("--fleet", "supervise a process for each of the ids in that minion's pillar proxy:ids")
+  .option("--processes <n>", "with --fleet, share the devices among that many processes", processCount)
+  .addOption(new Option(`${MEMBER_FLAG} <name>`).hideHelp());
 
-await runCommand<DaemonFlags & { proxyid?: string }>(withDaemonFlags(program), (flags) => {
+await runCommand<Flags>(withDaemonFlags(program), async (flags) => {
+  const { fleet, processes, fleetMember } = flags;
+  if (processes !== undefined && !fleet) throw new UsageError("--processes needs --fleet");
   const id = flags.proxyid ?? loadProxyConfig(flags.configDir).id;
-  if (id === undefined) throw new UsageError("name the minion to serve with --proxyid");
+  if (id === undefined) {
+    const which = fleet ? "whose pillar lists the fleet under proxy:ids" : "to serve";
+    throw new UsageError(`name the minion ${which} with --proxyid, or with id in the proxy's config`);
+  }
   const readConfig = watchProxyConfig(flags.configDir);
-  startLogging(readConfig(checkMinionId(id)), flags);
-  return serve(() => Host.start(id, readConfig));
+  const config = readConfig(checkMinionId(id));
+  // The supervisor has given the warnings.
+  startLogging(fleetMember === undefined ? config : { ...config, warnings: [] }, flags);
+  if (fleetMember !== undefined) {
+    const member = new (await import("../fleet/member.ts")).Member(fleetMember);
+    return serve(() => member.start(id, readConfig), member.orphaned);
+  }
+  if (!fleet) return serve(() => Host.start(id, readConfig));
+  const { Supervisor } = await import("../fleet/supervisor.ts");
+  const args = passedOn(flags);
+  return serve(() => Supervisor.start({ control: id, processes, args, readConfig: () => readConfig(id) }));
 });
+
+function processCount(text: string): number {
+  const count = wholeNumber(text);
+  if (count < 1 || count > 10_000) throw new InvalidArgumentError("It must be from 1 to 10,000.");
+  return count;
+}
+
+function passedOn({ configDir, logLevel, logFile, logFormat }: Flags): string[] {
+  const given = {
+    "config-dir": configDir,
+    "log-level": logLevel,
+    "log-file": logFile,
+    "log-format": logFormat,
+  };
+  return Object.entries(given).flatMap(([flag, value]) => (value === undefined ? [] : `--${flag}=${value}`));
+}

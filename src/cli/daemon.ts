@@ -8,6 +8,7 @@ import { codeOf, CommandError } from "../data/errors.ts";
 import { scopeIfAny } from "../loader/scope.ts";
 import { failOwnerOf } from "../loader/stray-errors.ts";
 import { traceOf } from "../loader/trace.ts";
+import { keepHeapSmall } from "../support/heap.ts";
 import {
   log,
   LOG_FORMATS,
@@ -64,15 +65,24 @@ export function surviveStrayErrors(): void {
   });
 }
 
-/** Runs what `start` starts until SIGTERM or SIGINT, stops it, and ends the process. */
-export async function serve(start: () => Promise<{ stop(): Promise<void> }>): Promise<never> {
+/**
+ * Runs what `start` starts until SIGTERM or SIGINT, stops it, and ends the process. A fleet's process stops on
+ * `supervisorGone` in place of SIGINT, which its supervisor uses to find where it is stuck.
+ */
+export async function serve(
+  start: () => Promise<{ stop(): Promise<void> }>,
+  supervisorGone?: Promise<string>,
+): Promise<never> {
   const signal = new Promise<string>((resolve) => {
-    process.on("SIGTERM", resolve).on("SIGINT", resolve);
+    process.on("SIGTERM", resolve);
+    if (supervisorGone) void supervisorGone.then(resolve);
+    else process.on("SIGINT", resolve);
     // A parent that gave it an IPC channel, as the lab does, is not to be outlived.
     const orphaned = (): void => resolve("the end of its parent");
     if (process.connected) process.on("disconnect", orphaned);
     else if (process.send) orphaned();
   });
+  keepHeapSmall();
   const service = await start();
   surviveStrayErrors();
   log.info(`Stopping on ${await signal}.`);

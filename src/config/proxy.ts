@@ -30,6 +30,8 @@ const PROXY_SETTINGS = {
   job_timeout: { type: "number", default: 14_400, min: 0 },
   proxy_keep_alive: { type: "boolean", default: true },
   proxy_keep_alive_interval: { type: "number", default: 1, min: 0.001 },
+  proxy_logins_per_second: { type: "number", default: 200, min: 0 },
+  fleet_stuck_seconds: { type: "number", default: 30, min: 1 },
   proxy_retry_max_seconds: { type: "number", default: 120, min: 0.1 },
 } as const;
 

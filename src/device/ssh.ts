@@ -14,7 +14,10 @@ export async function connectSsh(login: SshLogin): Promise<SshConnection> {
   const nextMethod = await planLogin(login);
   const { signal } = login;
   signal?.throwIfAborted();
-  const connection = await reach(login, { ...(await trustFor(login)), username: login.username, nextMethod });
+  const trust = await trustFor(login);
+  const judge: Plan["judge"] = (key) => trust.judge(key).then(() => login.beforeAuth?.());
+  const connection = await reach(login, { ...trust, judge, username: login.username, nextMethod });
+  login.afterAuth?.();
   if (signal?.aborted) await connection.close();
   signal?.throwIfAborted();
   signal?.addEventListener("abort", () => void connection.close());

@@ -35,6 +35,10 @@ export interface SshLogin extends SshTarget {
   agent?: string;
   /** Of the agent's keys, offer only those of `keyFiles`. */
   identitiesOnly?: boolean;
+  /** Called when the host key is trusted and the credential is about to be sent. It throws to stop that. */
+  beforeAuth?(): Promise<void>;
+  /** Called when the server has taken the credential. */
+  afterAuth?(): void;
   /** Closes the connection when it aborts. */
   signal?: AbortSignal;
 }

@@ -1,4 +1,5 @@
 import type { Mapping, Value } from "../data/value.ts";
+import type { DeskAnswer, DeskRequest } from "../logins/desk.ts";
 import type { FileSource } from "../render/source.ts";
 
 /** One function to run. From the command line, `typed` holds the words as they were typed and the minion reads them. */
@@ -99,6 +100,8 @@ export interface BackupOutcome {
 
 export interface CompiledPillar {
   pillar: Mapping;
+  /** What in it is out of date, such as an inventory that could not be read: a sentence each. */
+  stale?: string[];
   /** Names this pillar in `report`. */
   revision: string;
   /** What was decrypted or read by reference, and so is secret under any key. */
@@ -124,6 +127,8 @@ export interface MasterSession {
   readMine(query: MineQuery): Promise<Mapping>;
   /** Resolves once the master has stored it. A minion cannot read backups, not even its own. */
   saveBackup(backup: BackupRequest): Promise<BackupOutcome>;
+  /** Absent where the master keeps no count of refused credentials. */
+  askDesk?(request: DeskRequest): Promise<DeskAnswer>;
   leave(): void;
 }
 

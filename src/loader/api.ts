@@ -3,6 +3,7 @@ import { CommandError } from "../data/errors.ts";
 import type * as Regexes from "../data/regex.ts";
 import type { Mapping } from "../data/value.ts";
 import type { MineQuery } from "../link/link.ts";
+import type { Credential, LoginSteps } from "../logins/keyring.ts";
 import type { FileSource } from "../render/source.ts";
 import { logger } from "../support/log.ts";
 import type { Logger } from "../support/log.ts";
@@ -76,6 +77,22 @@ let regexes: Promise<typeof Regexes> | undefined;
 export async function withRegexes<T>(work: (compile: typeof Regexes.pythonRegex) => T): Promise<T> {
   const { withRegexLimit, pythonRegex: compile } = await (regexes ??= import("../data/regex.ts"));
   return withRegexLimit(() => work(compile));
+}
+
+/**
+ * Inside `init()`: tries each credential in order until the device takes one, and passes over those that are braked.
+ * `open` awaits `beforeAuth()` just before it sends one, and throws `AuthError` if it is refused.
+ */
+export function withCredentials<C extends Credential, T>(
+  credentials: readonly C[],
+  open: (credential: C, steps: LoginSteps) => Promise<T>,
+): Promise<T> {
+  return currentMinion().keyring.logIn(credentials, open);
+}
+
+/** The `secret` of the credential with which `withCredentials` last logged in. */
+export function credentialInUse(): string | undefined {
+  return currentMinion().keyring.inUse;
 }
 
 /** Call it inside `init()`. Call what it returns when that session ends by itself, and Brine logs in again. */

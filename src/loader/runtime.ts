@@ -1,5 +1,6 @@
 import type { Mapping, Value } from "../data/value.ts";
 import type { BackupOutcome, BackupRequest, MineQuery } from "../link/link.ts";
+import type { Keyring } from "../logins/keyring.ts";
 import type { DerivedControl } from "./derived.ts";
 import type { FileSource } from "../render/source.ts";
 import type { Functions } from "./functions.ts";
@@ -101,6 +102,7 @@ export interface MinionControl {
   readonly schedule: DerivedControl;
   readonly beacons: DerivedControl;
   readonly mine: MineControl;
+  readonly keyring: Pick<Keyring, "logIn" | "inUse" | "release">;
   /** Starts a scheduled job now, and gives its job id; or nothing, if `maxrunning` forbids. */
   runScheduled(name: string): string | undefined;
   /** The scheduled jobs, beacons and mine functions that are malformed, a sentence each. */
@@ -127,6 +129,8 @@ export interface MinionControl {
   /** Adds a config to this minion's history on the master. */
   saveBackup(backup: BackupRequest): Promise<BackupOutcome>;
   runningJobs(): Mapping[];
+  /** The processes of the fleet that this minion controls. */
+  processes(): Promise<Mapping[]>;
   /** Ends a running job, which fails with `reason`. Says whether there was one. */
   terminateJob(jid: string, reason: string): boolean;
   /** Resolves to whether the master has it. If not, it is sent when the master is back. */

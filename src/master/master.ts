@@ -2,14 +2,19 @@ import { join, sep } from "node:path";
 import { masterSocket } from "../config/master.ts";
 import type { MasterConfig } from "../config/master.ts";
 import { CommandError, messageOf } from "../data/errors.ts";
-import { learnSecrets } from "../data/secrets.ts";
 import { loadIdentity } from "../link/tls/identity.ts";
 import { Library } from "../loader/library.ts";
+import type { Desk } from "../logins/desk.ts";
 import { serveLocally } from "../rpc/socket.ts";
 import { log } from "../support/log.ts";
 import { Backups } from "./backups.ts";
 import { localBus } from "./bus.ts";
 import type { Bus } from "./bus.ts";
+import { openDesk } from "./credentials.ts";
+import { serveHttp } from "./http.ts";
+import { MasterCode } from "./code.ts";
+import { Follower } from "./inventory/follower.ts";
+import { Inventory } from "./inventory/inventory.ts";
 import { JobStore } from "./job-store.ts";
 import { Jobs } from "./jobs.ts";
 import { Keys } from "./keys.ts";
@@ -33,7 +38,11 @@ export interface Master {
   readonly jobs: Jobs;
   readonly mine: MineStore;
   readonly backups: Backups;
+  readonly desk: Desk;
   readonly library: Library;
+  readonly code: MasterCode;
+  readonly inventory: Inventory;
+  readonly follower: Follower;
 }
 
 export interface RunningMaster extends Master {
@@ -64,13 +73,31 @@ export async function startMaster(readConfig: () => MasterConfig): Promise<Runni
     const identity = await loadIdentity(join(first.root_dir, "pki", "master", "master"));
     const keys = await Keys.open(store, bus);
     const minions = await Minions.open(sealing(store, identity.key, ["minions"]));
-    for (const id of keys.accepted()) learnSecrets(minions.candidate(id).pillar);
     const library = new Library(join(first.root_dir, "cache", "code"));
     const mine: MineStore = new MineStore(store, () => master);
-    const pillars = new Pillars(config, library, minions, mine);
+    const code = new MasterCode(config, library);
+    const archive = sealing(store, identity.key, ["inventory"]);
+    const inventory = new Inventory(() => config().ext_pillar, archive.table("inventory"));
+    const follower: Follower = new Follower(() => master, archive.table("inventory"));
+    const pillars = new Pillars(config, library, minions, mine, { config, inventory, code });
     const jobs = new Jobs(new JobStore(store), { config, keys, minions, bus });
     const backups = new Backups(store, () => config().keep_backups);
-    const master: Master = { config, bus, keys, minions, pillars, jobs, mine, backups, library };
+    const desk = await openDesk(store, bus, identity.key, () => config().credential_brake_after);
+    const master: Master = {
+      desk,
+      config,
+      bus,
+      keys,
+      minions,
+      pillars,
+      jobs,
+      mine,
+      backups,
+      library,
+      code,
+      inventory,
+      follower,
+    };
     bus.subscribe(({ tag, data }) => {
       if (tag !== "salt/key" || keys.isAccepted(String(data.id))) return;
       background(minions.forget(String(data.id)));
@@ -79,6 +106,10 @@ export async function startMaster(readConfig: () => MasterConfig): Promise<Runni
 
     const reactor = new Reactor(master, library);
     cleanups.push(() => reactor.stop());
+
+    await serveHttp(master, store, readConfig, cleanups);
+    cleanups.push(() => follower.stop());
+    await follower.start();
 
     const links = await serveLinks(master, identity);
     cleanups.push(() => links.close());

@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { withPieces } from "../data/pieces.ts";
+import { deskRequest } from "./credentials.ts";
 import { fileRootsOf } from "./files.ts";
 import type { Master } from "./master.ts";
 import { minionEvents } from "./minion-events.ts";
@@ -25,8 +27,16 @@ export function minionRequests(master: Master): MinionRequests {
   const files = (): ReturnType<typeof fileRootsOf> => fileRootsOf(master.config());
   return {
     pillar: operation(
-      { grains: aMapping, pillarenv: name.optional(), preview: z.boolean().optional() },
-      (request, id: string) => master.pillars.serve(id, request),
+      {
+        grains: aMapping,
+        pillarenv: name.optional(),
+        preview: z.boolean().optional(),
+        inPieces: z.boolean().optional(),
+      },
+      async ({ inPieces, ...request }, id: string) => {
+        const compiled = await master.pillars.serve(id, request);
+        return inPieces ? withPieces(compiled) : compiled;
+      },
     ),
     report: operation(
       { grains: aMapping, revision: name.optional(), pillarenv: name.optional() },
@@ -72,6 +82,7 @@ export function minionRequests(master: Master): MinionRequests {
       },
       (backup, id: string) => master.backups.save(id, backup),
     ),
+    desk: deskRequest(master),
     environments: operation({}, () => files().environments()),
     list: operation(
       { env: name, prefixes: z.array(name).max(100), hashes: z.boolean().optional() },

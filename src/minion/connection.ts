@@ -5,10 +5,13 @@ import type { Device, DeviceStatus, Runtime } from "../loader/runtime.ts";
 import { runInScope } from "../loader/scope.ts";
 import { checkNotTerminated, unlessTerminated } from "../loader/termination.ts";
 import { explain } from "../loader/trace.ts";
+import { BrakedError } from "../logins/keyring.ts";
+import type { BrakeListener, Keyring } from "../logins/keyring.ts";
 import type { Logger } from "../support/log.ts";
 import { Queue } from "../support/queue.ts";
 import { after, backoff } from "../support/time.ts";
 import type { Endpoint } from "../loader/endpoint.ts";
+import { braking, logsIn } from "./logins.ts";
 import { Session } from "./session.ts";
 
 type State = DeviceStatus["state"];
@@ -18,6 +21,9 @@ export interface ConnectionOwner extends Runtime {
   readonly config: ProxyConfig;
   /** Successful logins, over all the owner's connections. */
   connects: number;
+  readonly keyring: Keyring;
+  /** Resolves when the pace lets a login begin. */
+  loginTurn(isRetry: boolean): Promise<void>;
   /** The code now in effect is about to open a session. */
   beforeLogin(): void;
   /** Runs with the new session in hand, before any waiting call gets it. */
@@ -31,6 +37,7 @@ const STEADY_SECONDS = 30;
 /** The waits after the first and second refusal. After the third, only a change or an operator tries again. */
 const REFUSAL_WAITS_SECONDS = [300, 1800];
 const GRAINS_SECONDS = 600;
+const AFTER_RELEASE_SECONDS = 2;
 const MAX_QUEUED_CALLS = 1000;
 
 const COMPLAINTS: Record<State, string> = {
@@ -42,7 +49,7 @@ const COMPLAINTS: Record<State, string> = {
 };
 
 /** Keeps one endpoint connected: logs in, queues the calls, notices a loss, and retries with back-off. */
-export class Connection implements Device {
+export class Connection implements Device, BrakeListener {
   private state: State = "connecting";
   private reason: string | null = null;
   private since = Date.now();
@@ -133,6 +140,21 @@ export class Connection implements Device {
     if (!this.attempt && this.state === "connecting" && !this.onDemand) void this.connect();
   }
 
+  braked(reason: string): void {
+    if (this.state !== "auth_failed" || this.attempt) return;
+    this.retryAfter(undefined);
+    this.enter("auth_failed", reason);
+  }
+
+  released(wasRefused: boolean): void {
+    if (this.state !== "auth_failed" || this.attempt) return;
+    this.refusals = 0;
+    this.enter("connecting", null);
+    // Those that refused it go last: if the fault is their own, the others will have shown that by then.
+    if (wasRefused) this.retryAfter(AFTER_RELEASE_SECONDS);
+    else void this.connect();
+  }
+
   /** Keeps the connection open for a job, until the result is called. */
   retain(): () => void {
     this.jobs++;
@@ -144,11 +166,13 @@ export class Connection implements Device {
   /** Takes no new login, and closes once the jobs that began on it are done. */
   retire(reason: string): void {
     this.retired = reason;
+    this.owner.keyring.rest();
     clearTimeout(this.timer);
     if (this.jobs === 0) void this.closeWhenIdle(reason);
   }
 
   async close(reason: string): Promise<void> {
+    if (this.retired === undefined) this.owner.keyring.rest();
     this.retired ??= reason;
     clearTimeout(this.timer);
     await this.session?.close(reason);
@@ -174,7 +198,7 @@ export class Connection implements Device {
   }
 
   private async ready(): Promise<Session> {
-    if (this.state !== "up" && this.onDemand) void this.connect();
+    if (this.state !== "up" && (this.onDemand || this.state === "connecting")) void this.connect();
     while (this.state === "connecting" && this.attempt) await this.attempt;
     if (this.state !== "up" || !this.session || this.session.ended !== undefined) throw this.unusable();
     return this.session;
@@ -199,6 +223,12 @@ export class Connection implements Device {
     if (this.onDemand) this.enter("connecting", this.reason);
     this.onDemand = false;
     const { owner } = this;
+    const before = owner.view.functions.proxyModule;
+    if (before && logsIn(before)) await owner.loginTurn(this.state !== "connecting");
+    // While it waited, pillar may have come to name another device, which this connection must not reach.
+    if (this.retired !== undefined) return this.enter("down", this.retired);
+    this.wokenMeanwhile = false;
+    owner.keyring.rest();
     const module = owner.view.functions.proxyModule;
     if (!module) return this.fail(new ConfigError("the proxy module is no longer available"));
     owner.beforeLogin();
@@ -207,7 +237,11 @@ export class Connection implements Device {
     );
     this.session = session;
     try {
-      await session.open();
+      await session.open((init) =>
+        braking(owner, owner.keyring, module, () =>
+          this.retired === undefined ? init() : Promise.reject(new CommandError(this.retired)),
+        ),
+      );
     } catch (error) {
       return this.fail(error);
     }
@@ -231,7 +265,8 @@ export class Connection implements Device {
       error instanceof AuthError ? "auth_failed" : error instanceof ConfigError ? "misconfigured" : "down";
     if (this.wokenMeanwhile) return;
     if (state === "down") this.retryAfter(this.nextBackoff());
-    if (state === "auth_failed") this.retryAfter(REFUSAL_WAITS_SECONDS[this.refusals++]);
+    if (state === "auth_failed" && !(error instanceof BrakedError))
+      this.retryAfter(REFUSAL_WAITS_SECONDS[this.refusals++]);
     this.enter(state, explain(error));
   }
 
@@ -249,6 +284,7 @@ export class Connection implements Device {
 
   private retryAfter(seconds: number | undefined): void {
     clearTimeout(this.timer);
+    this.nextRetry = undefined;
     if (seconds === undefined || this.retired !== undefined) return;
     this.nextRetry = Date.now() + seconds * 1000;
     this.timer = runInScope(undefined, () => after(seconds, () => void this.connect()));

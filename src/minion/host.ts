@@ -2,10 +2,12 @@ import { join } from "node:path";
 import type { ProxyConfig } from "../config/proxy.ts";
 import { CommandError } from "../data/errors.ts";
 import { isMapping } from "../data/value.ts";
-import type { Value } from "../data/value.ts";
+import type { Mapping, Value } from "../data/value.ts";
 import type { Link } from "../link/link.ts";
 import { Library } from "../loader/library.ts";
 import { runInScope } from "../loader/scope.ts";
+import { Brakes } from "../logins/brakes.ts";
+import { atRate, Pace } from "../logins/pace.ts";
 import { serveLocally } from "../rpc/socket.ts";
 import type { LocalServer } from "../rpc/socket.ts";
 import { proxySocket } from "./addresses.ts";
@@ -14,9 +16,22 @@ import { Minion } from "./minion.ts";
 import { openLink } from "./open-link.ts";
 import { Pack } from "./pack.ts";
 
+/** A process's place in a fleet, and its way to the supervisor. */
+export interface Membership {
+  /** The control minion's id in the process that runs it. Any other is handed its ids with `keep`. */
+  readonly name: string;
+  /** From the control minion: the ids of the whole fleet. */
+  list(ids: string[]): Promise<void>;
+  processes(): Promise<Mapping[]>;
+  grantLogins(wanted: number): Promise<number>;
+  began(id: string, fun: string): void;
+}
+
 /** A proxy process: the minion it was started as and, if that is a deltaproxy, one for each of its `ids`. */
 export class Host {
   private readonly library: Library;
+  /** As it was when a minion here last read it. It has the settings that hold for the whole process. */
+  private config: ProxyConfig;
   private opened?: Promise<void>;
   private control?: Minion;
   private pack?: Pack;
@@ -26,24 +41,39 @@ export class Host {
   private constructor(
     private readonly id: string,
     private readonly readConfig: (id: string) => ProxyConfig,
+    private readonly fleet?: Membership,
   ) {
-    this.library = new Library(join(readConfig(id).root_dir, "cache", "code"));
+    this.config = readConfig(id);
+    this.library = new Library(join(this.config.root_dir, "cache", "code"));
   }
 
-  static async start(id: string, readConfig: (id: string) => ProxyConfig): Promise<Host> {
-    const host = new Host(id, readConfig);
-    const config = readConfig(id);
+  static async start(id: string, readConfig: (id: string) => ProxyConfig, fleet?: Membership): Promise<Host> {
+    const host = new Host(id, readConfig, fleet);
+    const { config } = host;
+    const name = fleet?.name ?? id;
     // The socket is taken first: it is also the lock that keeps a second process off this id.
-    host.socket = await serveLocally(proxySocket(config, id), (name, body) => host.answer(name, body));
+    host.socket = await serveLocally(proxySocket(config, name), (request, body) =>
+      host.answer(request, body),
+    );
     if (!host.socket)
-      throw new CommandError(`A proxy for ${id} is already running on ${config.root_dir}; stop it first.`);
+      throw new CommandError(`A proxy for ${name} is already running on ${config.root_dir}; stop it first.`);
     try {
-      await (host.opened = host.open());
+      await (host.opened = host.open(name));
     } catch (error) {
       await host.stop();
       throw error;
     }
     return host;
+  }
+
+  /** Starts and stops packed minions until they are `ids`. */
+  async keep(ids: string[]): Promise<void> {
+    await this.pack?.keep(ids.filter((id) => id !== this.id));
+  }
+
+  /** Sends an event in the control minion's name. */
+  announce(what: string, data: Mapping): void {
+    this.control?.announce(what, data);
   }
 
   async stop(): Promise<void> {
@@ -52,32 +82,58 @@ export class Host {
     await this.socket?.close();
   }
 
-  private async open(): Promise<void> {
-    const { id, library, readConfig } = this;
-    await library.prune();
-    const link = (this.link = await openLink(id, readConfig));
-    const pack = (this.pack = new Pack((member) =>
-      Minion.create(member, { link, library, readConfig: () => packed(readConfig(member)) }),
-    ));
-    const onSwap = (control: Minion): Promise<void> =>
-      runInScope(undefined, () => pack.keep(packedIds(control).filter((member) => member !== id)));
-    this.control = await Minion.create(id, { link, library, readConfig: () => readConfig(id), onSwap });
+  private async open(name: string): Promise<void> {
+    const { id, library, readConfig, fleet } = this;
+    if (name === id) await library.prune();
+    const link = (this.link = await openLink(id, readConfig, name));
+    const grant = fleet?.grantLogins.bind(fleet) ?? atRate(() => this.config.proxy_logins_per_second);
+    const brakes = new Brakes(this.config.root_dir, () => this.config.credential_brake_after);
+    const shared = {
+      link,
+      library,
+      logins: { pace: new Pace(grant), brakes },
+      onUsersCode: fleet?.began.bind(fleet),
+    };
+    this.pack = new Pack((member) =>
+      Minion.create(member, {
+        ...shared,
+        readConfig: () => {
+          const config = readConfig(member);
+          if (name !== id) this.config = config;
+          return packed(config);
+        },
+      }),
+    );
+    if (name !== id) return;
+    this.control = await Minion.create(id, {
+      ...shared,
+      readConfig: () => (this.config = readConfig(id)),
+      onSwap: (control) => runInScope(undefined, () => this.follow(control)),
+      processes: fleet?.processes.bind(fleet),
+    });
+  }
+
+  private async follow({ view, log }: Minion): Promise<void> {
+    // A control minion that restarts while its pillar is broken must not stop the fleet.
+    if (view.device.endpoint.problem !== undefined) return;
+    const { proxy } = view.context.opts;
+    const listed = view.functions.proxytype === "deltaproxy" && isMapping(proxy) ? proxy.ids : undefined;
+    const ids = Array.isArray(listed) ? listed.map(String) : [];
+    if (this.fleet && !listed)
+      log.error(
+        "The fleet has no devices: give this minion the pillar proxy: {proxytype: deltaproxy, ids: [...]}.",
+      );
+    await (this.fleet ? this.fleet.list(ids) : this.keep(ids));
   }
 
   private async answer(name: string, body: Value): Promise<unknown> {
     await this.opened;
-    if (name === "ids") return [this.id, ...(this.pack?.ids ?? [])];
+    if (name === "ids") return [...(this.control ? [this.id] : []), ...(this.pack?.ids ?? [])];
     const { id, call, user, executors } = body as unknown as LocalCall;
     const minion = id === this.id ? this.control : await this.pack?.find(id);
     if (name !== "call" || !minion) throw new CommandError(`This process does not serve ${id}.`);
     return minion.call(call, user, executors);
   }
-}
-
-function packedIds({ view }: Minion): string[] {
-  const { proxy } = view.context.opts;
-  const isControl = view.functions.proxytype === "deltaproxy" && view.device.endpoint.problem === undefined;
-  return isControl && isMapping(proxy) && Array.isArray(proxy.ids) ? proxy.ids.map(String) : [];
 }
 
 const packedConfigs = new WeakMap<ProxyConfig, ProxyConfig>();

@@ -14,6 +14,7 @@ import type {
   MasterSession,
   MineQuery,
 } from "../link/link.ts";
+import { setNotice } from "../loader/api.ts";
 import type { Library } from "../loader/library.ts";
 import type {
   DeviceStatus,
@@ -23,6 +24,7 @@ import type {
   SyncReport,
 } from "../loader/runtime.ts";
 import { contextOf, currentScope, runInScope, scopeIfAny } from "../loader/scope.ts";
+import { Keyring } from "../logins/keyring.ts";
 import type { FileSource } from "../render/source.ts";
 import { LinkDownError } from "../rpc/peer.ts";
 import { newJid } from "../support/jid.ts";
@@ -36,6 +38,7 @@ import { loadGrains } from "./grains.ts";
 import { JobRunner } from "./jobs.ts";
 import { Lifetimes } from "./lifetimes.ts";
 import type { MinionView } from "./lifetimes.ts";
+import type { LoginRules } from "./logins.ts";
 import { Outbox } from "./outbox.ts";
 import { Routines } from "./routines.ts";
 import type { RoutineOwner } from "./routines.ts";
@@ -47,10 +50,12 @@ export interface MinionSettings {
   link: Link;
   library: Library;
   readConfig(): ProxyConfig;
+  logins?: LoginRules;
   /** Log in only when a function needs the device. */
   lazy?: boolean;
   /** Brings what the process derives from this minion's context up to date. */
   onSwap?(minion: Minion): Promise<void>;
+  processes?(): Promise<Mapping[]>;
   /** Lets a supervisor name the culprit, should the function never yield. */
   onUsersCode?(id: string, fun: string): void;
 }
@@ -62,6 +67,7 @@ export class Minion implements MinionControl, ConnectionOwner, UpdateOwner, Rout
   readonly log: Logger = logger(() => this.id);
   readonly minion: MinionControl = this;
   readonly started: Promise<void>;
+  readonly keyring: Keyring;
   master!: MasterSession;
   connects = 0;
   private readonly lifetimes: Lifetimes;
@@ -82,6 +88,7 @@ export class Minion implements MinionControl, ConnectionOwner, UpdateOwner, Rout
     const folder = cacheFolder(sources.config, id);
     this.started = new Promise((resolve) => (this.markStarted = resolve));
     this.lifetimes = new Lifetimes(this, sources);
+    this.keyring = new Keyring(this, settings.logins?.brakes, () => this.view.device);
     this.outbox = new Outbox(join(folder, "returns"), () => this.master, this.log);
     this.routines = new Routines(this, editsFolder(sources.config, id));
     this.packages = new Packages(this, sources.config, this.jobs);
@@ -190,7 +197,7 @@ export class Minion implements MinionControl, ConnectionOwner, UpdateOwner, Rout
   }
 
   problems(): string[] {
-    return this.routines.problems();
+    return [...(this.lifetimes.sources.stale ?? []), ...this.routines.problems()];
   }
 
   status(): DeviceStatus {
@@ -203,8 +210,10 @@ export class Minion implements MinionControl, ConnectionOwner, UpdateOwner, Rout
   }
 
   async compilePillar(pillarenv = this.config.pillarenv): Promise<Mapping> {
-    return (await this.master.pillar({ grains: contextOf(currentScope()).grains, pillarenv, preview: true }))
-      .pillar;
+    const { grains } = contextOf(currentScope());
+    const { pillar, stale } = await this.master.pillar({ grains, pillarenv, preview: true });
+    if (stale) setNotice(stale.join("\n"));
+    return pillar;
   }
 
   refreshPillar(): Promise<void> {
@@ -237,6 +246,11 @@ export class Minion implements MinionControl, ConnectionOwner, UpdateOwner, Rout
     return this.jobs.list();
   }
 
+  async processes(): Promise<Mapping[]> {
+    if (this.settings.processes) return this.settings.processes();
+    throw new CommandError(`${this.id} is not the control minion of a brine-proxy --fleet`);
+  }
+
   terminateJob(jid: string, reason: string): boolean {
     return this.jobs.terminate(jid, reason);
   }
@@ -257,6 +271,10 @@ export class Minion implements MinionControl, ConnectionOwner, UpdateOwner, Rout
     this.fireEvent(`salt/minion/${this.id}/${what}`, data).catch((error: unknown) =>
       this.log.warning(`The event '${what}' was not sent: ${messageOf(error)}`),
     );
+  }
+
+  async loginTurn(isRetry: boolean): Promise<void> {
+    await this.settings.logins?.pace.turn(isRetry);
   }
 
   beforeLogin(): void {

@@ -5,8 +5,12 @@ import { mapping, own } from "../data/value.ts";
 import type { Link } from "../link/link.ts";
 import { cacheFolder } from "./context.ts";
 
-/** The link that the config of `id` names. The other kind is never loaded. */
-export async function openLink(id: string, readConfig: (id: string) => ProxyConfig): Promise<Link> {
+/** The link that the config of `id` names. The other kind is never loaded. `owner` names the process, in a fleet. */
+export async function openLink(
+  id: string,
+  readConfig: (id: string) => ProxyConfig,
+  owner = id,
+): Promise<Link> {
   const config = readConfig(id);
   const trust = { pkiFolder: proxyPkiFolder(config), masterFinger: config.master_finger || undefined };
   if (config.transport === "tls") {
@@ -21,7 +25,7 @@ export async function openLink(id: string, readConfig: (id: string) => ProxyConf
     ...trust,
     masters: config.masters,
     saltFolders: config.saltPkiFolders,
-    cacheFolder: cacheFolder(config, id),
+    cacheFolder: cacheFolder(config, owner),
     keySize: config.keysize,
     algorithms: { enc_algo: config.encryption_algorithm, sig_algo: config.signing_algorithm },
     mustBeSigned: config.sign_pub_messages,

@@ -55,10 +55,10 @@ export class Session {
   }
 
   /** Runs `init()` outside any job, so that what it starts follows the minion's current context. */
-  async open(): Promise<void> {
+  async open(guard: (init: () => Promise<unknown>) => Promise<unknown>): Promise<void> {
     const { runtime } = this;
     const init = runInScope({ runtime, sessionLost: this.lose, sessionFault: this.fault }, async () =>
-      this.module.functions.get("init")?.(optsOf(runtime)),
+      guard(async () => this.module.functions.get("init")?.(optsOf(runtime))),
     );
     const opened = init.then((value) => void (this.value = value));
     const lost = new Promise<never>((_, reject) => (this.failOpening = reject));

@@ -1,7 +1,9 @@
 import { CommandError } from "../../data/errors.ts";
+import { withoutPieces } from "../../data/pieces.ts";
 import { maskValue } from "../../data/secrets.ts";
 import type { Mapping, Value } from "../../data/value.ts";
 import { scopeIfAny } from "../../loader/scope.ts";
+import type { DeskAnswer, DeskRequest } from "../../logins/desk.ts";
 import { saltUrl } from "../../render/source.ts";
 import type { FileEntry, FileSource } from "../../render/source.ts";
 import { LinkDownError } from "../../rpc/peer.ts";
@@ -51,8 +53,8 @@ export class TlsSession implements MasterSession, FileSource {
     this.onLeave();
   }
 
-  pillar(request: object): Promise<CompiledPillar> {
-    return this.request("pillar", request);
+  async pillar(request: object): Promise<CompiledPillar> {
+    return withoutPieces(await this.request<CompiledPillar>("pillar", { ...request, inPieces: true }));
   }
 
   report(facts: object): Promise<void> {
@@ -90,6 +92,10 @@ export class TlsSession implements MasterSession, FileSource {
 
   saveBackup(backup: BackupRequest): Promise<BackupOutcome> {
     return this.request("backup", backup);
+  }
+
+  askDesk(request: DeskRequest): Promise<DeskAnswer> {
+    return this.request("desk", { request });
   }
 
   environments(): Promise<string[]> {

@@ -1,45 +1,60 @@
-import { didYouMean } from "../../data/suggest.ts";
 import { learnFromJob, maskCall, maskReturn } from "../../link/job-secrets.ts";
 import { argumentsOf } from "../../link/link.ts";
 import type { Call, JobResult } from "../../link/link.ts";
 import { argumentList, outcomeOf } from "../../loader/outcome.ts";
-import { describeCall, fn } from "../../loader/signature.ts";
+import { describeCall, fn, invoke } from "../../loader/signature.ts";
 import type { ModuleFunction } from "../../loader/signature.ts";
 import { newJid } from "../../support/jid.ts";
 import type { Master } from "../master.ts";
 import { backup } from "./backup.ts";
+import { credentials } from "./credentials.ts";
 import { event } from "./event.ts";
+import { inventory } from "./inventory.ts";
 import { jobs } from "./jobs.ts";
 import { manage } from "./manage.ts";
 import { mine } from "./mine.ts";
 import { net } from "./net/index.ts";
+import { amongRunners } from "./own.ts";
 import { pillar } from "./pillar.ts";
 import type { Run, Runner } from "./runner.ts";
+import { salt } from "./salt.ts";
+import { saltutil } from "./saltutil.ts";
 import { state } from "./state.ts";
 
 const doc: Runner = (run) => ({
   runner: fn(
     { doc: "The runner functions, with what each does.", params: { prefix: "text?" } },
     ({ prefix = "" }) =>
-      Object.fromEntries(
-        [...functionsOf(run)].flatMap(([name, { signature }]) =>
-          signature && name.startsWith(prefix)
-            ? [[name, `${describeCall(name, signature)}\n\n${signature.doc}`]]
-            : [],
-        ),
-      ),
+      amongRunners(run, RUNNERS, (functions) => {
+        const names = functions.names("modules").filter((name) => name.startsWith(prefix));
+        return Object.fromEntries(
+          names.map((name) => {
+            const { signature } = functions.require("modules", name);
+            return [
+              name,
+              signature ? `${describeCall(name, signature)}\n\n${signature.doc}` : `${name}(...)`,
+            ];
+          }),
+        );
+      }),
   ),
 });
 
-const RUNNERS: Record<string, Runner> = { backup, doc, event, jobs, manage, mine, net, pillar, state };
-
-function functionsOf(run: Run): Map<string, ModuleFunction> {
-  return new Map(
-    Object.entries(RUNNERS).flatMap(([module, runner]) =>
-      Object.entries(runner(run)).map(([name, target]) => [`${module}.${name}`, target] as const),
-    ),
-  );
-}
+const RUNNERS: Record<string, Runner> = {
+  backup,
+  credentials,
+  doc,
+  event,
+  inventory,
+  jobs,
+  manage,
+  mine,
+  net,
+  pillar,
+  salt,
+  saltutil,
+  state,
+};
 
 export async function runRunner(
   master: Master,
@@ -47,20 +62,26 @@ export async function runRunner(
   caller: Omit<Run, "master" | "retcode">,
 ): Promise<JobResult> {
   const run: Run = { ...caller, master, retcode: 0 };
-  const functions = functionsOf(run);
-  const target = functions.get(call.fun);
-  if (!target) {
-    return {
-      return: `'${call.fun}' is not available.${didYouMean(call.fun, functions.keys())}`,
-      retcode: 1,
-      success: false,
-    };
-  }
+  const [module = "", name = ""] = call.fun.split(/\.(.*)/);
+  const builtIn = Object.hasOwn(RUNNERS, module) ? RUNNERS[module]?.(run) : undefined;
+  // Unless a user's file has its name, a built-in runner works whatever state users' code is in.
+  if (builtIn && Object.hasOwn(builtIn, name) && !(await master.code.hasRunner(module)))
+    return announced(run, call, builtIn[name] as ModuleFunction);
+  return amongRunners(run, RUNNERS, async (functions) => {
+    const target = functions.find("modules", call.fun);
+    if (!target) return { return: functions.whyNot("modules", call.fun), retcode: 1, success: false };
+    return announced(run, call, target);
+  });
+}
+
+async function announced(run: Run, call: Call, target: ModuleFunction): Promise<JobResult> {
+  const { master } = run;
   const jid = newJid();
+  run.onStart?.(jid);
   await learnFromJob({ calls: [call] });
   const about = { fun: `runner.${call.fun}`, jid, user: run.user, fun_args: argumentsOf(maskCall(call)) };
   master.bus.publish(`salt/run/${jid}/new`, about, run.cause);
-  const result = await outcomeOf(call.fun, target, () => target(...argumentList(call)));
+  const result = await outcomeOf(call.fun, target, () => invoke(target, argumentList(call)));
   const retcode = result.retcode || run.retcode;
   master.bus.publish(
     `salt/run/${jid}/ret`,

@@ -1,0 +1,61 @@
+// One of a fleet's processes, from the inside.
+import { Socket } from "node:net";
+import { join } from "node:path";
+import type { ProxyConfig } from "../config/proxy.ts";
+import { CommandError } from "../data/errors.ts";
+import type { Mapping } from "../data/value.ts";
+import { Host } from "../minion/host.ts";
+import type { Membership } from "../minion/host.ts";
+import type { Peer } from "../rpc/peer.ts";
+import { peerOnSocket, serveLocally } from "../rpc/socket.ts";
+import { fleetFolder, PIPE_FD } from "./protocol.ts";
+
+export class Member implements Membership {
+  /** Resolves when the supervisor has gone. */
+  readonly orphaned: Promise<string>;
+  private readonly supervisor: Peer;
+  private host?: Host;
+
+  constructor(readonly name: string) {
+    this.supervisor = peerOnSocket(
+      new Socket({ fd: PIPE_FD, readable: true, writable: true }),
+      (request, body) => {
+        if (request === "keep") return this.host?.keep(body as string[]);
+        if (request === "lost") this.host?.announce("process", body as Mapping);
+        return null;
+      },
+      "the fleet's supervisor has gone",
+    );
+    this.orphaned = new Promise((resolve) =>
+      this.supervisor.gone.addEventListener("abort", () => resolve("the end of its supervisor")),
+    );
+  }
+
+  async start(control: string, readConfig: (id: string) => ProxyConfig): Promise<Host> {
+    // Held until the process ends, so that the next supervisor can tell whether it has.
+    await serveLocally(join(fleetFolder(readConfig(control), control), `${process.pid}.sock`), () => null);
+    // If the supervisor went before that, the next one has not seen it.
+    await this.supervisor.call("ping", null).catch(() => {
+      throw new CommandError("The fleet's supervisor has gone.");
+    });
+    this.host = await Host.start(control, readConfig, this);
+    this.supervisor.notify("ready", null);
+    return this.host;
+  }
+
+  async list(ids: string[]): Promise<void> {
+    await this.supervisor.call("list", ids);
+  }
+
+  processes(): Promise<Mapping[]> {
+    return this.supervisor.call("processes", null);
+  }
+
+  grantLogins(wanted: number): Promise<number> {
+    return this.supervisor.call("logins", wanted);
+  }
+
+  began(id: string, fun: string): void {
+    this.supervisor.notify("began", { id, fun });
+  }
+}

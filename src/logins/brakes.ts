@@ -1,0 +1,107 @@
+// A proxy process's dealings with the desks: the master's while it can be reached, and else the machine's.
+import { createHmac } from "node:crypto";
+import { messageOf } from "../data/errors.ts";
+import type { MasterSession } from "../link/link.ts";
+import { log } from "../support/log.ts";
+import { after } from "../support/time.ts";
+import { unscoped } from "../support/unscoped.ts";
+import type { DeskAnswer, DeskRequest } from "./desk.ts";
+import type { MachineDesk } from "./machine-desk.ts";
+
+export type Place = "master" | "machine";
+
+export interface Asker {
+  readonly id: string;
+  readonly master: MasterSession;
+}
+
+export interface Watcher {
+  readonly asker: Asker;
+  /** A brake may have been set or released, or another desk is in charge. */
+  review(): Promise<void>;
+}
+
+/** A request, with the secret in place of its mark. */
+export type Question = DeskRequest extends infer Each
+  ? Each extends { mark: string }
+    ? Omit<Each, "mark">
+    : never
+  : never;
+
+const LOOK_SECONDS = 1;
+
+export class Brakes {
+  private machine?: Promise<MachineDesk>;
+  /** Each watcher, with the edition of the desk that it last looked at. */
+  private readonly watchers = new Map<Watcher, string | undefined>();
+  private isLooking = false;
+  private complaint?: string;
+
+  constructor(
+    private readonly root: string,
+    private readonly limit: () => number,
+  ) {}
+
+  placeOf({ master }: Asker): Place {
+    return master.askDesk && !master.obstacle ? "master" : "machine";
+  }
+
+  /** The key of a desk, for `ask`. Nothing if the desk cannot be reached. */
+  async keyOf(asker: Asker, place: Place): Promise<string | undefined> {
+    return (await this.send(asker, place, { act: "hello" }))?.key;
+  }
+
+  /** Nothing if the desk cannot be reached. The secret does not leave the process. */
+  async ask(
+    asker: Asker,
+    { place, key }: { place: Place; key: string },
+    secret: string,
+    question: Question,
+  ): Promise<DeskAnswer["verdict"] | undefined> {
+    const mark = createHmac("sha256", key).update(secret).digest("hex");
+    return (await this.send(asker, place, { ...question, mark }))?.verdict;
+  }
+
+  /** However many watch, the process asks one question a second until something changes. */
+  watch(watcher: Watcher): void {
+    this.watchers.set(watcher, undefined);
+    if (!this.isLooking) this.lookLater();
+  }
+
+  unwatch(watcher: Watcher): void {
+    this.watchers.delete(watcher);
+  }
+
+  private lookLater(): void {
+    this.isLooking = this.watchers.size > 0;
+    if (!this.isLooking) return;
+    const look = (): Promise<void> => this.look().finally(() => this.lookLater());
+    unscoped(() => after(LOOK_SECONDS, () => void look()));
+  }
+
+  private async look(): Promise<void> {
+    const editions = new Map<Place, string | undefined>();
+    for (const [watcher, seen] of this.watchers) {
+      const place = this.placeOf(watcher.asker);
+      if (!editions.has(place))
+        editions.set(place, (await this.send(watcher.asker, place, { act: "hello" }))?.edition);
+      if (editions.get(place) === seen || !this.watchers.has(watcher)) continue;
+      this.watchers.set(watcher, editions.get(place));
+      await watcher.review();
+    }
+  }
+
+  private async send(asker: Asker, place: Place, request: DeskRequest): Promise<DeskAnswer | undefined> {
+    try {
+      if (place === "master") return await asker.master.askDesk?.(request);
+      this.machine ??= import("./machine-desk.ts").then(
+        ({ MachineDesk }) => new MachineDesk(this.root, this.limit),
+      );
+      return await (await this.machine).ask(asker.id, request);
+    } catch (error) {
+      const complaint = `The ${place} could not be asked about braked credentials: ${messageOf(error)}`;
+      if (complaint !== this.complaint && !asker.master.obstacle) log.warning((this.complaint = complaint));
+      return undefined;
+    }
+  }
+}

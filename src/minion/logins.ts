@@ -1,0 +1,38 @@
+// What stands between a connection and its proxy module's `init()`: the pace, and the brake on credentials.
+import type { Value } from "../data/value.ts";
+import type { LoadedModule } from "../loader/generation.ts";
+import type { Runtime } from "../loader/runtime.ts";
+import type { Brakes } from "../logins/brakes.ts";
+import type { Keyring } from "../logins/keyring.ts";
+import type { Pace } from "../logins/pace.ts";
+
+/** What the minions of a process share. `brine-call --local` has neither. */
+export interface LoginRules {
+  pace: Pace;
+  brakes: Brakes;
+}
+
+/** `init()` cannot say when it is about to send the password, and a device that hangs before that must delay none. */
+const PATIENCE_SECONDS = 1;
+
+export function logsIn(module: LoadedModule): boolean {
+  return module.exports.__login__ !== "none";
+}
+
+/** Runs `init`. Unless the module goes through `withCredentials` itself, the block's password is its credential. */
+export function braking<T>(
+  { view }: Runtime,
+  keyring: Keyring,
+  module: LoadedModule,
+  init: () => Promise<T>,
+): Promise<T> {
+  const proxy = view.context.opts.proxy as Record<string, Value | undefined>;
+  const password = proxy.passwd ?? proxy.password ?? proxy.pass ?? null;
+  if (module.exports.__login__ !== undefined || password === null) return init();
+  const username = String(proxy.username ?? proxy.user ?? "");
+  const secret = JSON.stringify([module.name, username, String(password)]);
+  return keyring.logIn([{ username, secret }], async (_, steps) => {
+    await steps.beforeAuth(PATIENCE_SECONDS);
+    return init();
+  });
+}
