@@ -26,7 +26,7 @@ export async function serveLocally(path: string, handler: Handler): Promise<Loca
   await rm(path, { force: true });
   const peers = new Set<Peer>();
   const server = createServer((socket) => {
-    const peer = attach(socket, handler, "the command has gone");
+    const peer = peerOnSocket(socket, handler, "the command has gone");
     peers.add(peer);
     socket.on("close", () => peers.delete(peer));
   });
@@ -49,7 +49,7 @@ export async function connectLocally(path: string, whenLost: string): Promise<Pe
     address = shortAddress(path);
     const socket = connect(address.path);
     await new Promise((resolve, reject) => socket.once("connect", resolve).on("error", reject));
-    return attach(socket, () => undefined, whenLost);
+    return peerOnSocket(socket, () => undefined, whenLost);
   } catch (error) {
     if (["ENOENT", "ECONNREFUSED", "ENOTSOCK", "ENOTDIR"].includes(codeOf(error) ?? "")) return undefined;
     if (codeOf(error) !== "EACCES") throw error;
@@ -68,7 +68,7 @@ function shortAddress(path: string): { path: string; release(): void } {
   return { path: `/proc/self/fd/${folder}/${basename(path)}`, release: () => closeSync(folder) };
 }
 
-function attach(socket: Socket, handler: Handler, whenLost: string): Peer {
+export function peerOnSocket(socket: Socket, handler: Handler, whenLost: string): Peer {
   const peer = new Peer(
     {
       send(frame) {
