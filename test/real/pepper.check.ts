@@ -86,7 +86,7 @@ describe("salt-pepper", function () {
     assert.equal((await returns("--client=runner", "jobs.list_job", `jid=${jid}`))[0].User, "admin");
     assert.deepEqual(await returns("--client=runner", "manage.up", "r2"), [["r2"]]);
     const polled = await pepper("admin", ["--fail-if-incomplete", "r1", "test.ping"]);
-    assert.deepEqual([polled.code, polled.stdout], [0, "{r1: True}\n{Failed: []}\n"]);
+    assert.deepEqual([polled.code, polled.stdout], [0, '"{r1: True}"\n"{Failed: []}"\n']);
   });
 
   it("uses the wheel, /run, and a token that it saved", async () => {

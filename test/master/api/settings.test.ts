@@ -25,7 +25,7 @@ describe("the API's settings", () => {
     [{ rest_cherrypy: { port: 1, ssl_crt: "c" } }, /needs both ssl_crt and ssl_key/],
     [{ rest_cherrypy: {} }, /'port' is required/],
     [{ rest_cherrypy: { port: 1, authorized_ips: ["127.0.0.1"] } }, /does not support 'authorized_ips'/],
-    [{ metrics: { prot: 1 } }, /Did you mean 'port'/],
+    [{ metrics: { ports: 1 } }, /Did you mean 'port'/],
     [{ netapi_enable_clients: ["local", "ssh"] }, /the client 'ssh' is not supported/],
     [{ api_users: { ann: "hunter2-in-clear" } }, /^(?!.*hunter2).*ann needs a password's hash/],
     [{ api_users: { Reactor: "x" } }, /the master's own jobs/],
