@@ -63,7 +63,7 @@ describe("inventories and the master's own code", () => {
         "salt/_runners/audit.js": AUDIT,
         "salt/_runners/old.py": "",
         "pillar/common.sls":
-          "proxy: {proxytype: dummy}\nasset: from-file\nseen: {{ 'inventory' in pillar }}\n",
+          "proxy: {proxytype: dummy, username: all}\nasset: from-file\nseen: {{ 'inventory' in pillar }}\n",
       },
     });
     await Promise.all(["a", "N1"].map((id) => site.settled(id)));
@@ -75,7 +75,7 @@ describe("inventories and the master's own code", () => {
     const { netbox: record, ...pillar } = await site.call("a", "pillar.raw");
     assert.equal(record.id, 2);
     assert.deepEqual(pillar, {
-      proxy: { proxytype: "dummy" },
+      proxy: { proxytype: "dummy", username: "all" },
       asset: "x-a-lon-v1",
       seen: false,
       inventory: { id: "a", name: "a", site: "lon", version: "17.10" },
@@ -216,6 +216,10 @@ describe("inventories and the master's own code", () => {
 
   it("lets pillar files see and override it with ext_pillar_first, under --local too", async () => {
     site.write({ "etc/master.d/inventory.conf": config({ ext_pillar_first: true }) });
+    assert.deepEqual((await run("pillar.show_pillar", "pack")).proxy, {
+      proxytype: "deltaproxy",
+      ids: ["a", "N1"],
+    });
     const { local } = await site.json("brine-call", "--local", "--proxyid", "a", "pillar.items");
     assert.deepEqual([local.seen, local.asset, local.inventory.version], [true, "from-file", "17.20"]);
   });

@@ -50,6 +50,17 @@ describe("config, top and pillar files", () => {
     }
   });
 
+  it("get a warning when a top or pillar file is empty", async () => {
+    const site = await sites.create();
+    for (const name of ["pillar/top.sls", "pillar/common.sls"]) {
+      site.write({ ...FILES, [name]: "" });
+      const warnings = [];
+      const request = { id: "r1", grains: {}, onWarning: (text) => warnings.push(text) };
+      await compilePillar(loadMasterConfig(site.path("etc")), new Library(site.path("code")), request);
+      assert.deepEqual(warnings, [`${site.path(name)} is empty; if that is meant, leave a comment in it`]);
+    }
+  });
+
   it("are not believed by a running master when one has become empty", async () => {
     const site = await sites.create({
       files: { "etc/master.d/a.conf": "timeout: 9\n", "etc/master.d/b.conf": "" },

@@ -123,8 +123,7 @@ export class FileReader implements Reader {
     for (const [role, name] of roles) {
       const value = given[name] ?? null;
       if (value === null || (role === "platform" && mapped)) continue;
-      // An address copied from an IPAM has its prefix length.
-      proxy[role] = role === "host" && typeof value === "string" ? value.replace(/\/\d+$/, "") : value;
+      proxy[role] = typeof value === "string" ? settingOf(role, value) : value;
     }
     if (isMapping(given.proxy)) proxy = merge(proxy, given.proxy);
     // Login secrets stand once, where whoever reads pillar expects them.
@@ -133,4 +132,10 @@ export class FileReader implements Reader {
     const hasProxy = proxy_return && Object.keys(proxy).length > 0;
     return { id, fields, pillar: freeze({ inventory: fields, ...(hasProxy && { proxy }) }) };
   }
+}
+
+function settingOf(role: string, text: string): string {
+  // An address copied from an IPAM has its prefix length.
+  if (role === "host") return text.replace(/\/\d+$/, "");
+  return role === "platform" ? text.toLowerCase() : text;
 }

@@ -14,7 +14,7 @@ import type { TopRule } from "../../render/top.ts";
 import { FileRoots } from "../files.ts";
 import { PillarSecrets } from "../secrets/revealer.ts";
 import type { Externals } from "./external.ts";
-import { withExternal } from "./external.ts";
+import { withExternal, withFleet } from "./external.ts";
 import { Workbench } from "./workbench.ts";
 
 export interface PillarRequest {
@@ -87,6 +87,7 @@ class Compilation {
       this.pillar = await withExternal(externals, this.pillar, { workbench: this.workbench, join, onStale });
     }
     if (isFirst) await this.fromFiles();
+    if (externals) this.pillar = await withFleet(externals, this.request.id, this.pillar);
     return freeze(this.pillar);
   }
 
@@ -94,7 +95,7 @@ class Compilation {
     const { id, pillarenv } = this.request;
     const { files, grains } = this;
     const render = (file: TemplateFile, env: string): Promise<Value> =>
-      this.workbench.render(file, {}, { files, env, sls: "" });
+      this.workbench.render(this.noteIfEmpty(file), {}, { files, env, sls: "" });
     const envs = pillarenv === undefined ? Object.keys(this.config.pillar_roots) : [pillarenv];
     const applied = new Set<string>();
     for (const rule of await readTop({ files, nodegroups: this.config.nodegroups, render }, envs)) {
@@ -116,6 +117,13 @@ class Compilation {
     }
   }
 
+  /** Valid, and also what a failed save leaves. */
+  private noteIfEmpty(file: TemplateFile): TemplateFile {
+    if (file.text === "")
+      this.request.onWarning?.(`${file.name} is empty; if that is meant, leave a comment in it`);
+    return file;
+  }
+
   private warnOfGrains({ file, expression }: TopRule): void {
     const reason = `the target '${expression}' matches on grains, which a minion reports itself; give out no secret by it`;
     this.request.onWarning?.(faultAt(file, expression, reason).message);
@@ -132,7 +140,7 @@ class Compilation {
       throw new SourceError(`one pillar may use at most ${MAX_INCLUDES} files`, file.name);
     const { onNearNumber } = this.request;
     const data =
-      (await this.workbench.render(file, this.pillar, {
+      (await this.workbench.render(this.noteIfEmpty(file), this.pillar, {
         files,
         env,
         sls: name,

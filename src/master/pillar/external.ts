@@ -49,6 +49,24 @@ export async function withExternal(
   return pillar;
 }
 
+/**
+ * If `id` is a fleet, its proxy block becomes a deltaproxy's: pillar's own `ids`, then those of each inventory.
+ * The login that pillar gives to '*' is meant for devices, and a deltaproxy would refuse it.
+ */
+export async function withFleet({ inventory }: Externals, id: string, pillar: Mapping): Promise<Mapping> {
+  const lists = (await inventory.sources())
+    .map((source) => source.fleet(id))
+    .filter((ids) => ids !== undefined);
+  if (lists.length === 0) return pillar;
+  const own = isMapping(pillar.proxy) && Array.isArray(pillar.proxy.ids) ? pillar.proxy.ids.map(String) : [];
+  const fed = lists.flatMap((ids) => {
+    if (ids instanceof Error) throw ids;
+    return ids;
+  });
+  const proxy = { proxytype: "deltaproxy", ids: [...new Set([...own, ...fed])] };
+  return merge(pillar, { proxy }, { strategy: "overwrite" });
+}
+
 async function fromInventory(
   source: Source,
   pillar: Mapping,
@@ -58,13 +76,8 @@ async function fromInventory(
   if (stale) onStale?.(stale);
   const device = source.reading?.devices.get(source.reader.keyOf(id));
   const proxy = isMapping(pillar.proxy) ? pillar.proxy : {};
-  const ids = source.fleet(id);
-  if (ids instanceof Error) throw ids;
-  if (ids && device?.pillar.proxy)
+  if (device?.pillar.proxy && source.fleet(id))
     throw new CommandError(`${source.settings.name}: '${id}' is both a device and a fleet; rename the fleet`);
-  // Several inventories may feed one fleet, and so may pillar's own list.
-  const listed = Array.isArray(proxy.ids) ? proxy.ids.map(String) : [];
-  if (ids) return { proxy: { proxytype: "deltaproxy", ids: [...new Set([...listed, ...ids])] } };
   if (device?.fault) throw new CommandError(`${source.settings.name}: ${device.fault}`);
   const own = device?.pillar.proxy;
   const needsType = isMapping(own) && own.platform !== undefined && proxy.proxytype === undefined;

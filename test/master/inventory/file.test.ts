@@ -72,6 +72,7 @@ describe("an inventory file", () => {
       platform_map: { "cisco ios": { platform: "ios", port: 2022 } },
       proxy_username: "automation",
     });
+    assert.deepEqual((await pillars("name,os\nb,EOS\n")).b.proxy, { platform: "eos" });
     assert.deepEqual(a.proxy, { username: "automation", platform: "ios", port: 2022, host: "127.0.0.1" });
   });
 
