@@ -77,6 +77,13 @@ describe("an orchestration", () => {
       "test=True",
     );
     assert.match(templated.steps[0], /a dry run cannot call the runner state.orch/);
+    site.write({
+      "salt/_runners/own.js": `
+        import { __salt__, fn } from "brine";
+        export const go = fn({ doc: "", params: { test: "boolean" } }, () => __salt__["state.orch"]("inner"));
+      `,
+    });
+    assert.match(JSON.stringify(await site.runner("own.go", "test=True")), /would be executed on target r1/);
     assert.equal(trace(), "");
   });
 

@@ -146,6 +146,15 @@ describe("a rollout", () => {
       assert.equal(after.notice, "A refresh would change 1 of 6 minion(s).");
     });
 
+    it("masks what a reference gave, under any key, in the old pillar too", async () => {
+      site.write({ "etc/secrets/motd": "first-words\n", ...device("motd: !file motd") });
+      await site.call("r1", "saltutil.refresh_pillar");
+      site.write({ "etc/secrets/motd": "second-words\n" });
+      assert.deepEqual((await site.runner("pillar.diff", "r1")).return, {
+        r1: { motd: { old: "********", new: "********" } },
+      });
+    });
+
     it("fails where the refresh would", async () => {
       for (const [text, why] of [
         ["a: {{ nothing.here }}", /extra\.sls, line 1/],

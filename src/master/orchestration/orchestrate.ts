@@ -6,7 +6,7 @@ import { mapping } from "../../data/value.ts";
 import type { Mapping, Value } from "../../data/value.ts";
 import { describeModule, Generation } from "../../loader/generation.ts";
 import { BUILT_IN_CODE } from "../../loader/library.ts";
-import { withOverlay } from "../../loader/scope.ts";
+import { contextOf, scopeIfAny, withOverlay } from "../../loader/scope.ts";
 import { compile } from "../../state/compile.ts";
 import { CompileError, tagOf } from "../../state/model.ts";
 import { runSteps } from "../../state/run.ts";
@@ -58,7 +58,11 @@ async function carryOut(run: Run, id: string, request: Orchestration, ear: Ear):
   const { mods, saltenv, exclude, pillarenv = null } = request;
   const own = request.master_pillar ? await ownPillar(run, id, request.pillarenv) : {};
   const pillar = merge(own, request.pillar ?? {});
-  const test = [request, own, pillar].some((source) => source.test === true);
+  // A user's runner that is itself a dry run may have called this one.
+  const caller = scopeIfAny();
+  const test = [request, own, pillar, caller ? contextOf(caller).opts : {}].some(
+    (source) => source.test === true,
+  );
   const bench = new Workbench(id, { id }, { saltenv, pillarenv }, master.config(), master.library, (query) =>
     master.mine.get(query, id),
   );
@@ -90,7 +94,8 @@ async function carryOut(run: Run, id: string, request: Orchestration, ear: Ear):
       const unreached = states.filter((state) => !Object.hasOwn(report, tagOf(state)));
       if (unreached.length > 0)
         run.notice = `Steps not attempted, because of failhard: ${unreached.map((state) => state.id).join(", ")}`;
-      else if (test && request.test !== true) run.notice = "This was a dry run: pillar says `test: True`.";
+      else if (request.test !== true && (own.test === true || pillar.test === true))
+        run.notice = "This was a dry run: pillar says `test: True`.";
       return report;
     }),
   );

@@ -29,12 +29,13 @@ export function pillarDiff(run: Run): Declared<Mapping> {
       if (matched.length === 0) throw new CommandError("no accepted minion matches the target");
       const ids = sortedNaturally([...matched, ...unknown]);
       const found: [string, Value][] = [];
+      const stale = new Set<string>();
       let faults = 0;
       for (const [done, id] of ids.entries()) {
         if (run.gone.aborted) break;
         if (done % 50 === 0) run.onStatus?.(`${done} of ${ids.length} compared, ${found.length} differ`);
         try {
-          const changes = await changesOf(run.master, id, pillarenv);
+          const changes = await changesOf(run.master, id, pillarenv, (sentence) => stale.add(sentence));
           if (Object.keys(changes).length > 0) found.push([id, changes]);
         } catch (error) {
           faults++;
@@ -44,7 +45,8 @@ export function pillarDiff(run: Run): Declared<Mapping> {
         await setImmediate();
       }
       run.retcode = faults > 0 ? 1 : 0;
-      run.notice = `A refresh would change ${found.length - faults} of ${ids.length} minion(s)${faults > 0 ? `; ${faults} failed` : ""}.`;
+      const count = `A refresh would change ${found.length - faults} of ${ids.length} minion(s)${faults > 0 ? `; ${faults} failed` : ""}.`;
+      run.notice = [...stale, count].join("\n");
       return mapping(found);
     },
   );
@@ -53,12 +55,13 @@ export function pillarDiff(run: Run): Declared<Mapping> {
 async function changesOf(
   { keys, minions, pillars }: Master,
   id: string,
-  pillarenv?: string,
+  pillarenv: string | undefined,
+  onStale: (sentence: string) => void,
 ): Promise<Mapping> {
   if (!keys.isAccepted(id)) throw new CommandError("The master has accepted no key for this id.");
   const { grains, pillar: inEffect } = minions.candidate(id);
   const facts = minions.factsOf(id);
-  const fresh = await pillars.compile({ id, grains, pillarenv: pillarenv ?? facts?.pillarenv });
+  const fresh = await pillars.compile({ id, grains, pillarenv: pillarenv ?? facts?.pillarenv, onStale });
   const changes = pillarDifference(inEffect, fresh);
   if (Object.keys(changes).length === 0) return changes;
   // A minion whose settings work refuses pillar that would break them.
