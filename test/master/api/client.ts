@@ -38,6 +38,16 @@ export function clientTests(site) {
     assert.equal((await brine.jobs())[jid].User, "admin");
   });
 
+  it("starts no more of a batch once its caller has hung up", async () => {
+    const [events, stopper] = [await brine.events({ tag: "salt/job/*/new" }), new AbortController()];
+    const batch = brine.batch("*", "test.true", { batch: 1, batch_wait: 600, signal: stopper.signal });
+    await events[Symbol.asyncIterator]().next();
+    events.close();
+    stopper.abort();
+    await assert.rejects(batch, { name: "AbortError" });
+    await site.master.logged(/admin's rollout of test\.true lost its caller\. Not attempted: r1/);
+  });
+
   it("runs runners and the wheel, and lists minions and keys", async () => {
     assert.deepEqual(await brine.runner("manage.up"), ["hidden2", "r1"]);
     assert.deepEqual(await brine.wheel("key.name_match", { arg: ["r*"] }), { minions: ["r1"] });

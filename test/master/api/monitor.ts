@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
+import { localBus } from "../../../src/master/bus.ts";
+import { setLogSink } from "../../../src/support/log.ts";
 import { as } from "../../support/api.ts";
-import { DUMMY, ownSites } from "../../support/site.ts";
+import { DUMMY, freePort, ownSites } from "../../support/site.ts";
 import { until } from "../../support/wait.ts";
 
 const get = (site, path) => fetch(/Metrics are at (\S+)\/metrics/.exec(site.master.stderr)[1] + path);
@@ -66,6 +68,23 @@ export function monitorTests(site) {
       "brine_devices{state=misconfigured}": 1,
       "brine_devices{state=up}": 1,
     });
+  });
+
+  it("fails its health check when the store takes no write", async () => {
+    const master = { bus: localBus(), pillars: {} };
+    const full = { table: () => ({ put: () => Promise.reject(new Error("no space left on device")) }) };
+    const [port, lines] = [await freePort(), []];
+    const { serveMonitor } = await import("../../../src/master/monitor/server.ts");
+    setLogSink((line) => lines.push(line));
+    const monitor = await serveMonitor(master, full, { host: "127.0.0.1", port }, () => {});
+    try {
+      const health = await fetch(`http://127.0.0.1:${port}/health`);
+      assert.deepEqual([health.status, (await health.json()).status], [503, "failing"]);
+      assert.match(lines.join(), /no space left/);
+    } finally {
+      setLogSink((line) => process.stderr.write(line));
+      await monitor.close();
+    }
   });
 
   it("serves health with no API, and tells of a config that does not load", async () => {
