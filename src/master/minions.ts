@@ -1,3 +1,5 @@
+import { withoutPieces, withPieces } from "../data/pieces.ts";
+import { addSecret, learnSecrets } from "../data/secrets.ts";
 import { equal } from "../data/value.ts";
 import type { Mapping } from "../data/value.ts";
 import type { Job } from "../link/link.ts";
@@ -9,6 +11,8 @@ import type { Store, Table } from "./store/store.ts";
 export interface Facts {
   grains: Mapping;
   pillar: Mapping;
+  /** What in it was decrypted or read by reference. */
+  secrets?: string[];
   revision?: string;
   pillarenv?: string;
 }
@@ -32,7 +36,12 @@ export class Minions {
 
   static async open(store: Store): Promise<Minions> {
     const minions = new Minions(store.table("minions"), await Sightings.open(store));
-    for await (const [id, facts] of minions.table.scan()) minions.facts.set(id, facts);
+    for await (const [id, facts] of minions.table.scan()) minions.facts.set(id, withoutPieces(facts));
+    // A proxy that stayed up over the master's restart does not ask for its pillar again.
+    for (const { pillar, secrets = [] } of minions.facts.values()) {
+      learnSecrets(pillar);
+      for (const secret of secrets) addSecret(secret);
+    }
     return minions;
   }
 
@@ -56,7 +65,7 @@ export class Minions {
     )
       return;
     this.facts.set(id, facts);
-    await this.table.put(id, facts);
+    await this.table.put(id, withPieces(facts));
   }
 
   async forget(id: string): Promise<void> {

@@ -79,6 +79,13 @@ async function runStages(file: TemplateFile, options: PipelineOptions): Promise<
       file.name,
       1,
     );
+  // Under a comment or `---` it would be a comment itself, and ciphertext would pass for the values.
+  if (secrets && !stages.includes("gpg") && /^[ \t]*#![\w |]{0,40}\bgpg *$/m.test(file.text))
+    throw new SourceError(
+      "the line with '#!' and 'gpg' must begin the file; move it to the very top",
+      file.name,
+      1,
+    );
   // The render line leaves an empty one, so that later lines keep their numbers.
   let rendered: Rendered = {
     text: file.text.slice(renderLine?.[0].length ?? 0),

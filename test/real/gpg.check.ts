@@ -135,6 +135,7 @@ describe("pillar encrypted with gpg", function () {
       await refusal(block("passwd", good)),
       /this file is not decrypted; start it with #!jinja\|yaml\|gpg/,
     );
+    assert.match(await refusal(`---\n#!yaml|gpg\n${block("any", good)}`), /'gpg' must begin the file/);
     assert.equal(await site.call("r1", "pillar.get", "passwd"), "good-one-1");
   });
 

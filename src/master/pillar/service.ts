@@ -1,16 +1,20 @@
 import type { CommonConfig } from "../../config/common.ts";
 import { messageOf } from "../../data/errors.ts";
 import { merge } from "../../data/merge.ts";
+import { takeApart } from "../../data/pieces.ts";
+import { learnSecrets } from "../../data/secrets.ts";
 import type { Mapping } from "../../data/value.ts";
 import { encode } from "../../data/wire.ts";
 import type { CompiledPillar } from "../../link/link.ts";
 import type { Library } from "../../loader/library.ts";
 import { sha256 } from "../../support/files.ts";
-import { log } from "../../support/log.ts";
+import { log, logger } from "../../support/log.ts";
 import type { MineStore } from "../mine.ts";
 import type { Minions } from "../minions.ts";
+import { secretsIn } from "../secrets/revealer.ts";
 import { compilePillar } from "./compile.ts";
 import type { PillarRequest } from "./compile.ts";
+import type { Externals } from "./external.ts";
 import { Workbench } from "./workbench.ts";
 
 /** Hands out pillar, and keeps for targeting the one that each minion has put into effect. */
@@ -18,20 +22,28 @@ export class Pillars {
   /** The last pillar sent to each minion, until the minion says that it took it. */
   private readonly offered = new Map<string, CompiledPillar>();
   private readonly warned = new Set<string>();
+  /** For the metrics. */
+  onCompiled?: (seconds: number, ok: boolean) => void;
 
   constructor(
     private readonly config: () => CommonConfig,
     private readonly library: Library,
     private readonly minions: Minions,
     private readonly mine: MineStore,
+    private readonly externals: Externals,
   ) {}
 
   compile(request: Omit<PillarRequest, "readMine">): Promise<Mapping> {
-    return compilePillar(this.config(), this.library, {
+    const started = performance.now();
+    const report = (ok: boolean) => () => this.onCompiled?.((performance.now() - started) / 1000, ok);
+    const compiling = compilePillar(this.config(), this.library, {
       onWarning: (warning) => this.warnOnce(warning),
       readMine: (query) => this.mine.get(query, request.id),
+      externals: this.externals,
       ...request,
-    });
+    }).then((pillar) => (learnSecrets(pillar), pillar));
+    compiling.then(report(true), report(false));
+    return compiling;
   }
 
   proxyProblem(id: string, grains: Mapping, pillar: Mapping): Promise<string | undefined> {
@@ -46,12 +58,26 @@ export class Pillars {
     request: { grains: Mapping; pillarenv?: string; preview?: boolean },
   ): Promise<CompiledPillar> {
     try {
-      const pillar = await this.compile({ id, grains: request.grains, pillarenv: request.pillarenv });
-      const compiled = { pillar, revision: sha256(encode(pillar)) };
+      const stale: string[] = [];
+      const onStale = (sentence: string): void => void stale.push(sentence);
+      const revealed = new Set<string>();
+      const onSecret = (secret: string): void => void revealed.add(secret);
+      const pillar = await this.compile({
+        id,
+        grains: request.grains,
+        pillarenv: request.pillarenv,
+        onSecret,
+        onStale,
+      });
+      const compiled = {
+        pillar,
+        revision: sha256(encode(takeApart(pillar))),
+        secrets: secretsIn(pillar, revealed),
+      };
       if (!request.preview) this.offered.set(id, compiled);
-      return compiled;
+      return stale.length > 0 ? { ...compiled, stale } : compiled;
     } catch (error) {
-      log.error(`The pillar of ${id} does not compile: ${messageOf(error)}`);
+      logger(() => id).error(`The pillar of ${id} does not compile: ${messageOf(error)}`);
       throw error;
     }
   }
@@ -69,7 +95,13 @@ export class Pillars {
     if (known === this.offered.get(id)) this.offered.delete(id);
     // Targeting needs only the copy in memory, and a minion reports again at every sign-in.
     this.minions
-      .update(id, { grains, pillar: known?.pillar ?? {}, revision: known?.revision, pillarenv })
+      .update(id, {
+        grains,
+        pillar: known?.pillar ?? {},
+        secrets: known?.secrets,
+        revision: known?.revision,
+        pillarenv,
+      })
       .catch((error: unknown) =>
         log.error(`The grains and pillar of ${id} could not be stored: ${messageOf(error)}`),
       );
