@@ -22,9 +22,14 @@ const ASCII_SETS: Record<string, string> = {
 };
 const CONTROLS: Record<string, number> = { a: 7, b: 8, t: 9, n: 10, v: 11, f: 12, r: 13 };
 const MAX_NESTING = 100;
+/** Nothing can stop the engine while it compiles, and that takes more than linear time, word boundaries above all. */
+const MAX_LENGTH = 20_000;
+const MAX_BOUNDARIES = 100;
 
 /** `flags` holds Python's letters. Errors give a position and never the pattern, which may be a secret. */
 export function translateRegex(pattern: string, flags: string): RegExp {
+  if (pattern.length > MAX_LENGTH)
+    throw new CommandError(`bad regular expression: it is over the limit of ${MAX_LENGTH} characters`);
   let translator = new Translator(pattern, flags);
   let source = translator.translate();
   if (translator.flags !== flags) {
@@ -35,14 +40,19 @@ export function translateRegex(pattern: string, flags: string): RegExp {
   try {
     return new RegExp(source, translator.flags.includes("i") ? "iu" : "u");
   } catch {
-    throw new CommandError("bad regular expression: it is too large to compile");
+    throw tooLarge();
   }
+}
+
+export function tooLarge(): CommandError {
+  return new CommandError("bad regular expression: it is too large to compile");
 }
 
 class Translator {
   private at = 0;
   private depth = 0;
   private groups = 0;
+  private boundaries = 0;
   private readonly names = new Map<string, number>();
   /** The groups that have surely matched by this point. Only for these do both dialects agree on a reference. */
   private readonly matched: number[] = [];
@@ -112,6 +122,8 @@ class Translator {
   private anchor(): string | undefined {
     const found = this.take(/[$^]|\\[AZbB]|\(\?([aimsux]+)\)/y);
     if (!found) return undefined;
+    if (/^\\b$/i.test(found[0]) && ++this.boundaries > MAX_BOUNDARIES)
+      this.fail(`it is over the limit of ${MAX_BOUNDARIES} word boundaries`);
     const word = this.scope.includes("a") ? "\\w" : `[${WORD}]`;
     const multiline = this.scope.includes("m");
     switch (found[0]) {

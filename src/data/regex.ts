@@ -1,6 +1,6 @@
 import { createContext, Script } from "node:vm";
 import { CommandError } from "./errors.ts";
-import { translateRegex } from "./regex-dialect.ts";
+import { tooLarge, translateRegex } from "./regex-dialect.ts";
 
 export interface RegexOptions {
   ignorecase?: boolean;
@@ -44,6 +44,9 @@ export function withRegexLimit<T>(work: () => T, milliseconds = REGEX_LIMIT_MS):
   try {
     return script.runInContext(context, { timeout: Math.ceil(milliseconds), displayErrors: false }) as T;
   } catch (error) {
+    // The engine compiles at the first match, and its complaint quotes the pattern.
+    if (error instanceof SyntaxError && error.message.startsWith("Invalid regular expression"))
+      throw tooLarge();
     // The timeout is made in the guard's context, so it is no instance of this one's Error.
     const code = (error as { code?: unknown } | null)?.code;
     if (code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;

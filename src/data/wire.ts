@@ -1,7 +1,8 @@
 import { Packr, Unpackr } from "msgpackr";
 import { CommandError } from "./errors.ts";
-import { entries, integer, isMapping, mapping, MAX_DEPTH } from "./value.ts";
+import { entries, integer, isMapping, mapping } from "./value.ts";
 import type { Scalar, Value } from "./value.ts";
+import { checkShape, MAX_WIRE_DEPTH, tooDeep } from "./wire-shape.ts";
 
 const packer = new Packr({ useRecords: false, useBigIntExtension: true });
 const unpacker = new Unpackr({
@@ -11,33 +12,32 @@ const unpacker = new Unpackr({
   copyBuffers: true,
 });
 
-/** Room for the envelope around a value of the greatest depth. */
-const MAX_WIRE_DEPTH = MAX_DEPTH + 20;
-
 /** MessagePack that keeps key order, key types and exact integers. Fields that are `undefined` are left out. */
 export function encode(message: unknown): Buffer {
-  return packer.pack(withMaps(message));
+  return packer.pack(withMaps(message, 0));
 }
 
 export function decode(bytes: Uint8Array): Value {
-  return fromMaps(unpacker.unpack(bytes), 0);
+  checkShape(bytes);
+  return fromMaps(unpacker.unpack(bytes));
 }
 
-function withMaps(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(withMaps);
+function withMaps(value: unknown, depth: number): unknown {
+  // The sender is told. The other side could only close the link, which other minions may share.
+  if (depth > MAX_WIRE_DEPTH) throw tooDeep();
+  if (Array.isArray(value)) return value.map((item) => withMaps(item, depth + 1));
   if (!isMapping(value)) return value ?? null;
   const map = new Map<Scalar, unknown>();
-  for (const [key, item] of entries(value)) if (item !== undefined) map.set(key, withMaps(item));
+  for (const [key, item] of entries(value)) if (item !== undefined) map.set(key, withMaps(item, depth + 1));
   return map;
 }
 
-function fromMaps(value: unknown, depth: number): Value {
+function fromMaps(value: unknown): Value {
   if (typeof value !== "object" || value === null) return scalar(value);
-  if (depth > MAX_WIRE_DEPTH) throw new CommandError(`a message is nested deeper than ${MAX_DEPTH} levels`);
   if (value instanceof Uint8Array) return value;
-  if (Array.isArray(value)) return value.map((item) => fromMaps(item, depth + 1));
+  if (Array.isArray(value)) return value.map(fromMaps);
   if (!(value instanceof Map)) throw new CommandError("a message holds something that is not plain data");
-  return mapping(Array.from(value, ([key, item]) => [scalar(key), fromMaps(item, depth + 1)]));
+  return mapping(Array.from(value, ([key, item]) => [scalar(key), fromMaps(item)]));
 }
 
 function scalar(value: unknown): Scalar {

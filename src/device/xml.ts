@@ -50,6 +50,9 @@ export function parseXml(text: string, spans?: Map<XmlElement, Span>): XmlElemen
     const span = spans?.get(element);
     if (span) span.end = lead + parser.position;
   });
+  // The parser fails in ways of its own on half of a character.
+  if (/\p{Surrogate}/u.test(text))
+    throw new CommandError("the XML is not well-formed: it holds half of a surrogate pair");
   parser.write(text.slice(lead)).close();
   return root!;
 }

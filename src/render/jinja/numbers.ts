@@ -43,6 +43,8 @@ export function truncate(value: number | bigint): number | bigint {
 export function scaled(value: number | bigint, decimals: number): bigint {
   if (Math.abs(decimals) > MAX_DECIMALS)
     throw new Fault(`the precision is over the limit of ${MAX_DECIMALS}`);
+  if (typeof value === "number" && !Number.isFinite(value))
+    throw new Fault("infinity and NaN have no digits");
   let [whole, denominator] = [value < 0 ? -value : value, 1n];
   for (; typeof whole === "number" && !Number.isInteger(whole); denominator *= 2n) whole *= 2;
   const power = 10n ** BigInt(Math.abs(decimals));
