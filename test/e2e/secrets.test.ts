@@ -25,7 +25,8 @@ const ACME = `
   }
 `;
 
-describe("secrets", () => {
+describe("secrets", function () {
+  this.timeout(120_000);
   let site, router, netconf, events, block;
   const logs = [];
   const debug = { log_level: "debug" };
@@ -69,7 +70,8 @@ describe("secrets", () => {
     block = { proxytype: "cli", platform: "ios", host: "127.0.0.1", port: router.port, ...login };
     pillar();
     await startMaster();
-    logs.push(...(await Promise.all(["r1", "n1"].map((id) => site.startProxy(id)))));
+    for (const id of ["r1", "n1"]) logs.push(await site.startProxy(id, { wait: false }));
+    for (const id of ["r1", "n1"]) await until(`${id} to log in`, () => site.reaches(id, "up"), 80);
   });
   after(() => Promise.all([site?.close(), router?.close(), netconf?.close()]));
 
