@@ -32,7 +32,10 @@ export function clientTests(site) {
     const { jid, minions, missing } = await brine.start("r1", "test.echo", { arg: [long] });
     assert.deepEqual([minions, missing], [["r1"], []]);
     const heard = [];
-    for await (const { tag, data } of events) (heard.push([tag, data.return]), events.close());
+    for await (const { tag, data } of events) {
+      heard.push([tag, data.return]);
+      events.close();
+    }
     assert.deepEqual(heard, [[`salt/job/${jid}/ret/r1`, long]]);
     assert.equal((await brine.job(jid)).Result.r1.retcode, 0);
     assert.equal((await brine.jobs())[jid].User, "admin");
