@@ -1,3 +1,4 @@
+/// <reference types="node" preserve="true" />
 // All that a module author may import, as "brine". Every name here is kept in later releases.
 export {
   __context__,

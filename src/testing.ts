@@ -1,3 +1,4 @@
+/// <reference types="node" preserve="true" />
 // For authors who test their own modules, as "brine/testing". Every name here is kept in later releases.
 import { mkdtemp, rm, stat, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
