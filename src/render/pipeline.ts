@@ -162,8 +162,10 @@ function cachedYaml(text: string, file: string): Value {
   }
   parsed.delete(text);
   parsed.set(text, value);
+  if (cachedCharacters <= CACHE_CHARACTERS) return value;
+  // Many at a time, since each walk begins by stepping over all that was deleted.
   for (const oldest of parsed.keys()) {
-    if (cachedCharacters <= CACHE_CHARACTERS) break;
+    if (cachedCharacters <= CACHE_CHARACTERS * 0.9 || oldest === text) break;
     parsed.delete(oldest);
     cachedCharacters -= oldest.length + 200;
   }

@@ -9,6 +9,7 @@ import { mebibytes, median, milliseconds } from "./support.ts";
 import { survey } from "./survey.ts";
 
 const [SIZE, PINGS, PATIENCE_SECONDS] = [100, 3, 1200];
+const PKI = "salt-root/pki";
 
 export async function measure() {
   if (!SALT_BIN) {
@@ -30,7 +31,7 @@ export async function measure() {
       "start",
       `PSS ${brine.memory.proxy.toFixed(0)} MiB against ${salt.memory.toFixed(0)} MiB`,
     ),
-    figure("test.ping", "ping", `${salt.answered} of Salt's devices answered, under ${salt.version}`),
+    figure("test.ping", "ping", "Salt is given 90 s to answer"),
   ];
 }
 
@@ -43,13 +44,14 @@ async function surveySalt() {
       "pillar/pack.sls": `proxy: {proxytype: deltaproxy, ids: [${ids.join(", ")}]}\n`,
     },
   });
-  const master = await SaltMaster.create(site);
+  const master = await SaltMaster.create(site, { pki_dir: site.path(PKI, "master") });
   let proxy;
   try {
     site.write({
       ...acceptedKeys(["pack", ...ids]),
       "salt-etc/proxy": JSON.stringify({
         root_dir: site.path("salt-root"),
+        pki_dir: site.path(PKI, "proxy"),
         user: userInfo().username,
         master: "127.0.0.1",
         master_port: master.port,
@@ -76,8 +78,7 @@ async function surveySalt() {
     // A wait for devices that never answer would be Salt's timeout, and not its speed.
     if (answered < SIZE)
       throw new Error(`Only ${answered} of Salt's devices answered.\n${master.log.slice(-3000)}`);
-    const version = (await master.run("salt", "--version")).stdout.trim();
-    return { start, memory, ping: median(times), answered, version };
+    return { start, memory, ping: median(times) };
   } finally {
     await proxy?.stop();
     await master.stop();
@@ -92,12 +93,10 @@ function acceptedKeys(ids) {
     publicKeyEncoding: { type: "spki", format: "pem" },
     privateKeyEncoding: { type: "pkcs1", format: "pem" },
   });
-  const pki = "salt-root/etc/salt/pki";
-  return Object.fromEntries(
-    ids.flatMap((id) => [
-      [`${pki}/master/minions/${id}`, publicKey],
-      [`${pki}/proxy/${id}/minion.pem`, privateKey],
-      [`${pki}/proxy/${id}/minion.pub`, publicKey],
-    ]),
-  );
+  // A deltaproxy has one key for all its ids.
+  return {
+    [`${PKI}/proxy/minion.pem`]: privateKey,
+    [`${PKI}/proxy/minion.pub`]: publicKey,
+    ...Object.fromEntries(ids.map((id) => [`${PKI}/master/minions/${id}`, publicKey])),
+  };
 }
