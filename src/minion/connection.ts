@@ -9,7 +9,7 @@ import { BrakedError } from "../logins/keyring.ts";
 import type { BrakeListener, Keyring } from "../logins/keyring.ts";
 import type { Logger } from "../support/log.ts";
 import { Queue } from "../support/queue.ts";
-import { after, backoff } from "../support/time.ts";
+import { after, backoff, onTheSecond } from "../support/time.ts";
 import type { Endpoint } from "../loader/endpoint.ts";
 import { braking, logsIn } from "./logins.ts";
 import { Session } from "./session.ts";
@@ -301,7 +301,7 @@ export class Connection implements Device, BrakeListener {
     };
     // Jitter keeps a fleet that started together from polling together.
     const seconds = proxy_keep_alive_interval * 60 * (1 - Math.random() / 10);
-    this.timer = runInScope(undefined, () => after(seconds, () => void poll()));
+    this.timer = runInScope(undefined, () => after(onTheSecond(seconds), () => void poll()));
   }
 
   private enter(state: State, reason: string | null): void {

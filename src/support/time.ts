@@ -7,6 +7,11 @@ export function after(seconds: number, action: () => void): NodeJS.Timeout {
   return setTimeout(action, Math.min(seconds * 1000, MAX_TIMER_MS));
 }
 
+/** Shortens a long wait to end on a whole second. Thousands of timers then wake the process once a second, not each. */
+export function onTheSecond(seconds: number): number {
+  return seconds < 10 ? seconds : seconds - ((performance.now() / 1000 + seconds) % 1);
+}
+
 /** Stops waiting for `work` after `seconds`. The work itself goes on. */
 export async function within<T>(seconds: number, what: string, work: T | Promise<T>): Promise<T> {
   if (!(work instanceof Promise)) return work;

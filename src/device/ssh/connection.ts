@@ -151,6 +151,8 @@ export function negotiate(target: SshTarget, socket: Duplex, plan: Plan): Promis
       });
       skipPrimeTest(client);
       socket.on("data", record);
+      // As in OpenSSH, only silence calls for a keepalive. ssh2 has no public way to be told so.
+      socket.on("data", () => (client as { _resetKA?: () => void })._resetKA?.());
     } catch (error) {
       fail(new ConfigError(`cannot connect to ${address}: ${messageOf(error)}`));
     }
