@@ -1,4 +1,4 @@
-import { CommandError, currentMinion, fn, globMatch } from "brine";
+import { CommandError, currentMinion, fn, globMatch, setNotice } from "brine";
 import type { CodeKind, Declared, SyncReport } from "brine";
 
 /** Salt's name for each kind in a sync's result. Scripts read those without a kind too, so they stay, empty. */
@@ -84,6 +84,7 @@ export const sync_all = fn(
   },
   async ({ saltenv, refresh }) => {
     const report = await currentMinion().syncCode({ saltenvs: saltenv, refresh });
+    if (refresh && currentMinion().problems().length > 0) setNotice(currentMinion().problems().join("\n"));
     const changed = Object.entries(SYNC_KEYS).map(([key, kind]): [string, string[]] => [
       key,
       report.changed.filter((path) => path.startsWith(`_${kind}/`)).map(dotted),

@@ -16,6 +16,7 @@ export interface Sources {
   /** Set while the minion has never had a pillar that compiled. */
   pillarError?: string;
   revision?: string;
+  stale?: string[];
   secrets?: string[];
   stateOpts?: Mapping;
   learned: LearnedGrains;

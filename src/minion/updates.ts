@@ -181,7 +181,10 @@ export class Updates {
       if (change.pillar === "yes" || (change.pillar && isStale)) {
         try {
           const compiled = await owner.master.pillar({ grains, pillarenv: config.pillarenv });
-          prepared = await lifetimes.prepare({ ...sources, ...compiled, pillarError: undefined }, code);
+          prepared = await lifetimes.prepare(
+            { ...sources, stale: [], ...compiled, pillarError: undefined },
+            code,
+          );
           [this.pillarGrains, this.failures] = [grains, 0];
         } catch (error) {
           if (!change.unattended) throw error;

@@ -17,6 +17,7 @@ export const pillar: Runner = (run) => {
   const compile = (id: string, request: Partial<PillarRequest>, grains: Mapping = {}): Promise<Mapping> => {
     const facts = master.minions.factsOf(id);
     return master.pillars.compile({
+      onStale: request.onWarning ?? ((sentence) => (run.notice = sentence)),
       ...request,
       id,
       grains: merge(facts?.grains ?? {}, grains),
