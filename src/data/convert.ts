@@ -15,7 +15,7 @@ function convert(input: unknown, path: Scalar[]): Value {
   if (typeof input === "string" || typeof input === "number" || typeof input === "boolean") return input;
   if (typeof input === "bigint") return integer(input);
   if (typeof input !== "object") throw notData(`a ${typeof input}`, path);
-  if (path.length > MAX_DEPTH) {
+  if (path.length >= MAX_DEPTH) {
     throw notData(`a cycle, or nesting deeper than ${MAX_DEPTH} levels`, path.slice(0, 5));
   }
   const child = (key: Scalar, item: unknown): Value => {

@@ -29,7 +29,7 @@ export class MineStore {
     for (const entry of [...set, ...(configured ?? [])]) this.readersOf(entry);
     const held = new Set<string>();
     for await (const key of this.table.keys(`${id}/`)) held.add(key.slice(id.length + 1));
-    if (!clear && new Set([...held, ...set.map(({ name }) => name)]).size > MAX_ENTRIES)
+    if (new Set([...(clear ? [] : held), ...set.map(({ name }) => name)]).size > MAX_ENTRIES)
       throw new CommandError(`a minion may have at most ${MAX_ENTRIES} entries in the mine`);
     const writes = [...(clear ? held : remove)].map((name) => this.table.remove(`${id}/${name}`));
     const wanted = new Map(configured?.map((entry) => [entry.name, entry]));

@@ -223,6 +223,14 @@ describe("changing a line-by-line device", () => {
     assert.doesNotMatch(running(), /tomorrow/);
   });
 
+  it("sends nothing for a timer past 120 minutes, or a ping of more than 10,000 probes", async () => {
+    await load("archive\n path flash:old");
+    typed();
+    assert.match((await refused("ntp server a", "revert_in=121m")).comment, /120/);
+    assert.match(await fails("net.ping", "127.0.0.1", "count=10001"), /at most 10000/);
+    assert.deepEqual(typed(), []);
+  });
+
   it("reverts a timed change that is cancelled, refused or not confirmed", async () => {
     await load("archive\n path flash:old");
     const before = running();
@@ -236,5 +244,15 @@ describe("changing a line-by-line device", () => {
     const { commit_id } = await load("ntp server a", "revert_in=1m");
     await until("the revert", () => running() === before);
     assert.match((await fails("net.confirm_commit", commit_id)).comment, /no change waiting/);
+  });
+
+  it("makes no commit that the proxy, being stopped, missed by more than 10 minutes", async () => {
+    const events = await site.events("salt/job/*/ret/r1");
+    await load("ntp server late", "commit_in=1h");
+    await site.proxies.r1.stop();
+    const later = `data:text/javascript,const{now}=Date;Date.now=()=>now()+${(3600 + 602) * 1000}`;
+    site.spawn("brine-proxy", ["--proxyid", "r1"], { env: { NODE_OPTIONS: `--import=${later}` } });
+    await until("the refusal", () => JSON.stringify(events).includes("more than 10 minutes ago"));
+    assert.ok(!typed().includes("ntp server late"));
   });
 });

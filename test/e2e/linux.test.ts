@@ -98,6 +98,8 @@ import { until } from "../support/wait.ts";
     assert.deepEqual([text(path), modeOf(path), modeOf(join(home, "new dir"))], ["a 1\nb 2\n", "640", "750"]);
     const hidden = await state("file.managed", path, "contents_pillar=key", "show_changes=False");
     assert.deepEqual([hidden.changes, text(path)], [{ diff: "<show_changes=False>" }, "hush\n"]);
+    fs.writeFileSync(path, "x".repeat(2 ** 20 + 1));
+    assert.deepEqual((await manage("test=True")).changes, { diff: "Replace large file" });
     assert.match((await manage("mode=rw")).comment, /octal/);
   });
 

@@ -7,7 +7,8 @@ clearTimeout(timer);
 
 process.on("SIGUSR2", () => {
   // This collects garbage, and unlike the list of active resources it finds timers that are unref'd.
-  const timers = queryObjects(timer.constructor, { format: "count" });
+  const all = queryObjects(timer.constructor, { format: "summary" });
+  const timers = all.filter((shown) => shown.includes("_destroyed: false")).length;
   const { heapUsed, arrayBuffers } = process.memoryUsage();
   const held = { heap: heapUsed + arrayBuffers, descriptors: readdirSync("/dev/fd").length, timers };
   process.stdout.write(`held ${JSON.stringify(held)}\n`);

@@ -7,7 +7,7 @@ import { until } from "../support/wait.ts";
 import { Checks } from "./checks.ts";
 import { FAULTS } from "./faults.ts";
 import { FILES, KINDS, Work } from "./work.ts";
-import { DEVICES, PATIENCE_SECONDS, World } from "./world.ts";
+import { DEVICES, HOSTS, PATIENCE_SECONDS, World } from "./world.ts";
 
 const JOB_EVERY_MS = 200;
 /** After this share of the run the master is spared, so that a leak in it has time to show. */
@@ -46,7 +46,7 @@ export class Soak {
       await this.#rest();
       const start = performance.now();
       const elapsed = (): number => (performance.now() - start) / 1000;
-      for (let round = 1; round <= 2 || elapsed() < seconds; round++) {
+      for (let round = 1; round === 1 || elapsed() < seconds; round++) {
         await this.#round(round, round === 1 || elapsed() < seconds * MASTER_KILLED_UNTIL);
         await this.#rest();
         say?.(
@@ -66,6 +66,8 @@ export class Soak {
     const strikes: Promise<void>[] = [];
     try {
       for (const kind of random.shuffled(Object.keys(FAULTS))) {
+        // Half of the faults strike a site that is at work. The others pile on to what is wrong already.
+        if (random.chance(0.5)) await this.#recovery(strikes);
         await pause(random.between(300, 1500));
         const isLong = kind === "stall links" && round === 4 && seconds >= 300;
         const [milliseconds, own] = [random.between(200, 2000), new Random(random.below(2 ** 31))];
@@ -81,6 +83,12 @@ export class Soak {
     } finally {
       await Promise.all(strikes).finally(() => clearInterval(flow));
     }
+  }
+
+  async #recovery(strikes: Promise<void>[]): Promise<void> {
+    await Promise.all(strikes);
+    const { links } = this.world.relay;
+    await until("every link", () => links.size >= Object.keys(HOSTS).length, PATIENCE_SECONDS);
   }
 
   async #rest(): Promise<void> {
