@@ -3,7 +3,6 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { createHmac, DiffieHellman, generateKeyPairSync, getDiffieHellman } from "node:crypto";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { join } from "node:path";
 import { mock } from "node:test";
 import ssh2 from "ssh2";
@@ -12,6 +11,7 @@ import { connectSsh } from "../../src/device/ssh.ts";
 import { agree } from "../../src/device/ssh/group-exchange.ts";
 import { pinnedKey } from "../../src/device/ssh/host-keys.ts";
 import { generateKey } from "../../src/lab/router/index.ts";
+import { startGroupExchange } from "../support/group-exchange.ts";
 import { useSshServers } from "../support/ssh-server.ts";
 import { until } from "../support/wait.ts";
 import { show, useBench } from "./support.ts";
@@ -206,33 +206,7 @@ describe("reaching a device by SSH", () => {
     });
 
     it("answers a server's 8192-bit group without the class that tests primes", async () => {
-      const uint32 = (value) => Buffer.from(value.toString(16).padStart(8, "0"), "hex");
-      const field = (data) => Buffer.concat([uint32(data.length), Buffer.from(data)]);
-      const packet = (...parts) => {
-        const payload = Buffer.concat(parts);
-        const padding = 16 - ((payload.length + 5) % 8);
-        return field(Buffer.concat([Buffer.of(padding), payload, Buffer.alloc(padding)]));
-      };
-      const twice = ["aes256-ctr", "hmac-sha2-256", "none", ""].flatMap((name) => [name, name]);
-      const offer = ["diffie-hellman-group-exchange-sha256", "ssh-ed25519", ...twice].map(field);
-      const prime = Buffer.concat([Buffer.of(0), getDiffieHellman("modp18").getPrime()]);
-      const sent = [];
-      const device = createServer((socket) => {
-        let unread = Buffer.alloc(0);
-        socket.on("error", () => {}).write("SSH-2.0-old\r\n");
-        socket.write(packet(Buffer.of(20), Buffer.alloc(16), ...offer, Buffer.alloc(5)));
-        socket.on("data", (bytes) => {
-          unread = Buffer.concat([unread, bytes]);
-          if (unread[0] === "S".charCodeAt(0)) unread = unread.subarray(unread.indexOf("\n") + 1);
-          while (unread.length > 4 && unread.length >= 4 + unread.readUInt32BE(0)) {
-            sent.push(unread[5]);
-            if (unread[5] === 34) socket.write(packet(Buffer.of(31), field(prime), field([2])));
-            if (unread[5] === 32) socket.destroy();
-            unread = unread.subarray(4 + unread.readUInt32BE(0));
-          }
-        });
-      });
-      await once(device.listen(0, "127.0.0.1"), "listening");
+      const { device, sent } = await startGroupExchange();
       const slow = mock.method(DiffieHellman.prototype, "generateKeys");
       try {
         await assert.rejects(connectSsh(loginTo(device.address())), /cannot connect/);

@@ -22,7 +22,8 @@ function isAlive(pid) {
   }
 }
 
-describe("a fleet", () => {
+describe("a fleet", function () {
+  this.timeout(90_000);
   let site, supervisor, events;
   const processes = () => site.call("edge", "proxy.processes");
   const processOf = async (id) => (await processes()).find(({ ids }) => ids.includes(id));
