@@ -199,8 +199,9 @@ describe("secrets", function () {
 
     it("stay masked when a return waits for the master, and after its restart", async () => {
       let published;
-      const killed = new Promise((resolve) => (published = resolve)).then(() => site.master.stop("SIGKILL"));
-      router.faults.replies = { "show clock": () => killed.then(() => "noon") };
+      const hasJid = new Promise((resolve) => (published = resolve));
+      const killing = () => hasJid.then(() => site.master.stop("SIGKILL")).then(() => "noon");
+      router.faults.replies = { "show clock": killing };
       const calls = [
         { fun: "net.cli", typed: ["show clock"] },
         { fun: "pillar.get", typed: ["note"] },
