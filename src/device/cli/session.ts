@@ -84,7 +84,7 @@ class Session implements CliSession {
     // Unread, the error stream would use up the window that the output shares with it.
     shell.stderr.resume();
     shell.on("error", (error: Error) => this.#channel.end(error.message));
-    shell.on("end", () => this.#channel.end("the device closed the session"));
+    shell.on("end", () => this.#channel.end(connection.failure ?? "the device closed the session"));
     void connection.ended.then((reason) => this.#channel.end(reason));
   }
 

@@ -27,12 +27,14 @@ export class SshConnection {
   readonly ended: Promise<string>;
   /** Set as soon as it is known that the connection is over. */
   endReason: string | undefined;
+  /** The same, if it was SSH that failed, as when keepalives go unanswered. */
+  failure: string | undefined;
 
   constructor(private readonly socket: Duplex) {
     this.ended = new Promise((resolve) => {
       // ssh2 may report several errors, even after closing, so this listener is never removed.
       this.client.on("error", (error) => {
-        this.endReason ??= messageOf(error);
+        this.failure = this.endReason ??= messageOf(error);
         socket.destroy();
       });
       socket.on("error", (error) => resolve((this.endReason ??= messageOf(error))));
