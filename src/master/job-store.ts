@@ -13,11 +13,13 @@ export interface JobRecord extends Job {
 }
 
 const MAX_SKEW_MS = 3_600_000;
+const RECENT_MS = 2000;
 
 /** Jobs and their returns, by job id. */
 export class JobStore {
   private readonly jobs: Table<JobRecord>;
   private readonly returns: Table<JobResult>;
+  private readonly recently = new Map<string, Promise<JobRecord | undefined>>();
 
   constructor(store: Store) {
     this.jobs = store.table("jobs");
@@ -52,11 +54,22 @@ export class JobStore {
   }
 
   update(record: JobRecord): Promise<void> {
+    this.recently.delete(record.jid);
     return this.jobs.put(record.jid, record);
   }
 
   async get(jid: string): Promise<JobRecord | undefined> {
     return /^\d{20}$/.test(jid) ? this.jobs.get(jid) : undefined;
+  }
+
+  /** As `get`, but a burst of returns shares one read: a record lists every minion of its job. */
+  recent(jid: string): Promise<JobRecord | undefined> {
+    const known = this.recently.get(jid);
+    if (known) return known;
+    const [reading, forget] = [this.get(jid), (): void => void this.recently.delete(jid)];
+    this.recently.set(jid, reading);
+    reading.then((record) => (record ? setTimeout(forget, RECENT_MS).unref() : forget()), forget);
+    return reading;
   }
 
   async *all(): AsyncIterable<JobRecord> {

@@ -141,7 +141,7 @@ export class Jobs {
     const jid = own ? await this.store.addOwn(id, given, maskJob(own)) : given;
     const watch = this.watches.get(jid);
     if (watch && !watch.record) return watch.onReturn(id, result);
-    const record: CausedRecord | undefined = watch?.record ?? (await this.store.get(jid));
+    const record: CausedRecord | undefined = watch?.record ?? (await this.store.recent(jid));
     if (!record) return log.debug(`${id} returned for the job ${jid}, which is unknown or has expired.`);
     if (!watch?.expected.has(id) && (!record.minions.includes(id) || record.away.includes(id))) {
       return log.warning(
@@ -161,7 +161,7 @@ export class Jobs {
 
   /** The reactions that led to a job, if that job was sent to `id`. */
   async causeOf(jid: string | undefined, id: string): Promise<Cause | undefined> {
-    const record: CausedRecord | undefined = await this.store.get(jid ?? "");
+    const record: CausedRecord | undefined = await this.store.recent(jid ?? "");
     return record?.cause && record.minions.includes(id) ? record.cause : undefined;
   }
 
