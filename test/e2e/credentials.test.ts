@@ -32,11 +32,27 @@ describe("a credential that devices refuse", function () {
   before(async () => {
     routers = await Promise.all(IDS.map((hostname) => startRouter({ ...LOGIN, hostname })));
     site = await Site.create({ files: packFiles(blocks({ password: WRONG })) });
+    site.write({ "etc/proxy.d/pace.conf": "proxy_logins_per_second: 0.001" });
     await site.startMaster();
     events = await site.events("salt/credential/*");
     site.spawn("brine-proxy", ["--proxyid=pack", "--fleet", "--processes=2"]);
   });
   after(() => Promise.all([site.close(), ...routers.map((router) => router.close())]));
+
+  it("is sent at one pace by all of a fleet's processes, which a refresh changes", async () => {
+    await until(
+      "one login",
+      async () => {
+        const states = Object.values(await callAll(site, IDS, "proxy.status")).map(({ state }) => state);
+        return states.length === IDS.length && states.includes("auth_failed");
+      },
+      60,
+    );
+    assert.equal(refusals(), 1);
+    site.write({ "etc/proxy.d/pace.conf": null });
+    await site.call("pack", "saltutil.refresh_pillar");
+    await all("auth_failed");
+  });
 
   it("is braked in every process after three refusals, and even a reconnect does not send it", async () => {
     await allBraked();

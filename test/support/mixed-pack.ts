@@ -94,7 +94,7 @@ export async function startMixedPack(count, every, { files = {}, proxy, seconds 
   };
   try {
     await site.startMaster();
-    await site.startProxy("pack");
+    await site.startProxy("pack", { wait: false });
     const statuses = await reachAll(site, states, seconds);
     const sound = ids.filter((id) => states[id] === "up");
     return { site, routers, blocks, sound, broken, statuses, exchange, close };
