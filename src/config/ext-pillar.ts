@@ -6,6 +6,7 @@ import type { Mapping, Value } from "../data/value.ts";
 import { checkMinionId } from "../link/id.ts";
 import { convertParameter, parameter } from "../loader/parameters.ts";
 import type { ParameterSpec, ParameterValues } from "../loader/parameters.ts";
+import { readText } from "./read.ts";
 import type { Settings } from "./read.ts";
 
 const SHARED = {
@@ -27,7 +28,8 @@ const FILE = {
 const NETBOX = {
   ...SHARED,
   api_url: "text",
-  api_token: "text",
+  api_token: { type: "text", default: "" },
+  api_token_file: { type: "text", default: "" },
   devices: { type: "boolean", default: true },
   virtual_machines: { type: "boolean", default: false },
   interfaces: { type: "boolean", default: false },
@@ -69,7 +71,7 @@ export function extPillars(settings: Settings, dir: string): ExtPillar[] {
       return { kind: "module", name: kind, args: given };
     }
     try {
-      const source = kind === "netbox" ? netbox(given) : file(given, dir);
+      const source = kind === "netbox" ? netbox(given, dir) : file(given, dir);
       checkShared(source);
       const place = source.kind === "netbox" ? source.api_url : source.file;
       const count = seen.set(place, (seen.get(place) ?? 0) + 1).get(place);
@@ -104,16 +106,17 @@ function file(given: Value, dir: string): FileSettings {
   return { ...settings, kind: "inventory", file: resolve(dir, settings.file) };
 }
 
-function netbox(given: Value): NetboxSettings {
+function netbox(given: Value, dir: string): NetboxSettings {
   const settings = typed(NETBOX, given);
   const url = URL.canParse(settings.api_url) ? new URL(settings.api_url) : undefined;
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search || url.hash)
     throw new CommandError(
       "'api_url' must be like https://netbox.example/api/, with no login or query in it",
     );
-  // Anything else would be quoted back in the HTTP client's error.
-  if (!/^[!-~]+$/.test(settings.api_token))
-    throw new CommandError("'api_token' must be the token alone, with no space or line break");
+  if (!settings.api_token === !settings.api_token_file)
+    throw new CommandError("give either 'api_token' or 'api_token_file'");
+  if (settings.api_token) checkToken(settings.api_token, "'api_token'");
+  else settings.api_token_file = resolve(dir, settings.api_token_file);
   if (!settings.devices && !settings.virtual_machines)
     throw new CommandError("at least one of 'devices' and 'virtual_machines' must be true");
   const interfaces = settings.interfaces || settings.connected_devices;
@@ -123,6 +126,17 @@ function netbox(given: Value): NetboxSettings {
   const paging = PAGING.find((key) => key in settings.filters);
   if (paging) throw new CommandError(`'filters' cannot have '${paging}': it is not a filter`);
   return { ...settings, kind: "netbox", interfaces, api_url: url.href.replace(/\/*$/, "/") };
+}
+
+/** Anything else would be quoted back in the HTTP client's error. */
+function checkToken(token: string, where: string): string {
+  if (/^[!-~]+$/.test(token)) return token;
+  throw new CommandError(`${where} must be the token alone, with no space or line break`);
+}
+
+/** The file is read only when needed: the commands read the master's config too, and may have no right to it. */
+export function netboxToken({ api_token, api_token_file }: NetboxSettings): string {
+  return api_token || checkToken(readText(api_token_file).trim(), api_token_file);
 }
 
 function checkShared({ fleets, platform_map }: FileSettings | NetboxSettings): void {

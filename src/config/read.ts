@@ -92,7 +92,7 @@ export function noConfig(dir: string, name: string): CommandError {
   );
 }
 
-function readText(file: string): string {
+export function readText(file: string): string {
   return decodeText(
     attempt(file, () => readFileSync(file)),
     file,

@@ -97,7 +97,7 @@ async function checkFile(
   if (!TEMPLATE.test(path) && !/\{%|\{\{\s*(salt|pillar|grains|opts)\b/.test(text)) return [];
   const finder = new Finder(code, file, text);
   const isSls = path.endsWith(".sls");
-  if (isSls && !finder.renderers()) return finder.findings;
+  if (isSls && !finder.renderers(isPillar)) return finder.findings;
   finder.jinja();
   if (isSls && path !== "top.sls") finder[isPillar ? "settings" : "states"]();
   return finder.findings;

@@ -37,7 +37,7 @@ export class Finder {
   ) {}
 
   /** False if the file is in a language that cannot be read any further. */
-  renderers(): boolean {
+  renderers(isPillar: boolean): boolean {
     const stages =
       /^#!(?!\s*\/)(.*)/
         .exec(this.text)?.[1]
@@ -46,6 +46,8 @@ export class Finder {
     const unknown = stages.filter((stage) => !RENDERERS.test(stage));
     for (const stage of unknown)
       this.add(1, "renderer", stage, "there is no such renderer; write the file in Jinja and YAML");
+    if (!isPillar && stages.includes("gpg"))
+      this.add(1, "renderer", "gpg", "only pillar is decrypted; move the secret there");
     return unknown.length === 0;
   }
 

@@ -1,5 +1,5 @@
 import type { ExtPillar, SourceSettings } from "../../config/ext-pillar.ts";
-import { addSecret, learnSecrets } from "../../data/secrets.ts";
+import { learnSecrets } from "../../data/secrets.ts";
 import { encode } from "../../data/wire.ts";
 import type { ArchiveTable } from "./archive.ts";
 import type { Source } from "./source.ts";
@@ -21,9 +21,7 @@ export class Inventory {
     const entries = this.entries();
     if (entries !== this.configured) {
       this.configured = entries;
-      for (const entry of entries)
-        if (entry.kind === "netbox") addSecret(entry.api_token);
-        else if (entry.kind === "module") learnSecrets(entry.args);
+      for (const entry of entries) if (entry.kind === "module") learnSecrets(entry.args);
       const wanted = entries.filter((entry) => entry.kind !== "module");
       this.current = this.current.then((before) => this.reconcile(before, wanted));
     }

@@ -1,6 +1,8 @@
 // Reads whole lists from NetBox's REST API.
+import { netboxToken } from "../../config/ext-pillar.ts";
 import type { NetboxSettings } from "../../config/ext-pillar.ts";
 import { codeOf, CommandError, messageOf } from "../../data/errors.ts";
+import { addSecret } from "../../data/secrets.ts";
 import { isMapping } from "../../data/value.ts";
 import type { Mapping } from "../../data/value.ts";
 
@@ -20,12 +22,15 @@ class TornList extends CommandError {}
 
 /** Serves one reading of the inventory. */
 export class NetboxClient {
+  private readonly token: string;
   private bytes = 0;
 
   constructor(
     private readonly settings: NetboxSettings,
     private readonly signal: AbortSignal,
-  ) {}
+  ) {
+    addSecret((this.token = netboxToken(settings)));
+  }
 
   /** All of a list, or an error: never a part of it. */
   async list(endpoint: string, query: Query = []): Promise<List> {
@@ -62,7 +67,7 @@ export class NetboxClient {
   }
 
   private async get(url: URL): Promise<string> {
-    const { api_token: token, timeout } = this.settings;
+    const [{ timeout }, token] = [this.settings, this.token];
     const request = new AbortController();
     const stop = (): void => request.abort(new CommandError(`there was no whole reply within ${timeout} s`));
     const timer = setTimeout(stop, timeout * 1000);
@@ -103,7 +108,7 @@ export class NetboxClient {
     const advice = /SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)/.test(code)
       ? "; name your authority's certificate in NODE_EXTRA_CA_CERTS"
       : "";
-    return reason.replaceAll(this.settings.api_token, "********") + advice;
+    return reason.replaceAll(this.token, "********") + advice;
   }
 }
 

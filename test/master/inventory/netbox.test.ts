@@ -1,4 +1,7 @@
 import assert from "node:assert/strict";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { Source } from "../../../src/master/inventory/source.ts";
 import { changesBetween } from "../../../src/master/inventory/changes.ts";
 import { setLogLevel } from "../../../src/support/log.ts";
@@ -94,6 +97,20 @@ describe("NetBox as an inventory", () => {
     } finally {
       await other.close();
     }
+  });
+
+  it("reads a token's file anew for each reading, and keeps its devices while the file is gone", async () => {
+    const folder = mkdtempSync(join(tmpdir(), "brine-"));
+    const file = join(folder, "token");
+    writeFileSync(file, `\ufeff${TOKEN}\r\n`);
+    const source = await read({ api_token: "", api_token_file: file });
+    writeFileSync(file, (netbox.token = "nbt_key.rotated"));
+    await source.read();
+    assert.equal(netbox.requests.at(-1).authorization, "Bearer nbt_key.rotated");
+    rmSync(folder, { recursive: true });
+    await source.read();
+    assert.match(source.problem, /token cannot be read/);
+    assert.equal(source.reading.devices.size, 3);
   });
 
   it("sends each version of token as NetBox asks", async () => {

@@ -1,0 +1,2 @@
+proxy:
+  connect_timeout: 5

@@ -1,0 +1,2 @@
+snmp:
+  community: !file community
