@@ -26,6 +26,8 @@ import { Turns } from "./turns.ts";
 
 /** What a link with no accepted id may send: enough to offer the keys of a large packed proxy. */
 const UNTRUSTED_BYTES = 16 * 2 ** 20;
+/** And in one message, since a byte of it can decode to an object of hundreds. */
+const UNTRUSTED_FRAME_BYTES = 2 ** 14;
 
 export interface LinkServer {
   readonly port: number;
@@ -133,6 +135,9 @@ class ProxyLine implements Line {
       if (this.trusted && messageOf(this.peer.gone.reason) === NOT_READING)
         log.warning(`The link from ${address} was dropped, since it has stopped reading.`);
       for (const id of [...this.claims.keys()]) this.leave(id);
+    });
+    webSocket.prependListener("message", ({ length }: Buffer) => {
+      if (!this.trusted && length > UNTRUSTED_FRAME_BYTES) this.peer.close("too much before signing in");
     });
     let untrustedBytes = 0;
     socket.on("data", (chunk: Buffer) => {

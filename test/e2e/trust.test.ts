@@ -34,6 +34,12 @@ describe("trust", () => {
   }
   const keys = () => site.json("brine-key", "-L");
 
+  it("drops a link that sends a large message before it has signed in", async () => {
+    const { peer } = await line();
+    await assert.rejects(peer.call("pillar", { grains: "x".repeat(16_000) }), /no accepted key/);
+    await assert.rejects(peer.call("pillar", { grains: "x".repeat(2 ** 14) }), /the link (closed|failed)/);
+  });
+
   it("gives a pending key nothing, and starts the minion once it is accepted", async () => {
     const proxy = await site.startProxy("r1", { wait: false });
     await proxy.logged(/brine-key -a r1/);

@@ -55,7 +55,7 @@ export class Checks {
       for (const id of this.world.routers.keys()) {
         const times = Math.max(this.#times(id, job.first), this.#times(id, job.last));
         if (times > Number(job.ids.includes(id)))
-          this.#fail("once", `${name(job)} ran ${times} times on ${id}`);
+          this.#fail("once", `${name(job)} ran on ${id} ${times > 1 ? `${times} times` : "unasked"}`);
       }
     }
     for (const [jid, digests] of this.#stored) {
@@ -139,7 +139,9 @@ export class Checks {
     for (const [measure, slack] of Object.entries(SLACK)) {
       const before = Math.max(...early.map((held) => held[measure]));
       const after = Math.min(...late.map((held) => held[measure]));
-      if (after > before + slack) this.#fail("level", `${name}: ${measure} grew from ${before} to ${after}`);
+      // A short life is still warming up, and has no second measure to set against a passing peak.
+      if (after > before + slack * (samples.length < 4 ? 3 : 1))
+        this.#fail("level", `${name}: ${measure} grew from ${before} to ${after}`);
     }
   }
 

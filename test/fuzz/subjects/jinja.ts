@@ -1,10 +1,12 @@
 import { SourceError } from "../../../src/data/errors.ts";
 import { mapping } from "../../../src/data/value.ts";
-import { filterNames, testNames } from "../../../src/render/jinja/index.ts";
+import type { Table } from "../../../src/render/jinja/builtin.ts";
+import { FILTERS } from "../../../src/render/jinja/filters/index.ts";
 import { DICT_METHODS } from "../../../src/render/jinja/methods/dict.ts";
 import { LIST_METHODS } from "../../../src/render/jinja/methods/list.ts";
 import { SET_METHODS } from "../../../src/render/jinja/methods/set.ts";
 import { TEXT_METHODS } from "../../../src/render/jinja/methods/text.ts";
+import { TESTS } from "../../../src/render/jinja/tests.ts";
 import { renderFully } from "../../render/jinja/support.ts";
 import type { Random } from "../../support/random.ts";
 import { mutate } from "../mutate.ts";
@@ -20,7 +22,9 @@ const TEXTS = words(String.raw`
   '10.0.0.1' '10.0.0.0/30' '::1' 'fe80::/126' '(a)|b*' '\\1\\g<9>' '[' 'a.b' 'a:b' '__proto__' 'utf-8' 'ascii' 'YQ=='
   '%Y-%j%' '2024-01-15' '{"a":[1]}' 'a:\x20[' '<a\x20b>&#1114112;' 'upper' 'odd' 'md5' long gap
 `);
-const LISTS = words("[] [1,2] ['b','a'] [[1,2],[3,4]] (1,'a') () [none,{}] rows range(3) cycle ([1]|to_set)");
+const LISTS = words(
+  "[] [1,2] ['b','a'] [[1,2],[3,4]] (1,'a') () [none,{}] rows range(3) cycle ((1,2)|union((3,)))",
+);
 const DICTS = words("{} {'a':1} {2:'x',1:{'a':[]}} {(1,2):3} table namespace(a=1)");
 const OTHERS = words(
   "none true false missing x loop m salt salt.echo bytes cycler(1,2) joiner() caller varargs self",
@@ -29,13 +33,33 @@ const OPERATORS = [...words("+ - * / // % ** ~ == != < >= and or in"), "not in"]
 const KEYWORDS = words(
   "attribute default reverse width indent start key case_sensitive precision base sep first a",
 );
-const [FILTERS, TESTS] = [filterNames(), testNames()];
+
+/** Each name with each number of arguments that it takes, as its own complaints tell. */
+function callsOf(table: Table<never>): { name: string; count: number }[] {
+  const fits = (name: string, count: number): boolean => {
+    try {
+      void Promise.resolve(table.get(name)!(null as never, Array(count).fill(null), new Map())).catch(
+        () => {},
+      );
+      return true;
+    } catch (error) {
+      return !/too many arguments|is missing/.test(error.message);
+    }
+  };
+  const names = [...table.keys()].filter((name) => /^\w+$/.test(name)).sort();
+  return names.flatMap((name) =>
+    [0, 1, 2, 3].filter((count) => fits(name, count)).map((count) => ({ name, count })),
+  );
+}
+
+const [FILTER_CALLS, TEST_CALLS] = [callsOf(FILTERS), callsOf(TESTS)];
+const BLOCK_FILTERS = FILTER_CALLS.filter(({ count }) => count === 0).map(({ name }) => name);
 const METHODS = [
   [TEXTS, TEXT_METHODS],
   [LISTS, LIST_METHODS],
   [DICTS, DICT_METHODS],
-  [["([1,2]|to_set)"], SET_METHODS],
-].flatMap(([receivers, methods]) => [...methods.keys()].map((name) => ({ receivers, name })));
+  [["((1,2)|union((3,)))"], SET_METHODS],
+].flatMap(([receivers, methods]) => callsOf(methods).map((call) => ({ receivers, ...call })));
 const MARKS = [
   ...words("{{ }} {% %} {# #} {%- -%} ( ) [ ] { } | . , : * ** = ~ - ' \""),
   " if ",
@@ -44,23 +68,25 @@ const MARKS = [
 ];
 
 function expression(random: Random, depth: number): string {
-  const atom = (): string => random.pick(random.pick([NUMBERS, NUMBERS, TEXTS, TEXTS, LISTS, DICTS, OTHERS]));
+  const atom = (): string =>
+    random.pick(random.pick([NUMBERS, NUMBERS, TEXTS, TEXTS, TEXTS, LISTS, LISTS, DICTS, OTHERS]));
   if (depth <= 0) return atom();
   const inner = (): string => expression(random, depth - random.between(1, 2));
-  const args = (): string =>
+  const args = (count = random.below(3)): string =>
     [
-      ...random.many(0, random.below(4), inner),
+      ...random.many(count, count, inner),
       ...(random.chance(0.08) ? [`${random.pick(KEYWORDS)}=${inner()}`] : []),
     ].join();
-  const filtered = (): string => `(${inner()})|${random.pick(FILTERS)}(${args()})`;
+  const call = ({ name, count }): string => `${name}(${args(count)})`;
+  const filtered = (): string => `(${inner()})|${call(random.pick(FILTER_CALLS))}`;
   const method = random.pick(METHODS);
   return random.oneOf(
     filtered,
     filtered,
     filtered,
-    () => `${random.pick(method.receivers)}.${method.name}(${args()})`,
+    () => `${random.pick(method.receivers)}.${call(method)}`,
     () => `(${inner()} ${random.pick(OPERATORS)} ${inner()})`,
-    () => `(${inner()} is ${random.pick(TESTS)}(${args()}))`,
+    () => `(${inner()} is ${call(random.pick(TEST_CALLS))})`,
     () =>
       random.oneOf(
         () => `(${inner()})[${random.many(1, 3, inner).join(":")}]`,
@@ -82,10 +108,10 @@ function statement(random: Random, depth: number): string {
     () =>
       `{%- for x in rows if ${value()} %}${body()}{% ${random.pick(["break", "continue"])} %}{% endfor -%}`,
     () => `{% set ${random.pick(["x", "x, y", "x.a"])} = ${value()} %}${body()}`,
-    () => `{% set x | ${random.pick(FILTERS)} %}${body()}{% endset %}{{ x }}`,
+    () => `{% set x | ${random.pick(BLOCK_FILTERS)} %}${body()}{% endset %}{{ x }}`,
     () =>
       `{% macro m(x, y=${value()}) %}${body()}{% endmacro %}{% call(x) m(${value()}) %}${body()}{% endcall %}`,
-    () => `{% filter ${random.pick(FILTERS)} %}${body()}{% endfilter %}`,
+    () => `{% filter ${random.pick(BLOCK_FILTERS)} %}${body()}{% endfilter %}`,
     () => `{% with x = ${value()} %}${body()}{% endwith %}{# note #}{% raw %}{{ x }}{% endraw %}`,
     () => `{% load_${random.pick(["yaml", "json", "text"])} as x %}${body()}{% endload %}`,
     () =>
