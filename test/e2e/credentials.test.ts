@@ -151,7 +151,11 @@ describe("a credential that devices refuse", function () {
         files: { "etc/proxy.d/pack/ids.conf": JSON.stringify({ proxy: { proxytype: "deltaproxy", ids } }) },
       });
       const fleet = own.spawn("brine-proxy", ["--proxyid=pack", "--fleet", "--processes=2"]);
-      for (const id of ids) await fleet.logged(new RegExp(`${id}: .*is braked`));
+      await until(
+        "every brake",
+        () => ids.every((id) => new RegExp(`${id}: .*is braked`).test(fleet.stderr)),
+        75,
+      );
       assert.equal(router.refusals, 3);
       router.password = WRONG;
       await master.send(master.frame({ tgt: "r1", fun: "proxy.release_credentials", arg: [] }));

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
+import { reachAll } from "../support/mixed-pack.ts";
 import { Site } from "../support/site.ts";
 import { until } from "../support/wait.ts";
 
@@ -30,7 +31,7 @@ describe("a fleet", function () {
   const pids = async () =>
     Object.fromEntries((await processes()).flatMap(({ ids, pid }) => ids.map((id) => [id, pid])));
   const list = (...ids) => (site.write(listing(...ids)), site.call("edge", "saltutil.refresh_pillar"));
-  const allUp = (...ids) => Promise.all(ids.map((id) => site.reaches(id, "up")));
+  const allUp = (...ids) => reachAll(site, Object.fromEntries(ids.map((id) => [id, "up"])), 75);
   const replaced = (id, pid) =>
     until(`a new process for ${id}`, async () => {
       const now = await processOf(id);

@@ -68,7 +68,7 @@ const CODE = {
 };
 
 /** One device in `every` is broken, the first among them. */
-export async function startMixedPack(count, every, { files = {}, proxy, seconds } = {}) {
+export async function startMixedPack(count, every, { files = {}, proxy, seconds = 75 } = {}) {
   const ids = Array.from({ length: count }, (_, at) => `sw${at}`);
   const kinds = Object.keys(FAULTS);
   const faultOf = (at) => (at % every === 0 ? kinds[(at / every) % kinds.length] : undefined);
