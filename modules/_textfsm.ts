@@ -71,7 +71,8 @@ export async function textToParse(
   file: string | undefined,
   saltenv: string | undefined,
 ): Promise<string> {
-  if (file && !text) return (await fetchFile(file, saltenv)).text;
+  if (file && text) throw new CommandError("give the text or a file that holds it, but not both");
+  if (file) return (await fetchFile(file, saltenv)).text;
   if (text === undefined) throw new CommandError("Please specify a valid input file or text.");
   return text;
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { chmod, mkdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, isAbsolute, join } from "node:path";
 import { __opts__, CommandError, messageOf } from "brine";
 import type { ConfigSource } from "brine";
@@ -10,18 +10,22 @@ export async function saveToFile(
   source: ConfigSource,
   given: string | undefined,
   { makedirs, mode = 0o600 }: { makedirs: boolean; mode?: number },
-): Promise<{ path: string; before?: string; after: string }> {
+): Promise<{ path: string; before?: string; after: string; modeDiffered: boolean }> {
   const path = given ?? join(__opts__.cachedir, `${source}.cfg`);
   if (!isAbsolute(path)) throw new CommandError(`${path} is not an absolute path`);
   const text = await withDevice(({ driver }) => driver.read(source));
   if (text.trim() === "") throw new CommandError(`the device has no ${source} config`);
   const after = text.endsWith("\n") ? text : `${text}\n`;
   const before = await readFile(path, "utf8").catch(() => undefined);
-  if (__opts__.test || before === after) return { path, before, after };
+  const modeDiffered = before !== undefined && ((await stat(path)).mode & 0o777) !== mode;
+  const outcome = { path, before, after, modeDiffered };
+  if (__opts__.test || (before === after && !modeDiffered)) return outcome;
   const draft = `${path}.${randomUUID()}`;
   try {
     if (makedirs || given === undefined) await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-    await writeFile(draft, after, { mode, flush: true });
+    await writeFile(draft, after, { mode: 0o600, flush: true });
+    // Apart from the write, where the umask would narrow it.
+    await chmod(draft, mode);
     await rename(draft, path);
   } catch (error) {
     await rm(draft, { force: true }).catch(() => {});
@@ -29,5 +33,5 @@ export async function saveToFile(
       `${path} cannot be written on the proxy's machine (${messageOf(error).split(",")[0]})`,
     );
   }
-  return { path, before, after };
+  return outcome;
 }

@@ -20,7 +20,7 @@ function alone(work: (device: ConfigDevice, ledger: Ledger) => Promise<Loaded>):
 }
 
 async function commitOrTry(device: ConfigDevice, loads: Load[], options: CommitOptions): Promise<Loaded> {
-  if (__opts__.test) return tried(await preview(device, loads));
+  if (__opts__.test) return tried(await preview(device, loads, options));
   const { output: _, ...result } = await commit(device, loads, options);
   return result;
 }
@@ -36,7 +36,8 @@ export function commitStaged(options: CommitOptions): Promise<Loaded> {
     if (staged.length === 0)
       return loaded("", "Nothing was loaded with commit=False, so there is nothing to commit.");
     const result = await commitOrTry(device, staged, options);
-    if (!__opts__.test) await amendLedger(device.address, { staged: [] });
+    if (__opts__.test) return { ...result, comment: "Not committed; what was loaded stays staged." };
+    await amendLedger(device.address, { staged: [] });
     return result;
   });
 }

@@ -23,7 +23,7 @@ export async function scheduleCommit(
   const shared = schedule.shared();
   if (shared.enabled === false)
     throw new CommandError("the schedule is disabled, so the commit would not be made; run schedule.enable");
-  const diff = await preview(device, [load]);
+  const diff = await preview(device, [load], options);
   if (diff === "") return loaded(diff, UNCHANGED);
   const id = newCommitId();
   // Loading may have taken longer than the wait.

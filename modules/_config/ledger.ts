@@ -16,7 +16,7 @@ export interface Ledger {
   staged?: Load[];
   /** A commit that the device will revert unless it is confirmed. */
   pending?: { id: string; deadline: number; save: boolean } | null;
-  /** A commit was made, and saving it failed. */
+  /** A commit was made, or may have been, and is not saved. */
   unsaved?: boolean;
 }
 

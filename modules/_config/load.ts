@@ -37,6 +37,8 @@ export async function loadConfig(
   const revertAt = instantOf("revert", flags.revert_in, flags.revert_at, at ?? now);
   if (!flags.commit && (at ?? revertAt) !== undefined)
     throw new ArgumentError("commit=False cannot go with a time; give revert_in to net.commit");
+  if (!flags.commit && (!flags.save || flags.message !== undefined))
+    throw new ArgumentError("commit=False cannot go with save or message; give those to net.commit");
   const options = {
     save: flags.save,
     comment: flags.message,
@@ -67,7 +69,7 @@ export async function loadConfig(
           diff === "" ? UNCHANGED : __opts__.test ? DISCARDED : "Loaded into the transaction.",
         );
       }
-      if (__opts__.test) return tried(await preview(device, [load]));
+      if (__opts__.test) return tried(await preview(device, [load], options));
       if (!flags.commit) return stage(device, load);
       return at === undefined
         ? commitNow(device, load, options, onOutput)

@@ -44,10 +44,16 @@ export async function renderTemplates(args: ParameterValues<typeof TEMPLATE_PARA
   checkVariables(template_vars);
   const variables = [args.context, template_vars].reduce((all, more) => merge(all, more), args.defaults);
   // Beside a source, Salt takes the name as a mere label.
-  if (template_source !== undefined) return renderConfig({ text: template_source }, variables, saltenv);
+  if (template_source !== undefined) {
+    if ([template_name ?? ""].flat().some((name) => typeof name !== "string" || /^\/|:\/\//.test(name)))
+      throw new ArgumentError("give a file as template_name, or template_source, but not both");
+    await checkUsed(template_vars, async () => [template_source]);
+    return renderConfig({ text: template_source }, variables, saltenv);
+  }
   const names = [template_name ?? []].flat();
   if (names.length === 0 || !names.every((name) => typeof name === "string"))
     throw new ArgumentError("give template_name, a file or a list of files, or template_source");
+  await checkUsed(template_vars, () => Promise.all(names.map((name) => readSource(name, saltenv))));
   const parts: string[] = [];
   for (const name of names) parts.push(await renderConfig({ name }, variables, saltenv));
   return parts.map((part) => (part.endsWith("\n") ? part : `${part}\n`)).join("");
@@ -69,4 +75,20 @@ function checkVariables(variables: Mapping): void {
         `'${name}' would be a template variable.${guess} If it is one, put it in context=`,
       );
   }
+}
+
+const SOUNDS_LIKE_FLAG =
+  /(?:^|_)(?:test|testing|dry|dryrun|check|preview|simulate|diff|compare|commit|confirm|confirmed|revert|rollback|replace|save|timer|timeout)(?:_|$)/i;
+
+/** `revert=5m` or `test_mode=True` is meant to hold the commit back, unless a template reads it. */
+async function checkUsed(variables: Mapping, templates: () => Promise<string[]>): Promise<void> {
+  const suspects = Object.keys(variables).filter((name) => SOUNDS_LIKE_FLAG.test(name));
+  if (suspects.length === 0) return;
+  const tags = (await templates()).flatMap((text) => text.split(/\{[{%]/).slice(1));
+  const read = new Set(tags.flatMap((tag) => tag.split(/[}%]\}/, 1)[0]?.match(/\w+/g) ?? []));
+  const stray = suspects.find((name) => !read.has(name));
+  if (stray === undefined) return;
+  throw new ArgumentError(
+    `'${stray}' is no flag, and the template does not use it. The flags are ${FLAGS.join(", ")}. If an included file uses it, put it in context=`,
+  );
 }

@@ -57,9 +57,14 @@ export function checkSupport(
     );
 }
 
-/** What the loads would change. */
-export function preview(device: ConfigDevice, loads: Load[]): Promise<string> {
-  return device.driver.edit((draft) => loadAll(draft, loads));
+/** What the loads would change. Given a commit's `options`, it refuses what that commit would. */
+export function preview(device: ConfigDevice, loads: Load[], options?: CommitOptions): Promise<string> {
+  if (options) checkSupport(device, loads, options);
+  return device.driver.edit(async (draft) => {
+    const diff = await loadAll(draft, loads);
+    if (options && diff !== "") draft.check?.(options);
+    return diff;
+  });
 }
 
 /** On many devices any commit confirms the one before it, so none may follow one that is pending. */
@@ -96,14 +101,16 @@ export async function commit(
     amendLedger(address, { pending: { id, deadline: Date.now() + seconds * 1000, save: options.save } });
   const made = await driver.edit(async (draft): Promise<Commit | undefined> => {
     if ((await loadAll(draft, loads)) === "" && !options.always) return undefined;
-    if (revertSeconds === undefined) return draft.commit({ id, comment });
+    if (revertSeconds === undefined)
+      return draft.commit({ id, comment }).catch(async (error: unknown) => {
+        // The next run may find it all in place, and must still save it.
+        if (options.save && isUnknown(error)) await amendLedger(address, { unsaved: true });
+        throw error;
+      });
     // Written first: a change that cuts the session off must not be confirmed by the next commit.
     await pendingFor(revertSeconds);
     return draft.commit({ id, comment, revertSeconds }).catch(async (error: unknown) => {
-      const mayBeLive =
-        error instanceof PushError
-          ? error.outcome.undone !== true
-          : (error as Error).name === "SessionLostError";
+      const mayBeLive = isUnknown(error) || (error instanceof PushError && !error.outcome.undone);
       if (!mayBeLive) await amendLedger(address, { pending: null });
       else
         (error as Error).message +=
@@ -131,6 +138,12 @@ export async function commit(
     notes.push(`${made?.diff ? "The change is in effect, but " : ""}${messageOf(error)}`);
   }
   return { ...result, comment: notes.join("\n") };
+}
+
+function isUnknown(error: unknown): boolean {
+  return error instanceof PushError
+    ? error.outcome.undone === null
+    : (error as Error).name === "SessionLostError";
 }
 
 /** A save that fails is tried again by the next run, even one that changes nothing. */

@@ -118,11 +118,12 @@ function fitsText(expected: string, actual: string | number | bigint, compile: C
   }
 }
 
-/** Never by cutting a number: 10.0.0.1 is not in 10.0.0.12, nor r1 in r10. */
+/** Never by cutting a number: 10.0.0.1 is not in 10.0.0.12, nor r1 in r10, nor 9 in 17.9. */
 function contains(text: string, part: string): boolean {
   const cutsNumber = (at: number): boolean => at > 0 && /^\d\d$/.test(text.slice(at - 1, at + 1));
+  const followsDot = (at: number): boolean => at > 1 && /^\d\.\d$/.test(text.slice(at - 2, at + 1));
   for (let at = part ? text.indexOf(part) : -1; at >= 0; at = text.indexOf(part, at + 1))
-    if (!cutsNumber(at) && !cutsNumber(at + part.length)) return true;
+    if (!cutsNumber(at) && !followsDot(at) && !cutsNumber(at + part.length)) return true;
   return false;
 }
 

@@ -30,13 +30,20 @@ export const saved = fn(
   async ({ name, source, mode, makedirs, show_changes }): Promise<StateResult> => {
     if (!/^0?[0-7]{3}$/.test(mode)) throw new ArgumentError("'mode' must be three octal digits, as in 0640");
     const { saveToFile } = await import("../_config/file.ts");
-    const { before, after } = await saveToFile(source, name, { makedirs, mode: parseInt(mode, 8) });
-    if (before === after)
+    const { before, after, modeDiffered } = await saveToFile(source, name, {
+      makedirs,
+      mode: parseInt(mode, 8),
+    });
+    if (before === after && !modeDiffered)
       return { name, result: true, comment: `File ${name} is in the correct state`, changes: {} };
     const diff =
       before === undefined ? "New file" : (show_changes && (await unifiedDiff(before, after))) || "Replaced";
     const comment = `File ${name} ${__opts__.test ? "is set to be changed" : "updated"}`;
-    return { name, result: __opts__.test ? null : true, comment, changes: { diff } };
+    const changes = {
+      ...(before !== after && { diff }),
+      ...(modeDiffered && { mode: mode.padStart(4, "0") }),
+    };
+    return { name, result: __opts__.test ? null : true, comment, changes };
   },
 );
 

@@ -3,6 +3,7 @@ import { SecretIndex, SHORTEST } from "./secret-index.ts";
 import type { Span } from "./secret-index.ts";
 import { canBeSecret, holdsSecrets, standingOf } from "./secret-keys.ts";
 import type { Standing } from "./secret-keys.ts";
+import { secretsInLines } from "./secret-lines.ts";
 import { entries, isMapping, mapping } from "./value.ts";
 import type { Scalar, Value } from "./value.ts";
 
@@ -66,7 +67,7 @@ export function learnSecrets(data: Value, source: SecretSource = "settings"): vo
 /** The text with each known secret replaced. An ordinary word is replaced only after `password` or the like. */
 export function maskSecrets(text: string, mask = MASK): string {
   if (text.length < SHORTEST) return text;
-  const spans = [...index.find(text), ...ordinaryIn(text)].sort(([a], [b]) => a - b);
+  const spans = [...index.find(text), ...ordinaryIn(text), ...secretsInLines(text)].sort(([a], [b]) => a - b);
   let [shown, done] = ["", 0];
   for (const [start, end] of spans) {
     if (start > done || done === 0) shown += text.slice(done, start) + mask;

@@ -3,11 +3,15 @@ import { maskSecrets as maskKnown } from "../data/secrets.ts";
 const MASK = "***";
 /** Patterns are users' too, and may take quadratic time. No secret starts further into a line. */
 const LONGEST_SEARCH = 4096;
+/** The patterns are written for lines as a config has them, and a line that undoes one repeats its secret. */
+const NEGATION = /^\s*(?:no|default|undo) /;
 
 /** One line of a device's, with known secrets masked, and what the platform's patterns take for one. */
 export function maskSecrets(line: string, patterns: readonly RegExp[]): string {
   // In this order, since a pattern would take only the first word of a secret that has several.
-  return maskPatterns(maskKnown(line, MASK), patterns, MASK);
+  const shown = maskKnown(line, MASK);
+  const negation = NEGATION.exec(shown)?.[0] ?? "";
+  return negation + maskPatterns(shown.slice(negation.length), patterns, MASK);
 }
 
 /** One line, with whatever a group of one of the patterns matches replaced by `mask`. */

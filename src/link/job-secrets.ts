@@ -1,5 +1,6 @@
 // What a job's arguments and result tell of secrets, and how each is shown. The master and the minion agree on both.
 import { addSecret, isSecretKey, learnSecrets, MASK, maskSecrets, maskValue } from "../data/secrets.ts";
+import { secretsInLines } from "../data/secret-lines.ts";
 import { entries, isMapping, mapping } from "../data/value.ts";
 import type { Value } from "../data/value.ts";
 import { readArgument, splitKeyword } from "../render/arguments.ts";
@@ -10,9 +11,9 @@ type Arguments = Pick<Job, "calls" | "metadata" | "executor_opts">;
 
 /** Spares the YAML parser the words that cannot name a secret. */
 const MAY_NAME_SECRET = /pass|pw|secret|token|psk|key|communit/i;
-/** A line of config that sets a secret, with the kind of hash passed over. */
+/** In an argument, unlike a message, these words are followed by the secret. The kind of hash is passed over. */
 const IN_CONFIG =
-  /(?:^|\s)(?:password|secret|key-string|(?:authentication|pre-shared)-key|snmp-server community|(?:tacacs|radius)-server key) +(?:(?:\d|sha512|ascii-text) +)?["']?([^\s"';]+)/g;
+  /(?:^|\s)(?:password|secret|authentication-key(?! \d+ \S+ \S)) +(?:(?:\d|sha512|ascii-text) +)?["']?([^\s"';]+)/g;
 /** As in `password encryption aes` or `password {{ x }}`. */
 const NO_SECRET = /^(?:[a-z-]{9,}|\d{1,2}|\{.*)$/;
 /** These hand out pillar or settings. */
@@ -38,6 +39,7 @@ function learnFromConfig(value: Value): void {
   if (Array.isArray(value)) return value.forEach(learnFromConfig);
   if (isMapping(value)) return Object.values(value).forEach(learnFromConfig);
   if (typeof value !== "string") return;
+  for (const span of secretsInLines(value)) addSecret(value.slice(...span), "job");
   for (const [, word = ""] of value.matchAll(IN_CONFIG)) if (!NO_SECRET.test(word)) addSecret(word, "job");
 }
 

@@ -78,6 +78,31 @@ describe("masking", () => {
     assert.deepEqual(maskValue(["walrus", 73519, 5], { settings: true }), [MASK, MASK, 5]);
   });
 
+  it("masks a secret that it was never told, where a line of config shows it to be one", () => {
+    const lines = `snmp-server community <s> RO
+      +snmp-server host 127.0.0.1 version 2c <s>
+      no snmp-server user u1 g1 v3 auth sha <s> priv aes 128 <s>
+      -username ops privilege 15 secret 0 <s>
+      +enable secret <s>
+      the line "neighbor 127.0.0.2 password <s>" was refused
+      ntp authentication-key 1 md5 <s>
+      + ip ospf message-digest-key 1 md5 0 <s>
+      tacacs-server host 127.0.0.3 port 49 key <s>
+      +  key-string <s>
+      + password <s>
+      +    authentication-key "<s>";
+      set snmp community <s> authorization read-only`.split(/\n +/);
+    for (const line of lines)
+      assert.equal(maskSecrets(line.replaceAll("<s>", "n3ver,Told")), line.replaceAll("<s>", "********"));
+    for (const plain of [
+      "127.0.0.1:22 did not accept the password of user lab",
+      "the device did not accept the enable secret that pillar has",
+      "+ set community 65000:10 additive\n+service password-encryption\n+ key 1\n+key chain ospf",
+      "snmp-server community {{ pillar.community }} RO",
+    ])
+      assert.equal(maskSecrets(plain), plain);
+  });
+
   it("knows a secret's key by its name and its place", () => {
     const secret = `passwd proxy:password enable_secret authPassword api-key netbox:api_token snmp:community
       tacacs:servers:0:key ssh:passphrase secrets:any:thing ro_community PASS`;

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { statSync } from "node:fs";
 import { render } from "../../src/lab/router/eos/config.ts";
 import { startEosRouter } from "../../src/lab/router/eos/index.ts";
 import { sharedSite } from "../support/site.ts";
@@ -134,6 +135,55 @@ describe("changing a device that has a candidate config", () => {
     assert.match((await refused("vlan 30")).comment, /outcome is unknown/);
     await site.call("r1", "proxy.reconnect");
     assert.equal(eos.commits, commits + 1);
+  });
+
+  it("saves at the next run what a commit with an unknown outcome left in effect", async () => {
+    eos.faults.commit = "hang up";
+    await refused("vlan 77");
+    eos.faults = {};
+    await site.call("r1", "proxy.reconnect");
+    assert.doesNotMatch(text(eos.startup), /vlan 77/);
+    assert.equal((await load("vlan 77")).already_configured, true);
+    assert.match(text(eos.startup), /vlan 77/);
+  });
+
+  it("refuses in a dry run, and for later, what the commit itself would refuse", async () => {
+    for (const when of ["test=True", "commit_in=1h"])
+      assert.match((await refused("vlan 78", "message=x", when)).comment, /message is not supported/);
+    assert.match(await refused("vlan 78", "commit=False", "save=False"), /give those to net\.commit/);
+  });
+
+  it("commits nothing for a keyword that sounds like a flag, or for two sources", async () => {
+    const template = (...words) => [
+      "r1",
+      "net.load_template",
+      "template_source=vlan {{ test_vlan }}",
+      ...words,
+    ];
+    for (const slip of ["revert=5m", "confirmed=5", "test_mode=True"])
+      assert.match((await site.fails(...template("test_vlan=79", slip))).comment, /is no flag/);
+    assert.match((await site.fails(...template("test_vlan=79", "salt://other.jinja"))).comment, /not both/);
+    assert.doesNotMatch(text(eos.running), /vlan 79/);
+    assert.match((await site.call(...template("test_vlan=79"))).diff, /\+vlan 79/);
+  });
+
+  it("masks the secrets of a file in its diff and in history, and sends them whole", async () => {
+    site.write({ "salt/snmp.cfg": "snmp-server community Fr0mAFile ro\n" });
+    const { diff } = await site.call("r1", "net.load_config", "salt://snmp.cfg");
+    assert.match(diff, /\+snmp-server community \*{8} ro/);
+    assert.match((await site.call("r1", "net.config")).out.running, /Fr0mAFile/);
+    const jid = Object.keys((await site.runner("jobs.list_jobs")).return).at(-1);
+    assert.match(JSON.stringify((await site.runner("jobs.lookup_jid", jid)).return), /community \*{8} ro/);
+  });
+
+  it("keeps a saved copy at the mode that its state gives", async () => {
+    const file = site.path("saved.cfg");
+    const changes = async (mode) =>
+      Object.values(await site.call("r1", "state.single", "netconfig.saved", file, `mode=${mode}`))[0]
+        .changes;
+    assert.deepEqual([await changes(644), statSync(file).mode & 0o777], [{ diff: "New file" }, 0o644]);
+    assert.deepEqual([await changes(600), statSync(file).mode & 0o777], [{ mode: "0600" }, 0o600]);
+    assert.deepEqual(await changes(600), {});
   });
 
   it("cleans up after a session that was lost during a load", async () => {

@@ -159,6 +159,11 @@ describe("changing a line-by-line device", () => {
     assert.equal(running(), before);
   });
 
+  it("does not promise for later, or in a dry run, a timer that the device has not set up", async () => {
+    for (const when of ["test=True", "commit_in=1h"])
+      assert.match((await refused("ntp server a", "revert_in=5m", when)).comment, /timer needs "archive"/);
+  });
+
   it("stages loads until they are committed or discarded", async () => {
     await load("ntp server a", "commit=False");
     await call("net.discard_config");

@@ -37,6 +37,8 @@ export interface Draft {
   restore(snapshot: string): Promise<void>;
   /** The end state against the running config, with `+` and `-` lines under their parents. "" if they are the same. */
   diff(): Promise<string>;
+  /** Throws if `commit` would refuse these options, where that can be told without making it. */
+  check?(options: { revertSeconds?: number; comment?: string }): void;
   /** Throws `PushError` if it got part of the way, and `SessionLostError` if the outcome is unknown. */
   commit(options: { id: string; revertSeconds?: number; comment?: string }): Promise<Commit>;
 }

@@ -94,8 +94,8 @@ export class Schedule implements Kind<JobPlan, ScheduledJob> {
     const finished = owner.runOwnJob(job, return_job);
     void finished.then(({ retcode }) => {
       // The result itself may hold a secret.
-      if (retcode !== 0)
-        owner.log.warning(`The scheduled job '${name}' failed; see schedule.explain ${name}`);
+      const where = return_job ? `brine-run jobs.lookup_jid ${job.jid}` : `schedule.explain ${name}`;
+      if (retcode !== 0) owner.log.warning(`The scheduled job '${name}' failed; see ${where}`);
     });
     return { jid: job.jid, finished };
   }

@@ -63,6 +63,10 @@ export class CandidateDraft implements Draft {
     return (this.#diff ??= await this.dialogue.diff(this.#replacing));
   }
 
+  check(options: Omit<CommitOptions, "id">): void {
+    commitCommand(this.dialogue.rules, { ...options, name: this.name, replacing: this.#replacing });
+  }
+
   commit(options: CommitOptions): Promise<Commit> {
     return this.#commit(options, true);
   }

@@ -11,6 +11,7 @@ import { planOf } from "./plan.ts";
 import type { Rules } from "./rules.ts";
 import { runScript } from "./script.ts";
 import type { Step } from "./script.ts";
+import { minutesFor } from "./timer.ts";
 import { parseConfig } from "./tree.ts";
 import type { Tree } from "./tree.ts";
 
@@ -42,6 +43,11 @@ export class LinesDraft implements Draft {
 
   async diff(): Promise<string> {
     return diffOf(parseConfig(this.before, this.rules).root, this.#predicted.root);
+  }
+
+  check({ revertSeconds }: { revertSeconds?: number }): void {
+    if (revertSeconds !== undefined)
+      minutesFor(this.rules.timer, parseConfig(this.before, this.rules).root, revertSeconds);
   }
 
   commit({ revertSeconds }: { revertSeconds?: number }): Promise<Commit> {
