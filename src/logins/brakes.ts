@@ -34,6 +34,8 @@ export class Brakes {
   private machine?: Promise<MachineDesk>;
   /** Each watcher, with the edition of the desk that it last looked at. */
   private readonly watchers = new Map<Watcher, string | undefined>();
+  /** Asked for each login, they would gather behind a busy master and then all begin at once. */
+  private readonly keys: Partial<Record<Place, string>> = {};
   private isLooking = false;
   private complaint?: string;
 
@@ -48,7 +50,7 @@ export class Brakes {
 
   /** The key of a desk, for `ask`. Nothing if the desk cannot be reached. */
   async keyOf(asker: Asker, place: Place): Promise<string | undefined> {
-    return (await this.send(asker, place, { act: "hello" }))?.key;
+    return (this.keys[place] ??= (await this.send(asker, place, { act: "hello" }))?.key);
   }
 
   /** Nothing if the desk cannot be reached. The secret does not leave the process. */

@@ -7,6 +7,9 @@ export type Grant = (wanted: number) => Promise<number>;
 
 /** No more is saved up than this, so a process that is busy is not handed a flood when it looks up. */
 const BURST_SECONDS = 0.1;
+/** After a turn of the event loop that took longer, only a few logins begin. */
+const BUSY_MS = 50;
+const WHILE_BUSY = 4;
 
 /** Grants `perSecond()` logins a second, in the order of asking. With 0 there is no limit. */
 export function atRate(perSecond: () => number): Grant {
@@ -47,8 +50,12 @@ export class Pace {
   private async serve(): Promise<void> {
     this.isServing = true;
     while (this.first.size + this.retries.size > 0) {
+      // Logins that begin faster than the process can finish them would all time out together.
+      const before = performance.now();
+      await new Promise(setImmediate);
+      const most = performance.now() - before > BUSY_MS ? WHILE_BUSY : Infinity;
       // It fails only when the supervisor has gone, and this process is stopping.
-      let granted = await this.grant(this.first.size + this.retries.size).catch(() => 0);
+      let granted = await this.grant(Math.min(most, this.first.size + this.retries.size)).catch(() => 0);
       if (granted === 0) return;
       for (const waiting of [this.first, this.retries]) {
         for (const begin of waiting) {

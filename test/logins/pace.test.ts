@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { setImmediate as settle } from "node:timers/promises";
 import { atRate, Pace } from "../../src/logins/pace.ts";
+import { until } from "../support/wait.ts";
 
 describe("the pace of logins", () => {
   it("begins only as many as are granted, and retries last", async () => {
@@ -9,9 +10,12 @@ describe("the pace of logins", () => {
     const begun = [];
     for (const name of ["retry 1", "first 1", "retry 2", "first 2"])
       void pace.turn(name.startsWith("retry")).then(() => begun.push(name));
+    await until("the asking", () => grant);
     grant(3);
+    grant = undefined;
     await settle();
     assert.deepEqual(begun, ["first 1", "first 2", "retry 1"]);
+    await until("the asking", () => grant);
     grant(1);
     await settle();
     assert.equal(begun.length, 4);
