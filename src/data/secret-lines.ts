@@ -32,6 +32,7 @@ export function secretsInLines(text: string): Span[] {
   if (!MAY_HAVE_ONE.test(text)) return [];
   return FORMS.flatMap((form) => [...text.matchAll(form)])
     .flatMap((match) => match.indices?.slice(1) ?? [])
-    .filter((span) => span !== undefined && !PLACEHOLDER.test(text.slice(...span)))
+    .filter((span) => span !== undefined)
+    .filter((span) => !PLACEHOLDER.test(text.slice(...span)))
     .map(([start, end]) => (text[start] === '"' ? [start + 1, end - 1] : [start, end]));
 }
