@@ -30,7 +30,7 @@ describe("trust", () => {
     const signIn = (id, publicKey = publicPem(key)) =>
       peer.call("sign-in", { id, publicKey, proof: sign("sha256", challenge(socket, id), key) });
     lines.push({ peer });
-    return { peer, notices, signIn };
+    return { peer, socket, notices, signIn };
   }
   const keys = () => site.json("brine-key", "-L");
 
@@ -38,6 +38,13 @@ describe("trust", () => {
     const { peer } = await line();
     await assert.rejects(peer.call("pillar", { grains: "x".repeat(16_000) }), /no accepted key/);
     await assert.rejects(peer.call("pillar", { grains: "x".repeat(2 ** 14) }), /the link (closed|failed)/);
+  });
+
+  it("takes a sign-in whose link has just closed for a lost link, and no fault", async () => {
+    const { peer, socket } = await line();
+    peer.close("cut");
+    await until("the socket to close", () => socket.closed);
+    assert.throws(() => challenge(socket, "r9"), { name: "CommandError", message: "the link closed" });
   });
 
   it("gives a pending key nothing, and starts the minion once it is accepted", async () => {

@@ -2,11 +2,13 @@
 import assert from "node:assert/strict";
 import { pythonRegex, withRegexLimit } from "../../src/data/regex.ts";
 import { decode, encode } from "../../src/data/wire.ts";
+import { spell } from "../../src/device/config/lines/text.ts";
 import { parseXml } from "../../src/device/xml.ts";
 import { Peer } from "../../src/rpc/peer.ts";
 import { compileTarget } from "../../src/target/index.ts";
 import { refused } from "../limits/support.ts";
 import { render } from "../render/jinja/support.ts";
+import { RULES } from "./subjects/config.ts";
 
 describe("a frame on a link", () => {
   function deliver(...messages: unknown[]): { heard: string[]; closed?: string } {
@@ -55,6 +57,13 @@ describe("a template", () => {
   it("cannot ask for the digits of infinity or NaN", async () => {
     for (const size of ["1e400", "1e400 - 1e400"])
       await refused(() => render(`{{ (${size})|filesizeformat }}`), /have no digits/);
+  });
+});
+
+describe("a config", () => {
+  it("is read in good time with a million digits where a network may stand", () => {
+    const line = `ip prefix-list P se${"6".repeat(1e6)}q 5 permit 10.0.0.1/8`;
+    assert.match(spell(line, RULES.frr.top, RULES.frr).line, /6q 5 permit 10\.0\.0\.0\/8$/);
   });
 });
 

@@ -1,6 +1,6 @@
 import type { TLSSocket } from "node:tls";
 import type { WebSocket } from "ws";
-import { MAX_MESSAGE_BYTES, Peer } from "../../rpc/peer.ts";
+import { LinkDownError, MAX_MESSAGE_BYTES, Peer } from "../../rpc/peer.ts";
 import type { Handler } from "../../rpc/peer.ts";
 import { Outflow } from "./outflow.ts";
 
@@ -26,6 +26,8 @@ export const NOT_READING = "the other side has stopped reading";
 
 /** What an id signs to prove its key. It is bound to this TLS session, so it is useless on any other. */
 export function challenge(socket: TLSSocket, id: string): Buffer {
+  // A sign-in may wait its turn for longer than its link lasts.
+  if (socket.destroyed) throw new LinkDownError("the link closed");
   return Buffer.concat([
     socket.exportKeyingMaterial(32, "EXPORTER-brine-sign-in", Buffer.alloc(0)),
     Buffer.from(id),

@@ -86,7 +86,7 @@ export function spell(text: string, context: Context, rules: Rules): Command {
   let head = rest.includes(":") ? rest.replace(/(?<=^| )[\da-f]*:[\da-f:]+(?=[ /]|$)/gi, shortIpv6) : rest;
   for (const { match, to } of context.rewrites) head = head.replace(match, to);
   if (matches(rules.networks, head))
-    head = head.replace(/(\d+(?:\.\d+){3})(?:\/| mask | )(\d+(?:\.\d+){3}|(?<=\/)\d+)/, asNetwork);
+    head = head.replace(/(?<!\d)(\d+(?:\.\d+){3})(?:\/| mask | )(\d+(?:\.\d+){3}|(?<=\/)\d+)/, asNetwork);
   if (rules.interfaces) head = withFullName(head, rules.interfaces);
   const command = head + text.slice(cut).trimStart();
   const verb = typed.toLowerCase() as Command["verb"];
