@@ -152,6 +152,7 @@ const SIGNALS: Record<number, string> = { 2: "SIGINT", 9: "SIGKILL", 15: "SIGTER
 function signal(jid: string, sig: number): string {
   if (!SIGNALS[sig]) throw new CommandError(`a job can only be ended, with signal 2, 9 or 15; not ${sig}`);
   const wasRunning = currentMinion().terminateJob(jid, `an operator sent it ${SIGNALS[sig]}`);
+  if (!wasRunning) setNotice(`No job ${jid} is running here, so none was ended.`);
   return wasRunning ? `Signal ${sig} sent to job ${jid} at pid ${process.pid}` : "";
 }
 

@@ -7,6 +7,7 @@ import { loadProxyConfig } from "./config/proxy.ts";
 import { toValue } from "./data/convert.ts";
 import { CommandError } from "./data/errors.ts";
 import { dumpJson } from "./data/json.ts";
+import { didYouMean } from "./data/suggest.ts";
 import type { Mapping, Value } from "./data/value.ts";
 import type { JobResult, Link } from "./link/link.ts";
 import { Library } from "./loader/library.ts";
@@ -24,6 +25,8 @@ export interface TestMinionOptions {
   id?: string;
 }
 
+const OPTIONS = ["fileRoot", "pillar", "grains", "id"];
+
 /** A real minion in the test's own process, with no master. */
 export interface TestMinion {
   /** What the function returns. It throws if the job fails. */
@@ -39,6 +42,8 @@ export interface TestMinion {
 
 /** Resolves once the code is loaded and the first login has worked or failed. Broken code throws, with its line. */
 export async function startTestMinion(options: TestMinionOptions): Promise<TestMinion> {
+  const slip = Object.keys(options).find((key) => !OPTIONS.includes(key));
+  if (slip !== undefined) throw new CommandError(`there is no option '${slip}'.${didYouMean(slip, OPTIONS)}`);
   const { id = "test", grains = {} } = options;
   const fileRoot = resolve(options.fileRoot);
   if (!(await stat(fileRoot).catch(() => undefined))?.isDirectory())

@@ -1,6 +1,8 @@
 // How the master and the proxy live: in the foreground, until a signal, whatever a module throws.
+import { Console } from "node:console";
 import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
+import { Writable } from "node:stream";
 import { Option } from "commander";
 import type { Command } from "commander";
 import type { CommonConfig } from "../config/common.ts";
@@ -29,6 +31,7 @@ export interface DaemonFlags extends CommonFlags {
 }
 
 const STOP_SECONDS = 20;
+const blame = logger(() => scopeIfAny()?.runtime.id);
 
 export function withDaemonFlags(program: Command): Command {
   return program
@@ -47,6 +50,7 @@ export function startLogging(config: CommonConfig, flags: DaemonFlags): void {
   setLogFormat(flags.logFormat ?? config.log_format);
   const file = flags.logFile ?? config.log_file;
   if (file) logAlsoTo(file);
+  logTheConsole();
   for (const warning of config.warnings) log.warning(warning);
   for (const folder of closeOpenFolders(config.root_dir))
     log.warning(`${folder} was open to other users, and is now closed to them.`);
@@ -54,7 +58,6 @@ export function startLogging(config: CommonConfig, flags: DaemonFlags): void {
 
 /** A stray error in one module's timer or promise is that minion's, and must not end its neighbours' sessions. */
 export function surviveStrayErrors(): void {
-  const blame = logger(() => scopeIfAny()?.runtime.id);
   process.on("uncaughtException", (error) => {
     blame.error(`An error was thrown outside any job: ${traceOf(error)}`);
     failOwnerOf("a timer or callback threw", error);
@@ -93,6 +96,20 @@ export async function serve(
   await service.stop();
   // Users' modules may have left timers behind.
   process.exit(0);
+}
+
+/** What users' modules print is masked, and has its minion's id, like any other line. */
+function logTheConsole(): void {
+  const into = (write: (message: string) => void): Writable =>
+    new Writable({
+      decodeStrings: false,
+      write: (text: string, _, done) => (write(text.replace(/\n$/, "")), done()),
+    });
+  globalThis.console = new Console({
+    stdout: into(blame.info),
+    stderr: into(blame.warning),
+    ignoreErrors: false,
+  });
 }
 
 function logAlsoTo(file: string): void {

@@ -80,7 +80,11 @@ export class JobReport {
         id,
         `Not attempted, because ${reason}.`,
       ]);
-      const all = [...this.held, ...untouched].sort(([a], [b]) => (a < b ? -1 : 1));
+      const inFlight = [...this.running].map((id): [string, Value] => [
+        id,
+        "In flight, with the outcome unknown.",
+      ]);
+      const all = [...this.held, ...inFlight, ...untouched].sort(([a], [b]) => (a < b ? -1 : 1));
       this.printer.show(mapping(all), this.outputter, failures.size > 0, failures);
     }
     if (this.flags.summary) this.printer.say(this.summary().join("\n"));

@@ -8,7 +8,7 @@ import type { Scalar, Value } from "./value.ts";
 export type Standing = "open" | "near" | "secret" | "vault";
 
 const SECRET =
-  /(?:passw(?:or)?d|passphrase|secret|(?:^|_)(?:pass|pwd?|token|psk|key_string)|(?:^|_)(?:snmp|ro|rw)_community|community_string|(?:^|_)(?:api|auth|authentication|priv|private|shared|preshared|secret|md5|tacacs|radius)_?key)(?:_hash|_?\d+)?$/;
+  /(?:passw(?:or)?d|passphrase|secret|^enable|(?:^|_)(?:pass|pwd?|token|psk|key_string)|(?:^|_)(?:snmp|ro|rw)_community|community_string|(?:^|_)(?:api|auth|authentication|priv|private|shared|preshared|secret|md5|tacacs|radius)_?key)(?:_hash|_?\d+)?$/;
 const VAULT = /(?:^|_)(?:passwords|secrets|tokens)$/;
 const NEAR = /snmp|tacacs|radius/;
 const SECRET_IF_NEAR = /^(?:key|community|communities)$/;
@@ -35,8 +35,9 @@ export function holdsSecrets(standing: Standing): boolean {
   return standing === "secret" || standing === "vault";
 }
 
-/** `pass: 12` is a count far more often than a password. */
+/** `pass: 12` is a count, and `enable: "yes"` a switch, far more often than a password. */
 export function canBeSecret(key: Scalar, value: Value): value is string | number | bigint {
+  if (key === "enable" && String(value).length < 6) return false;
   if (typeof value === "string") return value !== "";
   return (typeof value === "number" || typeof value === "bigint") && key !== "pass";
 }

@@ -7,6 +7,7 @@ import { messageOf } from "../data/errors.ts";
 import type { Mapping } from "../data/value.ts";
 import type { Handler, Peer } from "../rpc/peer.ts";
 import { peerOnSocket } from "../rpc/socket.ts";
+import { relayLine } from "../support/log.ts";
 import { after } from "../support/time.ts";
 import { PIPE_FD } from "./protocol.ts";
 
@@ -149,7 +150,7 @@ export class Child {
 
   private passOn(line: string): void {
     if (this.stuck) this.stuck.file ??= USERS_FRAME.exec(line)?.[1];
-    process.stderr.write(`${line}\n`);
+    relayLine(line);
   }
 
   private describeEnd(code: number | null, signal: string | null): string {

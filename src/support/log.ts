@@ -60,6 +60,12 @@ export function logger(subject: () => string | undefined = () => undefined): Log
 
 export const log: Logger = logger();
 
+/** A line of a child's stderr: its log, or what Node itself printed, which a reader of JSON could not parse. */
+export function relayLine(line: string): void {
+  if (format === "json" && !line.startsWith('{"time":')) log.error(line);
+  else process.stderr.write(`${line}\n`);
+}
+
 /** A device's text can neither drive the terminal nor pass for a log line of its own. */
 function printable(text: string): string {
   return text.replaceAll("\r\n", "\n").replace(UNPRINTABLE, "?").replaceAll("\n", "\n    ");

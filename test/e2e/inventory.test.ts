@@ -197,6 +197,7 @@ describe("inventories and the master's own code", () => {
       /last good .*cmdb.js, line 2: nope is not defined/,
     );
     assert.equal(await site.call("a", "pillar.get", "asset"), "x-a-lon-v2");
+    assert.match((await site.runner("pillar.check", "a")).return.errors.a, /cmdb.js, line 2/);
     site.write({ "salt/_pillar/cmdb.js": CMDB });
   });
 

@@ -99,6 +99,16 @@ describe("a rollout", () => {
     assert.deepEqual([code, started()], [130, ["r1", "r2"]]);
   });
 
+  it("keeps a device in flight in the document after a second Ctrl-C", async () => {
+    const run = site.spawn("brine", ["r*", "work.change", "-b", "1", "--static", "--out=json", "hold=r1"]);
+    await traced("+r1");
+    run.child.kill("SIGINT");
+    await run.logged(/Stopping/);
+    assert.match(JSON.parse((await run.stop("SIGINT")).stdout).r1, /outcome unknown/);
+    release();
+    await traced("-r1");
+  });
+
   it("refuses a flag that would have no effect, and guesses at a mistyped name", async () => {
     const [idle, flag, fun, runner] = await Promise.all([
       change("--failhard"),

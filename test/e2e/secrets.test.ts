@@ -20,6 +20,7 @@ const ACME = `
   }
   export function chatter() {
     log.debug(JSON.stringify(__pillar__));
+    console.log("printed", __pillar__.note);
     log.error("r1 said\\r2031-01-01T00:00:00.000Z [INFO] forged\\n2031 forged\\u2028\\x1b[2J\\x9b");
     throw new Error("no luck with " + __pillar__.note);
   }
@@ -120,6 +121,12 @@ describe("secrets", function () {
       assert.equal(await site.call("r1", "pillar.get", "note"), NOTE);
     });
 
+    it("get a warning from pillar.check when quotes make text of them", async () => {
+      pillar("other: ['!file note']");
+      const { warnings } = (await site.runner("pillar.check", "r1")).return;
+      assert.match(warnings.join(), /other:0 is text and no reference/);
+    });
+
     it("cannot be written by a minion's grains", async () => {
       pillar("site: {{ grains.site }}");
       const { return: error, retcode } = await site.runner(
@@ -194,6 +201,7 @@ describe("secrets", function () {
         assert.doesNotMatch(JSON.stringify(error), PLANTED);
         assert.match(JSON.stringify(error), /\*\*\*/);
       }
+      await site.proxies.r1.logged(/\[INFO\] r1: printed \*{8}/);
       pillar();
     });
 

@@ -29,7 +29,7 @@ export function rolloutSite(files = {}) {
       "pillar/host.sls": `proxy: {proxytype: deltaproxy, ids: [${IDS}]}`,
       "pillar/device.sls": `
         proxy: {proxytype: dummy}
-        pair: {{ {'r1': 'a', 'r2': 'a', 'r3': 'b', 'r4': 'b'}.get(grains.id, 'c') }}
+        pair: {{ {'r1': 'a', 'r2': 'A', 'r3': 'b', 'r4': 'x, b'}.get(grains.id, 'c') }}
         {% if grains.id != 'r4' %}rack: 7{% endif %}
       `,
       "pillar/master.sls": "spines: r1,r2",

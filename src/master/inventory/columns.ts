@@ -20,7 +20,7 @@ const USUAL: Record<string, string[]> = {
   platform: ["driver", "platform", "os", "device_type"],
   username: ["username", "user"],
   passwd: ["passwd", "password"],
-  secret: ["secret", "enable_password"],
+  secret: ["secret", "enable_password", "enable_secret"],
 };
 
 export const SECRET_ROLES = ["passwd", "secret"];
@@ -65,6 +65,14 @@ export class Columns {
     return this.chosen.id === undefined
       ? `one of ${USUAL.id?.join(", ")}; or name yours with 'columns: {id: ...}'`
       : `'${String(this.chosen.id)}', as 'columns' says`;
+  }
+
+  /** The columns to read again with, if `id` only numbers the rows and another column names them. */
+  betterFor(rows: readonly Row[]): Columns | undefined {
+    const isNumbered = rows.every(({ id, fields }) => /^\d+$/.test(id) && String(fields.id) === id);
+    if (this.chosen.id !== undefined || !isNumbered) return undefined;
+    const name = this.roles(Object.keys(rows[0]?.fields ?? {}).filter((each) => each !== "id")).get("id");
+    return name === undefined ? undefined : new Columns({ ...this.chosen, id: name });
   }
 
   /** The column that has each role, among these. */

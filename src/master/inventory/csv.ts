@@ -93,10 +93,10 @@ function findHeader(
       .filter(isHeader)
       .map((line) => ({ ...line, separator })),
   );
-  // A title can be the one word 'Device'.
-  const [best] = found.sort(
-    (a, b) => Number(size(b) > 1) - Number(size(a) > 1) || a.line - b.line || size(b) - size(a),
-  );
+  // A title can be the one word 'Device', or that and a date.
+  const rank = (line: Line): number =>
+    Number(size(line) > 1) + Number(columns.roles(line.cells.map(fieldName)).size > 1);
+  const [best] = found.sort((a, b) => rank(b) - rank(a) || a.line - b.line || size(b) - size(a));
   if (best) return best;
   throw new SourceError(
     `none of the first ${HEADER_WITHIN_ROWS} rows is a header with a column for the minion id: ${columns.idAdvice}`,

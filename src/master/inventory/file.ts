@@ -72,7 +72,9 @@ export class FileReader implements Reader {
   parse({ text: [text = ""] = [] }: Raw): Promise<Reading> {
     const { file } = this.settings;
     const read = /\.(ya?ml|sls|json)$/i.test(file) ? yamlRows : csvRows;
-    const rows = text.trim() === "" ? undefined : read(text, file, this.columns);
+    let rows = text.trim() === "" ? undefined : read(text, file, this.columns);
+    const better = this.columns.betterFor(rows ?? []);
+    if (better) rows = read(text, file, better);
     const encrypted = text.split("\n").findIndex((line) => line.includes(BEGIN));
     if (encrypted >= 0)
       throw new SourceError(
@@ -82,6 +84,7 @@ export class FileReader implements Reader {
       );
     this.checkColumns(rows ?? []);
     const devices = new Map<string, Device>();
+    const seen = new Map<string, Row>();
     for (const row of rows ?? []) {
       const fault = (reason: string): SourceError => new SourceError(reason, file, row.line());
       if (row.id === "") throw fault("this row has no id");
@@ -90,12 +93,13 @@ export class FileReader implements Reader {
       } catch (error) {
         throw fault(messageOf(error));
       }
-      if (devices.has(row.id)) {
-        const first = rows?.find(({ id }) => id === row.id)?.line();
+      if (seen.has(row.id.toLowerCase())) {
+        const first = seen.get(row.id.toLowerCase())?.line();
         throw fault(`'${row.id}' is listed already${first ? `, on line ${first}` : ""}; remove one of them`);
       }
       if (!isMapping(row.fields.proxy ?? {}))
         throw fault("'proxy' must be a mapping of proxy settings; give any other field another name");
+      seen.set(row.id.toLowerCase(), row);
       devices.set(row.id, this.device(row));
     }
     return Promise.resolve({ devices, notes: [], blank: !rows, unterminated: !text.endsWith("\n") });
@@ -127,10 +131,15 @@ export class FileReader implements Reader {
     }
     if (isMapping(given.proxy)) proxy = merge(proxy, given.proxy);
     // Login secrets stand once, where whoever reads pillar expects them.
-    const moved = proxy_return ? ["proxy", ...SECRET_ROLES.map((role) => roles.get(role))] : [];
+    const moved = ["id", ...(proxy_return ? ["proxy", ...SECRET_ROLES.map((role) => roles.get(role))] : [])];
     const fields = mapping([["id", id], ...entries(given).filter(([name]) => !moved.includes(String(name)))]);
     const hasProxy = proxy_return && Object.keys(proxy).length > 0;
-    return { id, fields, pillar: freeze({ inventory: fields, ...(hasProxy && { proxy }) }) };
+    const device = { id, fields, pillar: freeze({ inventory: fields, ...(hasProxy && { proxy }) }) };
+    const isHeading =
+      ["host", "platform", "proxytype"].some((role) => roles.has(role)) &&
+      Object.values(given).filter((value) => value !== null && value !== id).length === 0 &&
+      Object.keys(given).length > 1;
+    return isHeading ? { ...device, unmanaged: "its row has only a name, as a heading has" } : device;
   }
 }
 

@@ -3,6 +3,7 @@ import { CommandError } from "../../data/errors.ts";
 import { lookup } from "../../data/lookup.ts";
 import { str } from "../../data/repr.ts";
 import { isMapping } from "../../data/value.ts";
+import type { Value } from "../../data/value.ts";
 import type { Master } from "../master.ts";
 
 /** Each device's values of the key. Two devices that share one are partners. */
@@ -19,7 +20,7 @@ export function groupsOf({ minions }: Master, ids: string[], key: string, delimi
       throw new CommandError(
         `Nothing was run: '${key}' is a mapping on ${id}. Spread by one of its keys, as in '${key}:name'.`,
       );
-    groups.set(id, [...new Set(values.filter((value) => value !== null && value !== "").map(str))]);
+    groups.set(id, [...new Set(values.flatMap(namesIn))]);
   }
   const lacking = ids.filter((id) => groups.get(id)?.length === 0);
   if (lacking.length === 0) return groups;
@@ -29,6 +30,12 @@ export function groupsOf({ minions }: Master, ids: string[], key: string, delimi
       : `Nothing was run: these devices have no grain or pillar key '${key}', so their partners are unknown: ${lacking.join(", ")}. ` +
           "Give each a value (its own id, if it has no partner) and refresh its pillar, or leave it out of the target.",
   );
+}
+
+/** Read loosely, as a spreadsheet's cell is typed: to take strangers for partners costs only time. */
+function namesIn(value: Value): string[] {
+  const names = value === null ? [] : str(value).toLowerCase().split(/[,;]/);
+  return names.map((name) => name.trim()).filter(Boolean);
 }
 
 /** Moves each device that is not up ahead of its partners: the healthy half must not change while it is the only one. */

@@ -1,4 +1,4 @@
-import { ArgumentError } from "../../data/errors.ts";
+import { ArgumentError, CommandError } from "../../data/errors.ts";
 import { didYouMean } from "../../data/suggest.ts";
 import { mapping } from "../../data/value.ts";
 import { fn } from "../../loader/signature.ts";
@@ -43,8 +43,9 @@ export const manage: Runner = (run) => {
           );
         const rows = await describeDevices(master, target, timeout ?? usualTimeout);
         const kept = rows.filter(([, row]) => state?.includes(String(row.state)) ?? true);
+        if (rows.length === 0 && target.tgt !== "*") throw new CommandError("no minions matched the target");
         if (kept.length === 0)
-          run.notice = rows.length === 0 ? "No minions matched the target." : "No device is in such a state.";
+          run.notice = rows.length === 0 ? "No key has been accepted yet." : "No device is in such a state.";
         return mapping(kept);
       },
     ),

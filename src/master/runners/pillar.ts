@@ -7,6 +7,7 @@ import { fn } from "../../loader/signature.ts";
 import type { NearNumber } from "../../render/pipeline.ts";
 import { TARGET_TYPES } from "../../target/index.ts";
 import type { PillarRequest } from "../pillar/compile.ts";
+import { unrevealed } from "../secrets/unrevealed.ts";
 import { pillarDiff } from "./pillar-diff.ts";
 import type { Runner } from "./runner.ts";
 
@@ -17,7 +18,7 @@ export const pillar: Runner = (run) => {
   const compile = (id: string, request: Partial<PillarRequest>, grains: Mapping = {}): Promise<Mapping> => {
     const facts = master.minions.factsOf(id);
     return master.pillars.compile({
-      onStale: request.onWarning ?? ((sentence) => (run.notice = sentence)),
+      onStale: (sentence) => (run.notice = sentence),
       ...request,
       id,
       grains: merge(facts?.grains ?? {}, grains),
@@ -59,11 +60,15 @@ export const pillar: Runner = (run) => {
           if (!existsSync(folder)) warnings.add(`${folder} is in pillar_roots, and does not exist`);
         for (const id of ids) {
           try {
+            const stale: string[] = [];
             const pillar = await compile(id, {
               pillarenv,
+              onStale: (sentence) => void stale.push(sentence),
               onNearNumber,
               onWarning: (text) => warnings.add(text),
             });
+            if (stale.length > 0) throw new CommandError(stale.join("\n"));
+            for (const warning of unrevealed(pillar)) warnings.add(warning);
             const problem = await master.pillars.proxyProblem(
               id,
               master.minions.candidate(id).grains,

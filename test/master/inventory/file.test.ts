@@ -45,6 +45,7 @@ describe("an inventory file", () => {
     "with every cell quoted and padded": CSV.replace(/[^,\n]+/g, ' "$&" '),
     "with zeros guarded by a formula": CSV.replace("0042", '="0042"').replace("17.10", '"=""17.10"""'),
     "over a row of totals": `${CSV}Total,,,,49,\n`,
+    "under a title that begins like a header": `Device,Inventory 2026,,\n${CSV}`,
     "with its header repeated": CSV.replace("r2", `${CSV.split("\n")[0]}\nr2`),
   };
   for (const [how, content] of Object.entries(saved))
@@ -66,6 +67,20 @@ describe("an inventory file", () => {
     });
   });
 
+  it("takes a name before a row number, and manages no heading", async () => {
+    const { devices } = await reading("ID,Name,Host\n1,r1,a\n2,r2,b\n");
+    assert.deepEqual(
+      [...devices.values()].map(({ fields }) => fields.id),
+      ["r1", "r2"],
+    );
+    assert.deepEqual(Object.keys(await pillars("ID,Host\n7,a\n")), ["7"]);
+    const sections = (await reading("Name,Host\nSpares,\nr1,a\n")).devices;
+    assert.deepEqual(
+      [...sections.values()].map(({ unmanaged }) => Boolean(unmanaged)),
+      [true, false],
+    );
+  });
+
   it("takes the columns and platforms that the settings name", async () => {
     const { a } = await pillars("Box,Addr,OS,User\na,127.0.0.1/8,Cisco IOS,Ann\n", {
       columns: { id: "box", host: "ADDR", username: null },
@@ -79,6 +94,7 @@ describe("an inventory file", () => {
   const refused = [
     ["name,a\nr1,1\n\nr1,2\n", /line 4: 'r1' is listed already, on line 2/],
     ['title\nname,a\nr1,"x\ny"\nr2\n', /line 5: this row has 1 cell\(s\), and the header 2/],
+    ["name,a\nr1,1\nR1,2\n", /line 3: 'R1' is listed already, on line 2/],
     ["name,a\nr1,1,2\n", /line 2: this row has 3 cell/],
     ["name,,a\nr1,1,2\n", /line 2: .* column with no header/],
     [
