@@ -105,7 +105,9 @@ export class Fleet {
   /** Milliseconds for the whole of `brine 'r*' WORDS...`, whose output must match `each` once for every device. */
   async command(words, each) {
     let outcome;
-    const taken = await milliseconds(async () => (outcome = await this.site.brine("r*", ...words)));
+    const taken = await milliseconds(
+      async () => (outcome = await this.site.brine("-t", "120", "r*", ...words)),
+    );
     assert.equal(outcome.code, 0, outcome.stderr + outcome.stdout.slice(-500));
     assert.equal(outcome.stdout.match(each)?.length, this.ids.length);
     return taken;
