@@ -1,0 +1,110 @@
+import type { ClusterConfig } from "../../config/cluster.ts";
+import { CommandError, messageOf } from "../../data/errors.ts";
+import { newJid } from "../../support/jid.ts";
+import { log } from "../../support/log.ts";
+import type { Bus } from "../bus.ts";
+import type { PeerAnswer, Peers } from "../peers.ts";
+import { Nats } from "../store/nats/connection.ts";
+import { NatsStore } from "../store/nats/store.ts";
+import type { Table } from "../store/store.ts";
+import { natsBus } from "./bus.ts";
+import { ALL, Channel } from "./channel.ts";
+import { Courier } from "./courier.ts";
+import { Directory } from "./directory.ts";
+import { Health } from "./health.ts";
+
+const SWEEP_SECONDS = 300;
+
+/** A master's part in a cluster. Every decision that masters must agree on is a write to JetStream. */
+export class Cluster implements Peers {
+  readonly isCluster = true;
+  /** A proxy takes 10 s to give up a silent master, and 5 s to try an unsent return again. */
+  readonly moveSeconds = 20;
+  readonly bus: Bus;
+  readonly directory: Directory;
+  readonly courier: Courier;
+  /** Every master that has ever joined, by name, with the token of its last run. */
+  readonly roster: Table<{ token: string }>;
+  private readonly channel: Channel;
+  private readonly health: Health;
+  private readonly timers: NodeJS.Timeout[];
+
+  private constructor(
+    readonly nats: Nats,
+    readonly store: NatsStore,
+  ) {
+    this.channel = new Channel(nats);
+    this.bus = natsBus(this.channel);
+    this.directory = new Directory(this.channel, nats.config.name);
+    this.courier = new Courier(this.channel, this.directory);
+    this.health = new Health(nats, () => store.probe());
+    this.roster = store.table("members");
+    const sweep = (): void =>
+      void store.sweep().catch((error: unknown) => log.warning(`The store could not be tidied: ${messageOf(error)}`));
+    this.timers = [
+      setInterval(() => {
+        this.health.beat();
+        if (!nats.outage) this.directory.beat();
+      }, 1000),
+      setInterval(sweep, SWEEP_SECONDS * 1000 * (1 + Math.random() / 5)),
+    ];
+  }
+
+  static async join(config: ClusterConfig): Promise<Cluster> {
+    const nats = await Nats.connect(config);
+    const cluster = new Cluster(nats, await NatsStore.open(nats));
+    try {
+      const [{ token }, others] = [cluster.channel, new Set<string>()];
+      for await (const [, member] of cluster.roster.scan()) others.add(member.token);
+      await Promise.all([cluster.roster.put(config.name, { token }), cluster.directory.meet([...others])]);
+      return cluster;
+    } catch (error) {
+      await cluster.close();
+      throw error;
+    }
+  }
+
+  get cutOff(): string | undefined {
+    return this.nats.cutOff;
+  }
+
+  onCutOff(listener: (reason: string) => void): void {
+    this.health.listeners.push(listener);
+  }
+
+  async ready(): Promise<void> {
+    if (this.cutOff) throw new CommandError(this.cutOff);
+    await this.store.sync();
+  }
+
+  /** Two masters can make one job id in the same millisecond, and only the store would tell. */
+  questionId(): string {
+    return `${newJid()}_${this.channel.token}`;
+  }
+
+  tell(topic: string, body: unknown, jid?: string): void {
+    const sender = jid && (/^\d+_([\da-f]{16})$/.exec(jid)?.[1] ?? this.courier.senders.get(jid));
+    this.channel.tell(sender || ALL, topic, body);
+  }
+
+  ask<T>(topic: string, body: unknown, seconds: number): Promise<PeerAnswer<T>[]> {
+    return Promise.all(
+      [...this.directory.members.values()].map(({ token, name }) =>
+        this.channel.call<T>(token, topic, body, seconds).then(
+          (answer) => ({ name, answer }),
+          (error: unknown) => ({ name, failure: messageOf(error) }),
+        ),
+      ),
+    );
+  }
+
+  serve<T>(topic: string, handler: (body: T) => unknown): void {
+    this.channel.serve(topic, handler);
+  }
+
+  async close(): Promise<void> {
+    this.timers.forEach(clearInterval);
+    this.directory.leave();
+    await this.store.close();
+  }
+}

@@ -1,0 +1,93 @@
+import { randomBytes } from "node:crypto";
+import { AckPolicy, DeliverPolicy } from "@nats-io/jetstream";
+import type { Msg, Subscription } from "@nats-io/transport-node";
+import { log } from "../../../support/log.ts";
+import { why } from "./connection.ts";
+import { entryOf } from "./stream.ts";
+import type { Entry, Stream } from "./stream.ts";
+
+const HEARTBEAT_SECONDS = 1;
+const MISSED_BEATS = 3;
+const ABANDONED_SECONDS = 10;
+
+/**
+ * A stream's messages in order, from a consumer of this master's own. One dies with its server and says nothing, so
+ * it is replaced when it falls silent or skips a message.
+ */
+export class Feed {
+  private subscription?: Subscription;
+  private delivered = 0;
+  private silence = 0;
+  private isStarting = false;
+  private readonly timer = setInterval(() => this.check(), HEARTBEAT_SECONDS * 1000).unref();
+
+  constructor(
+    private readonly stream: Stream,
+    private readonly position: () => number,
+    private readonly take: (entry: Entry) => void,
+  ) {
+    void this.start();
+  }
+
+  /** For one that beats, yet has left out what the leader has. */
+  distrust(): void {
+    this.subscription?.unsubscribe();
+    this.subscription = undefined;
+  }
+
+  stop(): void {
+    clearInterval(this.timer);
+    this.distrust();
+  }
+
+  private check(): void {
+    if (!this.subscription || ++this.silence > MISSED_BEATS) void this.start();
+  }
+
+  private async start(): Promise<void> {
+    const { nats, name } = this.stream;
+    if (this.isStarting || nats.outage) return;
+    this.isStarting = true;
+    this.distrust();
+    [this.delivered, this.silence] = [0, 0];
+    try {
+      const inbox = `${nats.config.namespace}.feed.${randomBytes(8).toString("hex")}`;
+      this.subscription = nats.core.subscribe(inbox, { callback: (error, message) => error ?? this.hear(message) });
+      await nats.manager.consumers.add(name, {
+        deliver_subject: inbox,
+        deliver_policy: DeliverPolicy.StartSequence,
+        opt_start_seq: this.position() + 1,
+        ack_policy: AckPolicy.None,
+        max_deliver: 1,
+        flow_control: true,
+        idle_heartbeat: HEARTBEAT_SECONDS * 1e9,
+        inactive_threshold: ABANDONED_SECONDS * 1e9,
+        num_replicas: 1,
+        mem_storage: true,
+      });
+    } catch (error) {
+      log.debug(`${name} cannot be followed yet: ${why(error)}`);
+      if (this.delivered === 0) this.distrust();
+    } finally {
+      this.isStarting = false;
+    }
+  }
+
+  private hear(message: Msg): void {
+    this.silence = 0;
+    const { headers, reply = "" } = message;
+    if (headers?.code) {
+      // Flow control: the server sends no more until it is answered.
+      const question = reply || headers.get("Nats-Consumer-Stalled");
+      if (question) this.stream.nats.core.publish(question);
+      if (Number(headers.get("Nats-Last-Consumer")) > this.delivered) this.distrust();
+      return;
+    }
+    // $JS.ACK.STREAM.CONSUMER.tries.seq.count..., with two more words before STREAM from some servers.
+    const words = reply.split(".");
+    const [seq = 0, count] = words.slice(words.length > 9 ? 7 : 5).map(Number);
+    if (count !== ++this.delivered) return this.distrust();
+    // A copy, or each small value would keep a whole read from the socket alive.
+    this.take(entryOf(message.subject, seq, new Uint8Array(message.data), headers));
+  }
+}

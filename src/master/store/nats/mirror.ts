@@ -1,0 +1,194 @@
+import { Queue } from "../../../support/queue.ts";
+import { Feed } from "./feed.ts";
+import { ageOf } from "./parts.ts";
+import type { Parts } from "./parts.ts";
+import { isRemoval } from "./stream.ts";
+import type { Entry, Stream } from "./stream.ts";
+
+/** How long the message that says "removed" is kept for masters that have yet to hear of it. */
+const REMOVAL_SECONDS = 1800;
+/** After this long with no news from the feed, the leader is asked message by message. */
+const STALL_MS = 250;
+
+export type Listener = (key: string, bytes: Uint8Array | undefined, write: string) => void;
+
+/** A table's entries, by the part of their keys up to the first slash and then by key. */
+type Groups = Map<string, Map<string, Entry>>;
+
+const groupOf = (key: string): string => key.slice(0, key.indexOf("/") + 1);
+
+/** A copy in memory of the stream that all masters follow. After `sync` it has every write that was made before. */
+export class Mirror {
+  private readonly tables = new Map<string, Groups>();
+  private readonly listeners = new Map<string, Listener[]>();
+  /** By subject. */
+  private readonly removals = new Map<string, Entry>();
+  private readonly changes = new Queue();
+  private readonly feed: Feed;
+  /** The last message that has come, and the last that has taken effect. */
+  private received = 0;
+  private applied = 0;
+  private waiting: { seq: number; resolve(): void }[] = [];
+  private lastSynced = Date.now();
+  private syncing: Promise<unknown> = Promise.resolve();
+  private nextSync?: Promise<void>;
+  private fetching?: Promise<void>;
+
+  constructor(
+    private readonly stream: Stream,
+    private readonly parts: Parts,
+  ) {
+    this.feed = new Feed(
+      stream,
+      () => this.received,
+      (entry) => this.take(entry),
+    );
+  }
+
+  /** All who ask while one question is on its way to the leader share the next. */
+  sync(): Promise<void> {
+    if (this.nextSync) return this.nextSync;
+    this.nextSync = this.syncing.then(() => {
+      this.nextSync = undefined;
+      return this.stream.nats.persist(() => this.catchUp());
+    });
+    this.syncing = this.nextSync.catch(() => {});
+    return this.nextSync;
+  }
+
+  /** One try at `sync`. */
+  async catchUp(): Promise<void> {
+    const known = this.received;
+    const { last_seq } = (await this.stream.info()).state;
+    if (last_seq < known) throw new Error(`${this.stream.name} has lost writes; if that lasts, restart this master`);
+    await this.reach(last_seq);
+    if (Date.now() - this.lastSynced > (REMOVAL_SECONDS / 2) * 1000) await this.dropSwept();
+    this.lastSynced = Date.now();
+  }
+
+  /** One try at waiting for a message that is known to be stored. */
+  async reach(seq: number): Promise<void> {
+    if (this.applied >= seq) return;
+    const reached = new Promise<void>((resolve) => this.waiting.push({ seq, resolve }));
+    while (this.applied < seq) {
+      const before = this.received;
+      let timer: NodeJS.Timeout | undefined;
+      // By way of setImmediate, so that what came while this process was busy is read first.
+      const stalled = new Promise((resolve) => (timer = setTimeout(() => setImmediate(resolve), STALL_MS)));
+      await Promise.race([reached, stalled]).finally(() => clearTimeout(timer));
+      if (this.stream.nats.outage) throw new Error(this.stream.nats.outage);
+      if (this.received !== before || this.received >= seq) continue;
+      await (this.fetching ??= this.fetchUpTo(seq).finally(() => (this.fetching = undefined)));
+    }
+  }
+
+  entry(table: string, key: string): Entry | undefined {
+    return this.tables.get(table)?.get(groupOf(key))?.get(key);
+  }
+
+  keys(table: string, prefix: string): string[] {
+    const [groups, group] = [this.tables.get(table), groupOf(prefix)];
+    const searched = group ? [groups?.get(group)] : [...(groups?.values() ?? [])];
+    return searched.flatMap((entries) => [...(entries?.keys() ?? [])]);
+  }
+
+  tableNames(): string[] {
+    return [...this.tables.keys()];
+  }
+
+  follow(table: string, listener: Listener): Promise<void> {
+    return this.changes.run(async () => {
+      for (const key of this.keys(table, "")) {
+        const entry = this.entry(table, key) as Entry;
+        listener(key, await this.parts.bytesOf(entry), entry.write);
+      }
+      this.listeners.set(table, [...(this.listeners.get(table) ?? []), listener]);
+    });
+  }
+
+  async sweep(seconds = REMOVAL_SECONDS): Promise<void> {
+    for (const [subject, entry] of this.removals) {
+      if (ageOf(entry.write) < seconds) continue;
+      await this.stream.erase(entry.seq);
+      if (this.removals.get(subject) === entry) this.removals.delete(subject);
+    }
+  }
+
+  stop(): void {
+    this.feed.stop();
+  }
+
+  private async fetchUpTo(seq: number): Promise<void> {
+    for (let fetched = 0; this.received < seq; fetched++) {
+      const entry = await this.stream.next(this.received + 1);
+      if (entry) this.take(entry);
+      // The last messages were swept, unless a new leader has yet to store them.
+      else if ((await this.stream.info()).state.last_seq < seq) throw new Error("the new leader is behind");
+      else if (!(await this.stream.next(this.received + 1))) this.advance(seq, () => {});
+      if (fetched === 100) this.feed.distrust();
+    }
+  }
+
+  private take(entry: Entry): void {
+    this.advance(entry.seq, () => this.apply(entry));
+  }
+
+  private advance(seq: number, change: () => unknown): void {
+    if (seq <= this.received) return;
+    this.received = seq;
+    void this.changes.run(async () => {
+      await change();
+      this.applied = seq;
+      // Waking the waiters once for a burst keeps the cost linear.
+      if (this.changes.length > 1 && seq % 256 !== 0) return;
+      for (const waiter of this.waiting) if (waiter.seq <= seq) waiter.resolve();
+      this.waiting = this.waiting.filter((waiter) => waiter.seq > seq);
+    });
+  }
+
+  private async apply(entry: Entry): Promise<void> {
+    const { table, key } = this.stream.placeOf(entry.subject);
+    const groups: Groups = this.tables.get(table) ?? new Map<string, Map<string, Entry>>();
+    const group = groups.get(groupOf(key)) ?? new Map<string, Entry>();
+    this.tables.set(table, groups.set(groupOf(key), group));
+    if (isRemoval(entry)) {
+      this.removals.set(entry.subject, entry);
+      if (group.delete(key) && group.size === 0) groups.delete(groupOf(key));
+    } else {
+      this.removals.delete(entry.subject);
+      group.set(key, entry);
+    }
+    const listeners = this.listeners.get(table);
+    if (!listeners) return;
+    const bytes = await this.bytesAtLast(entry);
+    // Parts that are gone were replaced, by a message that is still to come.
+    if (bytes || isRemoval(entry)) for (const listener of listeners) listener(key, bytes, entry.write);
+  }
+
+  /** No change may be skipped, so this waits out any outage. */
+  private async bytesAtLast(entry: Entry): Promise<Uint8Array | undefined> {
+    while (!this.stream.nats.core.isClosed()) {
+      try {
+        return await this.parts.bytesOf(entry, { evenIfCutOff: true });
+      } catch {
+        await new Promise((resolve) => setTimeout(resolve, STALL_MS));
+      }
+    }
+    return undefined;
+  }
+
+  /** After a long absence: what was removed meanwhile may have left no message to say so. */
+  private async dropSwept(): Promise<void> {
+    const known = this.applied;
+    const present = (await this.stream.info(`${this.stream.root}.>`)).state.subjects ?? {};
+    await this.changes.run(async () => {
+      for (const table of this.tableNames()) {
+        for (const key of this.keys(table, "")) {
+          const entry = this.entry(table, key) as Entry;
+          if (entry.seq <= known && !(entry.subject in present))
+            await this.apply({ ...entry, data: new Uint8Array(), parts: 0, write: "0" });
+        }
+      }
+    });
+  }
+}

@@ -1,0 +1,98 @@
+import type { StreamInfo } from "@nats-io/jetstream";
+import { CommandError } from "../../../data/errors.ts";
+import { checkFormat } from "../store.ts";
+import type { Store, Table } from "../store.ts";
+import type { Nats } from "./connection.ts";
+import { Mirror } from "./mirror.ts";
+import { Parts } from "./parts.ts";
+import { DUPLICATE_WINDOW_NANOS, Stream } from "./stream.ts";
+import { NatsTable } from "./table.ts";
+import type { Shelf } from "./table.ts";
+
+/** Longer than any write takes between its first part and the message that names them. */
+const LOOSE_PARTS_SECONDS = 600;
+
+/**
+ * The store in three streams. Every master keeps a copy of `state`. `jobs` expires by age, and `bulk` has what is too
+ * large to keep in memory: the texts of backups, and the parts of large values of `state`.
+ */
+export class NatsStore implements Store {
+  private readonly state: Shelf & { mirror: Mirror };
+  private readonly shelves: Map<string, Shelf>;
+
+  private constructor(
+    state: Stream,
+    private readonly jobs: Stream,
+    private readonly bulk: Stream,
+  ) {
+    const [parts, ofJobs] = [new Parts(bulk), { stream: jobs, parts: new Parts(jobs) }];
+    this.state = { stream: state, parts, mirror: new Mirror(state, parts) };
+    this.shelves = new Map([
+      ["jobs", ofJobs],
+      ["returns", ofJobs],
+      ["backup-texts", { stream: bulk, parts }],
+    ]);
+  }
+
+  /** The store takes the connection over, and closes it. */
+  static async open(nats: Nats): Promise<NatsStore> {
+    let store: NatsStore | undefined;
+    try {
+      const open = (kind: string): Promise<Stream> => new Stream(nats, kind).open();
+      store = new NatsStore(...(await Promise.all([open("state"), open("jobs"), open("bulk")])));
+      await checkFormat(store, `The store in NATS (${store.state.stream.name})`);
+      return store;
+    } catch (error) {
+      await (store ?? nats).close();
+      throw error;
+    }
+  }
+
+  table<T>(name: string): Table<T> {
+    if (!/^[a-z][\w-]*$/i.test(name)) throw new CommandError(`'${name}' cannot be the name of a table`);
+    return new NatsTable<T>(name, this.shelves.get(name) ?? this.state);
+  }
+
+  async tables(): Promise<string[]> {
+    await this.sync();
+    return [...this.state.mirror.tableNames(), ...this.shelves.keys()];
+  }
+
+  /** Resolves once every follower has heard of all that was written before. */
+  sync(): Promise<void> {
+    return this.state.mirror.sync();
+  }
+
+  /** One try at what a master needs in order to work. */
+  async probe(): Promise<void> {
+    await this.jobs.nats.once(() => Promise.all([this.state.mirror.catchUp(), this.jobs.info()]));
+  }
+
+  describe(): Promise<StreamInfo[]> {
+    const streams = [this.state.stream, this.jobs, this.bulk];
+    return Promise.all(streams.map((stream) => stream.ask(() => stream.info())));
+  }
+
+  async keepJobsFor(seconds: number): Promise<void> {
+    const { jobs } = this;
+    // NATS takes no age under a tenth of a second, or past what 63 bits of nanoseconds hold.
+    const max_age = seconds > 9e9 ? 0 : Math.ceil(seconds) * 1e9;
+    if ((await jobs.ask(() => jobs.info())).config.max_age === max_age) return;
+    const duplicate_window = Math.min(max_age || Infinity, DUPLICATE_WINDOW_NANOS);
+    await jobs.ask(() => jobs.nats.manager.streams.update(jobs.name, { max_age, duplicate_window }));
+  }
+
+  /** Frees the room of what was removed or replaced `seconds` ago. Any number of masters may do it at once. */
+  async sweep(seconds?: number): Promise<void> {
+    const { stream, parts, mirror } = this.state;
+    await mirror.sweep(seconds);
+    await parts.sweep(seconds ?? LOOSE_PARTS_SECONDS, (subject) =>
+      (subject.startsWith(`${stream.root}.`) ? stream : this.bulk).last(subject),
+    );
+  }
+
+  close(): Promise<void> {
+    this.state.mirror.stop();
+    return this.jobs.nats.close();
+  }
+}

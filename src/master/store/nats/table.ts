@@ -1,0 +1,176 @@
+import { setTimeout as pause } from "node:timers/promises";
+import { CommandError, messageOf } from "../../../data/errors.ts";
+import { decode, encode } from "../../../data/wire.ts";
+import { log } from "../../../support/log.ts";
+import { Queue } from "../../../support/queue.ts";
+import { keyBytes } from "../store.ts";
+import type { Follower, Table } from "../store.ts";
+import type { Mirror } from "./mirror.ts";
+import type { Parts } from "./parts.ts";
+import type { Draft, Entry, Stream } from "./stream.ts";
+
+const READ_AHEAD = 64;
+const MAX_RACES = 200;
+
+/** Where a table is kept. One with no mirror is read from the leader, and a removal leaves no message. */
+export interface Shelf {
+  stream: Stream;
+  parts: Parts;
+  mirror?: Mirror;
+}
+
+/** The writes to one key that are under way through one object. */
+interface Turn {
+  queue: Queue;
+  writes: Set<string>;
+  /** Another's change that came meanwhile, and after all of ours so far. */
+  overtaken?: { bytes: Uint8Array | undefined };
+}
+
+export class NatsTable<T> implements Table<T> {
+  private readonly turns = new Map<string, Turn>();
+  private follower?: Follower<T>;
+
+  constructor(
+    private readonly name: string,
+    private readonly shelf: Shelf,
+  ) {}
+
+  async get(key: string): Promise<T | undefined> {
+    keyBytes(key);
+    await this.shelf.mirror?.sync();
+    return this.read(key);
+  }
+
+  async put(key: string, value: T): Promise<void> {
+    const bytes = encode(value);
+    await this.inTurn(key, async (draft) => this.settle(await this.shelf.stream.put(await draft(bytes))));
+  }
+
+  async create(key: string, value: T): Promise<boolean> {
+    if (this.shelf.mirror) {
+      let wasFree = false;
+      await this.update(key, (held) => ((wasFree = held === undefined) ? value : held));
+      return wasFree;
+    }
+    const bytes = encode(value);
+    return this.inTurn(key, async (draft) => (await this.shelf.stream.putAfter(await draft(bytes), 0)) !== undefined);
+  }
+
+  update(key: string, change: (value: T | undefined) => T | undefined): Promise<T | undefined> {
+    const { stream, mirror } = this.shelf;
+    return this.inTurn(key, async (draft) => {
+      for (let races = 0; races < MAX_RACES; races++) {
+        const entry = await stream.last(stream.subjectOf(this.name, key));
+        const [before, seq] = [await this.valueOf(entry), entry?.seq ?? 0];
+        const after = change(before);
+        let done: number | undefined = seq;
+        if (after === undefined && before !== undefined && !mirror) done = (await stream.erase(seq)) ? seq : undefined;
+        else if (after !== before)
+          done = await stream.putAfter(await draft(after === undefined ? undefined : encode(after)), seq);
+        if (done !== undefined) return this.settle(done).then(() => after);
+        await pause(Math.random() * races);
+      }
+      throw new CommandError(`an entry of '${this.name}' keeps being changed by other masters; try again`);
+    });
+  }
+
+  async remove(key: string): Promise<void> {
+    await this.update(key, () => undefined);
+  }
+
+  async *scan(prefix = ""): AsyncIterable<[string, T]> {
+    const keys = await this.sortedKeys(prefix);
+    for (let at = 0; at < keys.length; at += READ_AHEAD) {
+      const some = keys.slice(at, at + READ_AHEAD);
+      const values = await Promise.all(some.map((key) => this.read(key)));
+      for (const [index, value] of values.entries()) if (value !== undefined) yield [some[index] as string, value];
+    }
+  }
+
+  async *keys(prefix = ""): AsyncIterable<string> {
+    yield* await this.sortedKeys(prefix);
+  }
+
+  async follow(follower: Follower<T>): Promise<void> {
+    const { mirror } = this.shelf;
+    if (!mirror) throw new TypeError(`the table '${this.name}' cannot be followed`);
+    this.follower = follower;
+    await mirror.sync();
+    await mirror.follow(this.name, (key, bytes, write) => {
+      const turn = this.turns.get(key);
+      if (turn) turn.overtaken = turn.writes.has(write) ? undefined : { bytes };
+      else this.tell(key, bytes);
+    });
+  }
+
+  private tell(key: string, bytes: Uint8Array | undefined): void {
+    try {
+      this.follower?.(key, bytes && (decode(bytes) as T));
+    } catch (error) {
+      log.error(`A change to the table '${this.name}' could not be taken in: ${messageOf(error)}`);
+    }
+  }
+
+  /** Keeps the writes to a key in order through retries, and a follower's copy from ending on an older value. */
+  private async inTurn<R>(
+    key: string,
+    work: (draft: (bytes: Uint8Array | undefined) => Promise<Draft>) => Promise<R>,
+  ): Promise<R> {
+    const subject = this.shelf.stream.subjectOf(this.name, key);
+    const turn = this.turns.get(key) ?? { queue: new Queue(), writes: new Set() };
+    this.turns.set(key, turn);
+    const end = (): void => {
+      if (turn.queue.length > 0 || this.turns.get(key) !== turn) return;
+      this.turns.delete(key);
+      if (turn.overtaken) this.tell(key, turn.overtaken.bytes);
+    };
+    try {
+      return await turn.queue.run(() =>
+        work(async (bytes) => {
+          const draft = await this.shelf.parts.draft(subject, bytes);
+          turn.writes.add(draft.write);
+          return draft;
+        }),
+      );
+    } finally {
+      // The writer must first have noted its own result.
+      if (this.follower) setImmediate(end);
+      else end();
+    }
+  }
+
+  /** A follower must not hear of older messages after its own write has resolved. */
+  private async settle(seq: number): Promise<void> {
+    const { stream, mirror } = this.shelf;
+    if (this.follower && mirror) await stream.nats.persist(() => mirror.reach(seq));
+  }
+
+  private async read(key: string): Promise<T | undefined> {
+    const { stream, mirror } = this.shelf;
+    const latest = async (): Promise<Entry | undefined> => stream.last(stream.subjectOf(this.name, key));
+    const entry = mirror ? mirror.entry(this.name, key) : await latest();
+    const value = await this.valueOf(entry);
+    // Its parts were swept while it was being read, so it has been replaced.
+    return value === undefined && entry?.parts ? this.valueOf(await latest()) : value;
+  }
+
+  private async valueOf(entry: Entry | undefined): Promise<T | undefined> {
+    const bytes = entry && (await this.shelf.parts.bytesOf(entry));
+    return bytes && (decode(bytes) as T);
+  }
+
+  /** By their UTF-8 bytes, as lmdb has them. */
+  private async sortedKeys(prefix: string): Promise<string[]> {
+    const { stream, mirror } = this.shelf;
+    await mirror?.sync();
+    const keys =
+      mirror?.keys(this.name, prefix) ??
+      (await stream.subjects(stream.filterOf(this.name, prefix))).map((subject) => stream.placeOf(subject).key);
+    return keys
+      .filter((key) => key.startsWith(prefix))
+      .map((key) => Buffer.from(key))
+      .sort(Buffer.compare)
+      .map(String);
+  }
+}
