@@ -1,5 +1,7 @@
 import { join } from "node:path";
 import type { ParameterValues } from "../loader/parameters.ts";
+import { clusterConfig } from "./cluster.ts";
+import type { ClusterConfig } from "./cluster.ts";
 import { checkKeys, COMMON_SETTINGS, commonConfig, optsOf } from "./common.ts";
 import type { CommonConfig } from "./common.ts";
 import { reactorRules } from "./reactor.ts";
@@ -19,11 +21,11 @@ const MASTER_SETTINGS = {
 } as const;
 
 export type MasterConfig = CommonConfig &
-  ParameterValues<typeof MASTER_SETTINGS> & { reactor: ReactorRule[] };
+  ParameterValues<typeof MASTER_SETTINGS> & { reactor: ReactorRule[]; cluster?: ClusterConfig };
 
 const REFUSED = `ext_pillar gitfs_remotes external_auth publisher_acl publisher_acl_blacklist peer peer_run
   decrypt_pillar master_tops autosign_file autoreject_file autosign_grains_dir open_mode order_masters syndic_master
-  rest_cherrypy rest_tornado cluster engines schedule file_ignore_regex file_ignore_glob master_job_cache
+  rest_cherrypy rest_tornado engines schedule file_ignore_regex file_ignore_glob master_job_cache
   ext_job_cache event_return`.split(/\s+/);
 
 /** A Salt master hands these to its minions. */
@@ -38,10 +40,12 @@ export function loadMasterConfig(dir: string): MasterConfig {
     if ((settings.values[key] ?? usual) !== usual)
       throw settings.fault(key, `'${key}' is not passed on to minions; set it in the proxy's config`);
   }
-  const known = [...Object.keys({ ...COMMON_SETTINGS, ...MASTER_SETTINGS }), "reactor"];
+  const known = [...Object.keys({ ...COMMON_SETTINGS, ...MASTER_SETTINGS }), "reactor", "cluster"];
   checkKeys(settings, { known, refused: REFUSED, inert: ["keep_jobs"], ownKeys: false });
   const typed = { ...commonConfig(settings, dir), ...settings.typed(MASTER_SETTINGS) };
-  return { ...typed, reactor: reactorRules(settings), opts: optsOf(settings, typed) };
+  // Templates can read opts, and this has credentials.
+  const { cluster: _, ...opts } = optsOf(settings, typed);
+  return { ...typed, reactor: reactorRules(settings), cluster: clusterConfig(settings, dir), opts };
 }
 
 /** Gives the config as its files now stand, parsing them again only when they have changed. */

@@ -18,6 +18,8 @@ export interface BusEvent {
   /** As it was published, for the reactor alone: what it passes on may reach a device. It never leaves the process. */
   unmasked?: Mapping;
   cause?: Cause;
+  /** It arose on another master of the cluster, and whatever must happen once for it happens there. */
+  isForeign?: boolean;
 }
 
 /** The master's events. Nothing is kept: a listener hears what is published while it listens. */
@@ -28,10 +30,12 @@ export interface Bus {
   subscribe(listener: (event: BusEvent) => void): () => void;
 }
 
-export function localBus(): Bus {
+/** `deliver` hands listeners an event that is already made. */
+export function localBus(): Bus & { deliver(event: BusEvent): void } {
   const emitter = new EventEmitter<{ event: [BusEvent] }>();
   return {
     publish: (...event) => void emitter.emit("event", eventOf(...event)),
+    deliver: (event) => void emitter.emit("event", event),
     subscribe(listener) {
       emitter.on("event", listener);
       return () => void emitter.off("event", listener);

@@ -13,13 +13,15 @@ export interface JobRecord extends Job {
 }
 
 const MAX_SKEW_MS = 3_600_000;
+const RECENT_MS = 2000;
 
 /** Jobs and their returns, by job id. */
 export class JobStore {
   private readonly jobs: Table<JobRecord>;
   private readonly returns: Table<JobResult>;
+  private readonly recently = new Map<string, Promise<JobRecord | undefined>>();
 
-  constructor(store: Store) {
+  constructor(private readonly store: Store) {
     this.jobs = store.table("jobs");
     this.returns = store.table("returns");
   }
@@ -52,11 +54,22 @@ export class JobStore {
   }
 
   update(record: JobRecord): Promise<void> {
+    this.recently.delete(record.jid);
     return this.jobs.put(record.jid, record);
   }
 
   async get(jid: string): Promise<JobRecord | undefined> {
     return /^\d{20}$/.test(jid) ? this.jobs.get(jid) : undefined;
+  }
+
+  /** As `get`, but a burst of returns shares one read: a record lists every minion of its job. */
+  recent(jid: string): Promise<JobRecord | undefined> {
+    const known = this.recently.get(jid);
+    if (known) return known;
+    const [reading, forget] = [this.get(jid), (): void => void this.recently.delete(jid)];
+    this.recently.set(jid, reading);
+    reading.then((record) => (record ? setTimeout(forget, RECENT_MS).unref() : forget()), forget);
+    return reading;
   }
 
   async *all(): AsyncIterable<JobRecord> {
@@ -68,6 +81,10 @@ export class JobStore {
     return this.returns.create(`${jid}/${id}`, result);
   }
 
+  returnOf(jid: string, id: string): Promise<JobResult | undefined> {
+    return this.returns.get(`${jid}/${id}`);
+  }
+
   async returnsOf(jid: string): Promise<Map<string, JobResult>> {
     const results = new Map<string, JobResult>();
     for await (const [key, result] of this.returns.scan(`${jid}/`))
@@ -75,8 +92,10 @@ export class JobStore {
     return results;
   }
 
-  /** Removes what began more than `seconds` ago, except the jobs that `keep` names. */
+  /** Removes what began more than `seconds` ago, except the jobs that `keep` names. 0 keeps all. */
   async expire(seconds: number, keep: (jid: string) => boolean): Promise<void> {
+    if (this.store.keepJobsFor) return this.store.keepJobsFor(seconds);
+    if (seconds === 0) return;
     const cutoff = jidAt(Math.max(0, Date.now() - seconds * 1000));
     for (const table of [this.jobs, this.returns]) {
       let removals: Promise<void>[] = [];

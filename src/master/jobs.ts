@@ -1,10 +1,9 @@
 import type { MasterConfig } from "../config/master.ts";
-import { CommandError } from "../data/errors.ts";
+import { CommandError, messageOf } from "../data/errors.ts";
 import { isMapping } from "../data/value.ts";
 import { describeJob, learnFromJob, maskJob, maskResult } from "../link/job-secrets.ts";
 import { describeCalls } from "../link/link.ts";
 import type { Call, Job, JobResult, JobReturn } from "../link/link.ts";
-import { newJid } from "../support/jid.ts";
 import { isLogged, log, logger } from "../support/log.ts";
 import { after } from "../support/time.ts";
 import { compileTarget } from "../target/index.ts";
@@ -13,6 +12,7 @@ import type { Bus, Cause } from "./bus.ts";
 import type { JobRecord, JobStore } from "./job-store.ts";
 import type { Keys } from "./keys.ts";
 import type { Minions } from "./minions.ts";
+import type { Peers } from "./peers.ts";
 
 export interface TargetRequest {
   tgt: string | string[];
@@ -48,6 +48,8 @@ interface Watch {
   record?: CausedRecord;
   expected: Set<string>;
   onReturn(id: string, result: JobResult): void;
+  /** The master that was to pass the job on found the minion gone. */
+  onMissed(id: string): void;
 }
 
 /** The one path of a job on the master: match, store, send, take the returns, wait. */
@@ -56,8 +58,12 @@ export class Jobs {
 
   constructor(
     readonly store: JobStore,
-    private readonly parts: { config(): MasterConfig; keys: Keys; minions: Minions; bus: Bus },
-  ) {}
+    private readonly parts: { config(): MasterConfig; keys: Keys; minions: Minions; bus: Bus; peers: Peers },
+  ) {
+    parts.peers.serve<[string, string, JobResult]>("returned", ([jid, id, result]) =>
+      this.watches.get(jid)?.onReturn(id, result),
+    );
+  }
 
   /** The accepted minions that match, and the listed ids that have no accepted key. */
   match(
@@ -79,6 +85,7 @@ export class Jobs {
 
   /** Resolves once the job is sent or, with a waiter, once each minion has an outcome. Nothing if none matched. */
   async publish(request: JobRequest, waiter?: Waiter): Promise<JobRecord | undefined> {
+    await this.parts.peers.ready();
     const { matched, unknown } = this.match(request);
     if (matched.length === 0) return undefined;
     const { delimiter, ...fields } = request;
@@ -113,14 +120,14 @@ export class Jobs {
       for (const id of unknown) waiter?.onProgress({ id, silence: "no key" });
     };
     if (waiter?.namesAbsentFirst) nameAbsent();
-    await Promise.all([away.length > 0 && this.store.update(record), waiter && this.wait(record, waiter)]);
+    await Promise.all([away.length > 0 && this.noteAway(record), waiter && this.wait(record, waiter)]);
     if (!waiter?.namesAbsentFirst) nameAbsent();
     return record;
   }
 
   /** Puts a question of the master's own to minions, and gives the answers that come within `seconds`. */
   async ask(ids: readonly string[], call: Call, seconds: number): Promise<Map<string, JobResult>> {
-    const jid = newJid();
+    const jid = this.parts.peers.questionId();
     const answers = new Map<string, JobResult>();
     const expected = new Set(ids);
     // A splay in the minion's own chain would make it look absent.
@@ -138,45 +145,83 @@ export class Jobs {
     const jid = own ? await this.store.addOwn(id, given, maskJob(own)) : given;
     const watch = this.watches.get(jid);
     if (watch && !watch.record) return watch.onReturn(id, result);
-    const record: CausedRecord | undefined = watch?.record ?? (await this.store.get(jid));
-    if (!record) return log.debug(`${id} returned for the job ${jid}, which is unknown or has expired.`);
+    const record: CausedRecord | undefined = watch?.record ?? (await this.store.recent(jid));
+    if (!record) {
+      // In a cluster it may answer another master's question.
+      if (this.parts.peers.isCluster) return this.handOver(jid, id, result);
+      return log.debug(`${id} returned for the job ${jid}, which is unknown or has expired.`);
+    }
     if (!watch?.expected.has(id) && (!record.minions.includes(id) || record.away.includes(id))) {
       return log.warning(
         `${id} returned for the job ${jid}, which was not sent to it. The return was dropped.`,
       );
     }
     const kept = maskResult(record.calls, masked === undefined ? result : { ...result, return: masked });
-    if (!(await this.store.addReturn(jid, id, kept))) return;
+    // A master that stored it before may have died without telling the one that waits.
+    if (!(await this.store.addReturn(jid, id, kept))) return own ? undefined : this.handOver(jid, id, result);
     if (isLogged("debug")) logger(() => id).debug(`Job ${jid} returned, with the code ${result.retcode}.`);
     const { fun, arg } = describeCalls(record.calls);
     const metadata = record.metadata && { metadata: record.metadata };
     const schedule = record.schedule !== undefined && { schedule: record.schedule };
     const event = { ...result, ...metadata, ...schedule, id, jid, fun, fun_args: arg };
     this.parts.bus.publish(`salt/job/${jid}/ret/${id}`, event, record.cause, { ...event, ...kept });
-    this.watches.get(jid)?.onReturn(id, result);
+    if (!own) this.handOver(jid, id, result);
+  }
+
+  /** For a job that was sent by way of another master, and did not reach these ids. */
+  async missed(jid: string, ids: string[]): Promise<void> {
+    const watch = this.watches.get(jid);
+    for (const id of ids) watch?.onMissed(id);
+    const record = watch?.record ?? (await this.store.recent(jid).catch(() => undefined));
+    if (!record) return;
+    record.away = [...record.away, ...ids];
+    await this.noteAway(record);
   }
 
   /** The reactions that led to a job, if that job was sent to `id`. */
   async causeOf(jid: string | undefined, id: string): Promise<Cause | undefined> {
-    const record: CausedRecord | undefined = await this.store.get(jid ?? "");
+    const record: CausedRecord | undefined = await this.store.recent(jid ?? "");
     return record?.cause && record.minions.includes(id) ? record.cause : undefined;
   }
 
   expire(): Promise<void> {
-    const seconds = this.parts.config().keep_jobs_seconds;
-    return seconds > 0 ? this.store.expire(seconds, (jid) => this.watches.has(jid)) : Promise.resolve();
+    return this.store.expire(this.parts.config().keep_jobs_seconds, (jid) => this.watches.has(jid));
+  }
+
+  /** Gives a return to whoever waits for it, on whichever master. */
+  private handOver(jid: string, id: string, result: JobResult): void {
+    const watch = this.watches.get(jid);
+    if (watch) watch.onReturn(id, result);
+    else this.parts.peers.tell("returned", [jid, id, result], jid);
+  }
+
+  /** The job is on its way by now, so a failure here must not read as its refusal. */
+  private noteAway(record: JobRecord): Promise<void> {
+    return this.store
+      .update(record)
+      .catch((error: unknown) =>
+        log.error(`Who missed the job ${record.jid} was not stored: ${messageOf(error)}`),
+      );
   }
 
   private async wait(record: JobRecord, { timeout, onProgress, gone }: Waiter): Promise<void> {
     const { jid } = record;
     const away = new Set(record.away);
     const expected = new Set(record.minions.filter((id) => !away.has(id)));
-    const { emptied, watch } = watching(expected, (id, result) => onProgress({ id, result }));
+    const { emptied, watch } = watching(
+      expected,
+      (id, result) => onProgress({ id, result }),
+      (id) => onProgress({ id, silence: "away" }),
+    );
     this.watches.set(jid, { ...watch, record });
+    const { peers } = this.parts;
+    /** Since when each minion has not said that it is at work. */
+    const doubted = new Map<string, number>();
     try {
       for (let pause = timeout; expected.size > 0 && !gone?.aborted; pause = Math.max(timeout, 1)) {
         await raceTimer(emptied, pause);
         if (expected.size === 0) break;
+        const asked = performance.now();
         const asking = this.ask(
           [...expected],
           { fun: "saltutil.find_job", arg: [jid] },
@@ -185,8 +230,12 @@ export class Jobs {
         const answers = await Promise.race([asking, emptied]);
         for (const id of expected) {
           const answer = answers?.get(id)?.return;
-          if (isMapping(answer) && answer.jid === jid) continue;
-          expected.delete(id);
+          if (isMapping(answer) && answer.jid === jid) doubted.delete(id);
+          else if (!doubted.has(id)) doubted.set(id, asked);
+        }
+        if (peers.isCluster) await Promise.race([this.collect(jid, watch, [...doubted.keys()]), emptied]);
+        for (const [id, since] of doubted) {
+          if (performance.now() - since < peers.moveSeconds * 1000 || !expected.delete(id)) continue;
           onProgress({ id, silence: "unknown" });
         }
       }
@@ -194,11 +243,22 @@ export class Jobs {
       this.watches.delete(jid);
     }
   }
+
+  /** Looks for returns that another master stored, and whose news was lost. */
+  private async collect(jid: string, { expected, onReturn }: Watch, ids: string[]): Promise<void> {
+    await Promise.allSettled(
+      ids.map(async (id) => {
+        const stored = expected.has(id) && (await this.store.returnOf(jid, id));
+        if (stored) onReturn(id, stored);
+      }),
+    );
+  }
 }
 
 function watching(
   expected: Set<string>,
   onReturn: Watch["onReturn"],
+  onMissed?: Watch["onMissed"],
 ): { emptied: Promise<undefined>; watch: Watch } {
   let settle = (_: undefined): void => {};
   const emptied = new Promise<undefined>((resolve) => (settle = resolve));
@@ -212,7 +272,11 @@ function watching(
     }
     if (expected.size === 0) settle(undefined);
   };
-  return { emptied, watch: { expected, onReturn: take } };
+  const miss = (id: string): void => {
+    if (expected.delete(id)) onMissed?.(id);
+    if (expected.size === 0) settle(undefined);
+  };
+  return { emptied, watch: { expected, onReturn: take, onMissed: miss } };
 }
 
 async function raceTimer(work: Promise<unknown>, seconds: number): Promise<void> {

@@ -33,6 +33,8 @@ export class Keys {
   private readonly changes = new Queue();
   private readonly offers = new Map<string, Promise<void>>();
   private pending = 0;
+  /** Each is told of an id whose key another master or an import has changed. */
+  readonly followers = new Set<(id: string) => void>();
 
   private constructor(
     store: Store,
@@ -44,7 +46,10 @@ export class Keys {
 
   static async open(store: Store, bus: Bus): Promise<Keys> {
     const keys = new Keys(store, bus);
-    for await (const [id, record] of keys.table.scan()) keys.remember(id, record);
+    await keys.table.follow((id, record) => {
+      keys.remember(id, record);
+      for (const follower of keys.followers) follower(id);
+    });
     return keys;
   }
 
@@ -63,8 +68,10 @@ export class Keys {
   }
 
   async list(): Promise<KeyEntry[]> {
-    const all: KeyEntry[] = [...this.known].map(([id, record]) => ({ id, ...record }));
-    for await (const [id, publicKey] of this.denied.scan()) all.push({ id, state: "denied", publicKey });
+    const denied: KeyEntry[] = [];
+    // First, since reading the store also brings in what other masters have changed.
+    for await (const [id, publicKey] of this.denied.scan()) denied.push({ id, state: "denied", publicKey });
+    const all = [...this.known].map(([id, record]): KeyEntry => ({ id, ...record })).concat(denied);
     return all.sort((a, b) => (a.id < b.id ? -1 : Number(a.id > b.id)));
   }
 
@@ -95,30 +102,39 @@ export class Keys {
 
   private async record(id: string, publicKey: string, autoAccept: boolean): Promise<void> {
     const state = this.stateOf(id, publicKey);
-    if (state === "denied") return this.denied.put(id, publicKey);
     if (state === undefined && !autoAccept && this.pending >= MAX_PENDING) {
       throw new CommandError(`${MAX_PENDING} keys are waiting on the master already; accept or delete some`);
     }
     if (state === undefined || (state === "pending" && autoAccept)) {
-      await this.save(id, { state: autoAccept ? "accepted" : "pending", publicKey });
+      await this.save(id, (held) =>
+        !held || (autoAccept && held.state === "pending" && held.publicKey === publicKey)
+          ? { state: autoAccept ? "accepted" : "pending", publicKey }
+          : held,
+      );
     }
+    if (this.stateOf(id, publicKey) === "denied") await this.denied.put(id, publicKey);
   }
 
   private async apply(action: KeyChange["action"], { id, state, publicKey }: KeyEntry): Promise<boolean> {
+    const wanted: KeyRecord | undefined =
+      action === "delete" ? undefined : { state: action === "accept" ? "accepted" : "rejected", publicKey };
+    let isAsListed = false;
     if (state === "denied") {
-      if ((await this.denied.get(id)) !== publicKey) return false;
-      await this.denied.remove(id);
-    } else if (this.stateOf(id, publicKey) !== state) return false;
-    if (action === "accept") await this.save(id, { state: "accepted", publicKey });
-    else if (state !== "denied")
-      await this.save(id, action === "reject" ? { state: "rejected", publicKey } : undefined);
+      await this.denied.update(id, (held) => ((isAsListed = held === publicKey) ? undefined : held));
+      if (isAsListed && action === "accept") await this.save(id, () => wanted);
+    } else {
+      await this.save(id, (held) =>
+        (isAsListed = held?.state === state && held.publicKey === publicKey) ? wanted : held,
+      );
+    }
+    if (!isAsListed) return false;
     this.bus.publish("salt/key", { id, act: action, result: true });
     return true;
   }
 
-  private async save(id: string, record: KeyRecord | undefined): Promise<void> {
-    await (record ? this.table.put(id, record) : this.table.remove(id));
-    this.remember(id, record);
+  /** Decides on what the store holds, not on the copy here: another master may be deciding too. */
+  private async save(id: string, decide: (held?: KeyRecord) => KeyRecord | undefined): Promise<void> {
+    this.remember(id, await this.table.update(id, decide));
   }
 
   private remember(id: string, record: KeyRecord | undefined): void {

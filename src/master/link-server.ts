@@ -1,7 +1,7 @@
 import { createPublicKey, verify } from "node:crypto";
 import { createServer } from "node:https";
 import type { AddressInfo, Socket } from "node:net";
-import type { TLSSocket } from "node:tls";
+import type { SecureContextOptions, TLSSocket } from "node:tls";
 import { WebSocketServer } from "ws";
 import type { WebSocket } from "ws";
 import { z } from "zod";
@@ -11,8 +11,7 @@ import type { Value } from "../data/value.ts";
 import { checkMinionId } from "../link/id.ts";
 import { publicPem } from "../link/keys.ts";
 import type { Job } from "../link/link.ts";
-import type { Identity } from "../link/tls/identity.ts";
-import { challenge, peerOn, PROTOCOL, SOCKET_OPTIONS } from "../link/tls/protocol.ts";
+import { challenge, CUT_OFF_STATUS, peerOn, PROTOCOL, SOCKET_OPTIONS } from "../link/tls/protocol.ts";
 import type { SignInState } from "../link/tls/protocol.ts";
 import type { Peer } from "../rpc/peer.ts";
 import { log } from "../support/log.ts";
@@ -21,6 +20,7 @@ import { minionRequests } from "./minion-requests.ts";
 import type { MinionRequests } from "./minion-requests.ts";
 import type { Line } from "./minions.ts";
 import { operation, pick } from "./requests.ts";
+import { IMPORTED_TAG } from "./tags.ts";
 
 /** What a link with no accepted id may send: enough to offer the keys of a large packed proxy. */
 const UNTRUSTED_BYTES = 16 * 2 ** 20;
@@ -31,15 +31,15 @@ export interface LinkServer {
 }
 
 /** The master's end of the TLS link. */
-export async function serveLinks(master: Master, identity: Identity): Promise<LinkServer> {
+export async function serveLinks(master: Master): Promise<LinkServer> {
   const { interface: host, ret_port: port } = master.config();
   const requests = minionRequests(master);
   const lines = new Set<ProxyLine>();
   const sockets = new Set<Socket>();
+  const tlsOptions = (): SecureContextOptions => ({ ...master.identity.current, minVersion: "TLSv1.3" });
   // Certificates are self-signed: a proxy is trusted id by id, when it signs in.
   const server = createServer({
-    ...identity,
-    minVersion: "TLSv1.3",
+    ...tlsOptions(),
     requestCert: true,
     rejectUnauthorized: false,
     noDelay: true,
@@ -60,6 +60,8 @@ export async function serveLinks(master: Master, identity: Identity): Promise<Li
         `HTTP/1.1 426 A client certificate and the protocol ${PROTOCOL} are required\r\n\r\n`,
       );
     }
+    if (master.peers.cutOff)
+      return void socket.end(`HTTP/1.1 ${CUT_OFF_STATUS} Cut off from the cluster\r\n\r\n`);
     webSockets.handleUpgrade(request, socket, head, (webSocket) => {
       const line = new ProxyLine(master, requests, webSocket, socket);
       lines.add(line);
@@ -72,14 +74,22 @@ export async function serveLinks(master: Master, identity: Identity): Promise<Li
       .listen({ host, port, backlog: 4096 }, resolve);
   });
   server.on("error", (error) => log.error(`The link server failed to take a connection: ${error.message}`));
-  const unsubscribe = master.bus.subscribe(({ tag, data }) => {
-    if (tag === "salt/key") for (const line of lines) line.review(String(data.id));
+  const hangUp = (): void => sockets.forEach((socket) => socket.destroy());
+  const review = (id: string): void => lines.forEach((line) => line.review(id));
+  const unsubscribe = master.bus.subscribe(({ tag, data, isForeign }) => {
+    if (tag === "salt/key" && !isForeign) review(String(data.id));
+    // Minions then sign in again, and report what is in effect now and not when the export was made.
+    if (tag === IMPORTED_TAG) hangUp();
   });
+  master.keys.followers.add(review);
+  master.identity.listeners.push(() => server.setSecureContext(tlsOptions()));
+  // Their proxies then try the next master on their lists.
+  master.peers.onCutOff(hangUp);
   return {
     port: (server.address() as AddressInfo).port,
     async close() {
       unsubscribe();
-      for (const socket of sockets) socket.destroy();
+      hangUp();
       await new Promise((resolve) => server.close(resolve));
     },
   };

@@ -2,14 +2,14 @@ import { join, sep } from "node:path";
 import { masterSocket } from "../config/master.ts";
 import type { MasterConfig } from "../config/master.ts";
 import { CommandError, messageOf } from "../data/errors.ts";
-import { learnSecrets } from "../data/secrets.ts";
-import { loadIdentity } from "../link/tls/identity.ts";
 import { Library } from "../loader/library.ts";
 import { serveLocally } from "../rpc/socket.ts";
 import { log } from "../support/log.ts";
+import { openBackend } from "./backend.ts";
 import { Backups } from "./backups.ts";
-import { localBus } from "./bus.ts";
 import type { Bus } from "./bus.ts";
+import type { Cluster } from "./cluster/cluster.ts";
+import { IDENTITY_TABLE, MasterIdentity } from "./identity.ts";
 import { JobStore } from "./job-store.ts";
 import { Jobs } from "./jobs.ts";
 import { Keys } from "./keys.ts";
@@ -17,15 +17,20 @@ import { serveLinks } from "./link-server.ts";
 import { MineStore } from "./mine.ts";
 import { Minions } from "./minions.ts";
 import { operatorRequests } from "./operator-requests.ts";
+import type { Peers } from "./peers.ts";
 import { Pillars } from "./pillar/service.ts";
 import { Reactor } from "./reactor/reactor.ts";
 import { pick } from "./requests.ts";
-import { openLmdbStore, storeFolder } from "./store/lmdb.ts";
 import { sealing } from "./store/sealed.ts";
+import type { Store } from "./store/store.ts";
 
 export interface Master {
-  /** As its files now stand, or the last good one. The address and `root_dir` count only at start. */
+  /** As its files now stand, or the last good one. The address, `root_dir` and `cluster` count only at start. */
   config(): MasterConfig;
+  readonly store: Store;
+  readonly peers: Peers;
+  readonly cluster?: Cluster;
+  readonly identity: MasterIdentity;
   readonly bus: Bus;
   readonly keys: Keys;
   readonly minions: Minions;
@@ -56,23 +61,35 @@ export async function startMaster(readConfig: () => MasterConfig): Promise<Runni
     );
     if (!socket) throw new CommandError(`A master is already running on ${first.root_dir}; stop it first.`);
     cleanups.push(() => socket.close());
-    const store = await openLmdbStore(storeFolder(first));
-    cleanups.push(() => store.close());
-
     const config = lastGood(readConfig, first);
-    const bus = localBus();
-    const identity = await loadIdentity(join(first.root_dir, "pki", "master", "master"));
+    const { close, ...backend } = await openBackend(first, config);
+    cleanups.push(close);
+
+    const { store, bus, peers, cluster } = backend;
+    const stem = join(first.root_dir, "pki", "master", "master");
+    const identity = await MasterIdentity.open(stem, cluster && store.table(IDENTITY_TABLE));
     const keys = await Keys.open(store, bus);
-    const minions = await Minions.open(sealing(store, identity.key, ["minions"]));
-    for (const id of keys.accepted()) learnSecrets(minions.candidate(id).pillar);
+    const minions = await Minions.open(sealing(store, () => identity.current.key, ["minions"]));
     const library = new Library(join(first.root_dir, "cache", "code"));
     const mine: MineStore = new MineStore(store, () => master);
     const pillars = new Pillars(config, library, minions, mine);
-    const jobs = new Jobs(new JobStore(store), { config, keys, minions, bus });
+    const jobs = new Jobs(new JobStore(store), { config, keys, minions, bus, peers });
     const backups = new Backups(store, () => config().keep_backups);
-    const master: Master = { config, bus, keys, minions, pillars, jobs, mine, backups, library };
-    bus.subscribe(({ tag, data }) => {
-      if (tag !== "salt/key" || keys.isAccepted(String(data.id))) return;
+    const master: Master = {
+      ...backend,
+      config,
+      identity,
+      keys,
+      minions,
+      pillars,
+      jobs,
+      mine,
+      backups,
+      library,
+    };
+    cluster?.connect(master);
+    bus.subscribe(({ tag, data, isForeign }) => {
+      if (tag !== "salt/key" || isForeign || keys.isAccepted(String(data.id))) return;
       background(minions.forget(String(data.id)));
       background(mine.update(String(data.id), { clear: true }));
     });
@@ -80,7 +97,7 @@ export async function startMaster(readConfig: () => MasterConfig): Promise<Runni
     const reactor = new Reactor(master, library);
     cleanups.push(() => reactor.stop());
 
-    const links = await serveLinks(master, identity);
+    const links = await serveLinks(master);
     cleanups.push(() => links.close());
     await Promise.all([jobs.expire(), library.prune()]);
     const expiry = setInterval(

@@ -1,3 +1,4 @@
+import { learnSecrets } from "../data/secrets.ts";
 import { equal } from "../data/value.ts";
 import type { Mapping } from "../data/value.ts";
 import type { Job } from "../link/link.ts";
@@ -13,9 +14,20 @@ export interface Facts {
   pillarenv?: string;
 }
 
-/** A way to reach the minions that have signed in on one link. */
-export interface Line {
+export interface JobLine {
   sendJob(ids: string[], job: Job): void;
+}
+
+/** The links that other masters hold, and the way to tell them of ours. */
+export interface Elsewhere {
+  /** One line stands for all the links of one master. */
+  lineOf(id: string): JobLine | undefined;
+  arrived(id: string): void;
+  left(id: string): void;
+}
+
+/** A way to reach the minions that have signed in on one link. */
+export interface Line extends JobLine {
   /** The id has signed in on another line. */
   supersede(id: string): void;
 }
@@ -24,6 +36,9 @@ export interface Line {
 export class Minions {
   private readonly facts = new Map<string, Facts>();
   private readonly lines = new Map<string, Line>();
+  /** Facts whose write failed, and is owed even if they have not changed since. */
+  private readonly unstored = new WeakSet<Facts>();
+  elsewhere?: Elsewhere;
 
   private constructor(
     private readonly table: Table<Facts>,
@@ -32,7 +47,11 @@ export class Minions {
 
   static async open(store: Store): Promise<Minions> {
     const minions = new Minions(store.table("minions"), await Sightings.open(store));
-    for await (const [id, facts] of minions.table.scan()) minions.facts.set(id, facts);
+    await minions.table.follow((id, facts) => {
+      if (!facts) return void minions.facts.delete(id);
+      learnSecrets(facts.pillar);
+      minions.facts.set(id, facts);
+    });
     return minions;
   }
 
@@ -50,13 +69,17 @@ export class Minions {
     const known = this.facts.get(id);
     if (
       known &&
+      !this.unstored.has(known) &&
       known.revision === facts.revision &&
       known.pillarenv === facts.pillarenv &&
       equal(known.grains, facts.grains)
     )
       return;
     this.facts.set(id, facts);
-    await this.table.put(id, facts);
+    await this.table.put(id, facts).catch((error: unknown) => {
+      this.unstored.add(facts);
+      throw error;
+    });
   }
 
   async forget(id: string): Promise<void> {
@@ -64,12 +87,13 @@ export class Minions {
   }
 
   isConnected(id: string): boolean {
-    return this.lines.has(id);
+    return this.lines.has(id) || this.elsewhere?.lineOf(id) !== undefined;
   }
 
   attach(id: string, line: Line): void {
     const former = this.lines.get(id);
     this.lines.set(id, line);
+    this.elsewhere?.arrived(id);
     this.sightings.arrived(id);
     if (former && former !== line) former.supersede(id);
   }
@@ -77,15 +101,23 @@ export class Minions {
   detach(id: string, line: Line): void {
     if (this.lines.get(id) !== line) return;
     this.lines.delete(id);
+    this.elsewhere?.left(id);
     this.sightings.left(id);
+  }
+
+  /** The id has signed in on another master. */
+  giveUp(id: string): void {
+    this.lines.get(id)?.supersede(id);
+    this.lines.delete(id);
+    this.elsewhere?.left(id);
   }
 
   /** Sends a job to those of `ids` that are connected, one message a link, and returns the others. */
   send(ids: readonly string[], job: Job): string[] {
     const away: string[] = [];
-    const byLine = new Map<Line, string[]>();
+    const byLine = new Map<JobLine, string[]>();
     for (const id of ids) {
-      const line = this.lines.get(id);
+      const line = this.lines.get(id) ?? this.elsewhere?.lineOf(id);
       if (!line) away.push(id);
       else if (!byLine.get(line)?.push(id)) byLine.set(line, [id]);
     }

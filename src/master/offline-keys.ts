@@ -8,6 +8,8 @@ import { openLmdbStore, storeFolder } from "./store/lmdb.ts";
 
 /** Opens the keys of a master that is not running. It holds the master's socket, so that none starts meanwhile. */
 export async function withStoredKeys<T>(config: MasterConfig, work: (keys: Keys) => Promise<T>): Promise<T> {
+  if (config.cluster)
+    throw new CommandError("No master is running here, and the keys are in the cluster; use one that runs.");
   const lock = await serveLocally(masterSocket(config), () => {
     throw new CommandError("No master is running, and another brine-key has its keys open; try again.");
   });

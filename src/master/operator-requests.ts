@@ -43,7 +43,9 @@ const key = z.object({
 /** What the commands ask on the master's local socket. */
 export function operatorRequests(master: Master): Record<string, (body: unknown, caller: Caller) => unknown> {
   return {
-    match: operation(target, (request) => master.jobs.match(request).matched),
+    match: operation(target, (request) =>
+      master.peers.ready().then(() => master.jobs.match(request).matched),
+    ),
     publish: operation(
       {
         ...job,

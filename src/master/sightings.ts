@@ -18,7 +18,9 @@ export class Sightings {
 
   static async open(store: Store): Promise<Sightings> {
     const sightings = new Sightings(store.table("sightings"));
-    for await (const [id, sighting] of sightings.table.scan()) sightings.byId.set(id, sighting);
+    await sightings.table.follow((id, sighting) =>
+      sighting ? sightings.byId.set(id, sighting) : sightings.byId.delete(id),
+    );
     return sightings;
   }
 

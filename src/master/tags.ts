@@ -5,6 +5,8 @@ import { compileGlob } from "../data/glob.ts";
 const OLD_TAGS = /^(minion_start|minion_ping|syndic_start|new_job|auth|key|\d{20})$/;
 const ID_PART = /^salt\/(?:minion|beacon)\/([^/]*)\//;
 
+export const IMPORTED_TAG = "salt/store/imported";
+
 export function checkTag(tag: string): void {
   if (tag === "" || tag.length > 1024)
     throw new CommandError("an event's tag must have 1 to 1024 characters");

@@ -11,12 +11,14 @@ import type { Job, Link, MasterAddress, MasterSession, SessionListener } from ".
 import { dial, UntrustedMasterError } from "./dial.ts";
 import type { Trust } from "./dial.ts";
 import type { Identity } from "./identity.ts";
-import { challenge } from "./protocol.ts";
+import { challenge, WATCHFUL } from "./protocol.ts";
 import type { SignInState } from "./protocol.ts";
 import { TlsSession } from "./session.ts";
 
 const RETRY_FIRST_SECONDS = 0.25;
 const RETRY_MAX_SECONDS = 4;
+/** For the first try at each of several masters. Later tries allow for one that is merely busy. */
+const HASTY_HANDSHAKE_SECONDS = 4;
 const SIGN_IN_AGAIN_SECONDS = 10;
 
 const OBSTACLES: Record<Exclude<SignInState, "accepted">, (id: string, finger?: string) => string> = {
@@ -79,7 +81,9 @@ export class TlsLink implements Link {
 
   private async connect(): Promise<void> {
     try {
-      const line = await dial(this.address, this.identity, (notice, body) => this.notice(notice, body));
+      const seconds = this.failures <= this.masters.length ? HASTY_HANDSHAKE_SECONDS : undefined;
+      const pace = this.masters.length > 1 ? { heartbeat: WATCHFUL, seconds } : {};
+      const line = await dial(this.address, this.identity, (notice, body) => this.notice(notice, body), pace);
       if (this.closed) return line.peer.close("the proxy is stopping");
       this.line = line;
       this.failures = 0;

@@ -10,7 +10,8 @@ import { within } from "../../support/time.ts";
 import { fingerprint, publicPem } from "../keys.ts";
 import type { MasterAddress } from "../link.ts";
 import type { Identity } from "./identity.ts";
-import { peerOn, PROTOCOL, SOCKET_OPTIONS } from "./protocol.ts";
+import { CUT_OFF_STATUS, peerOn, PROTOCOL, SOCKET_OPTIONS } from "./protocol.ts";
+import type { Heartbeat } from "./protocol.ts";
 
 const HANDSHAKE_SECONDS = 20;
 
@@ -27,6 +28,7 @@ export async function dial(
   address: MasterAddress & Trust,
   identity: Identity,
   handler: Handler,
+  { heartbeat, seconds = HANDSHAKE_SECONDS }: { heartbeat?: Heartbeat; seconds?: number } = {},
 ): Promise<{ peer: Peer; socket: TLSSocket }> {
   const { host, port } = address;
   // There is no authority to verify against: `checkMaster` compares the key itself.
@@ -50,12 +52,18 @@ export async function dial(
       createConnection: () => socket,
     });
     return new Promise((resolve, reject) => {
-      webSocket.on("error", reject).once("open", () => resolve(peerOn(webSocket, socket, handler)));
+      webSocket
+        .on("error", reject)
+        .once("open", () => resolve(peerOn(webSocket, socket, handler, heartbeat)));
+      webSocket.once("unexpected-response", (_, { statusCode, statusMessage }) => {
+        const why = `it answered ${statusCode} ${statusMessage}`;
+        reject(new CommandError(statusCode === CUT_OFF_STATUS ? "it is cut off from its cluster" : why));
+      });
     });
   };
   try {
     return {
-      peer: await within(HANDSHAKE_SECONDS, "the handshake", Promise.race([open(), failure])),
+      peer: await within(seconds, "the handshake", Promise.race([open(), failure])),
       socket,
     };
   } catch (error) {

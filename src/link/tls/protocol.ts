@@ -19,8 +19,18 @@ export interface FileChunk {
   version: string;
 }
 
-const HEARTBEAT_SECONDS = 15;
-const MISSED_BEATS = 3;
+/** How a master that is cut off from its cluster refuses a link. */
+export const CUT_OFF_STATUS = 503;
+
+/** A link is closed after `missed` silent beats, `seconds` apart. */
+export interface Heartbeat {
+  seconds: number;
+  missed: number;
+}
+
+const PATIENT: Heartbeat = { seconds: 15, missed: 3 };
+/** For a proxy that has another master to go to. */
+export const WATCHFUL: Heartbeat = { seconds: 2, missed: 4 };
 
 /** What an id signs to prove its key. It is bound to this TLS session, so it is useless on any other. */
 export function challenge(socket: TLSSocket, id: string): Buffer {
@@ -31,7 +41,7 @@ export function challenge(socket: TLSSocket, id: string): Buffer {
 }
 
 /** Speaks the protocol on an open WebSocket, and closes it when the other side falls silent or stops reading. */
-export function peerOn(webSocket: WebSocket, socket: TLSSocket, handler: Handler): Peer {
+export function peerOn(webSocket: WebSocket, socket: TLSSocket, handler: Handler, beat = PATIENT): Peer {
   const peer = new Peer(
     {
       send(frame) {
@@ -46,9 +56,9 @@ export function peerOn(webSocket: WebSocket, socket: TLSSocket, handler: Handler
   let [heard, missed] = [socket.bytesRead, 0];
   const heartbeat = setInterval(() => {
     [heard, missed] = [socket.bytesRead, socket.bytesRead === heard ? missed + 1 : 0];
-    if (missed >= MISSED_BEATS) peer.close(`the link was silent for ${MISSED_BEATS * HEARTBEAT_SECONDS} s`);
+    if (missed >= beat.missed) peer.close(`the link was silent for ${beat.missed * beat.seconds} s`);
     else webSocket.ping();
-  }, HEARTBEAT_SECONDS * 1000);
+  }, beat.seconds * 1000);
   peer.gone.addEventListener("abort", () => clearInterval(heartbeat));
   webSocket.on("message", (frame: Buffer) => peer.receive(frame));
   webSocket.on("error", (error) => peer.close(`the link failed (${error.message})`));

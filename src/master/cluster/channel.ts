@@ -36,7 +36,8 @@ export class Channel {
 
   constructor(private readonly nats: Nats) {
     this.root = `${nats.config.namespace}.peers`;
-    for (const to of [ALL, this.token]) this.subscribe(`${this.root}.${to}.>`, (message) => this.hear(message));
+    for (const to of [ALL, this.token])
+      this.subscribe(`${this.root}.${to}.>`, (message) => this.hear(message));
     // NATS answers there, at once, for a subject that nobody listens on.
     this.subscribe(`${this.root}.unheard.${this.token}.*`, ({ subject }) =>
       this.calls.get(Number(subject.split(".").at(-1)))?.reject(new UndeliveredError("it is not on NATS")),
@@ -60,7 +61,9 @@ export class Channel {
     try {
       return (await new Promise<Value>((resolve, reject) => {
         this.calls.set(serial, { resolve, reject });
-        timer = after(seconds, () => reject(new CommandError(`it did not answer within ${seconds} s`))).unref();
+        timer = after(seconds, () =>
+          reject(new CommandError(`it did not answer within ${seconds} s`)),
+        ).unref();
       })) as T;
     } finally {
       clearTimeout(timer);

@@ -1,8 +1,10 @@
 import type { ClusterConfig } from "../../config/cluster.ts";
+import type { MasterConfig } from "../../config/master.ts";
 import { CommandError, messageOf } from "../../data/errors.ts";
 import { newJid } from "../../support/jid.ts";
 import { log } from "../../support/log.ts";
 import type { Bus } from "../bus.ts";
+import type { Master } from "../master.ts";
 import type { PeerAnswer, Peers } from "../peers.ts";
 import { Nats } from "../store/nats/connection.ts";
 import { NatsStore } from "../store/nats/store.ts";
@@ -12,6 +14,8 @@ import { ALL, Channel } from "./channel.ts";
 import { Courier } from "./courier.ts";
 import { Directory } from "./directory.ts";
 import { Health } from "./health.ts";
+import { hashRoots, statusOf } from "./status.ts";
+import type { Report, Status } from "./status.ts";
 
 const SWEEP_SECONDS = 300;
 
@@ -22,25 +26,29 @@ export class Cluster implements Peers {
   readonly moveSeconds = 20;
   readonly bus: Bus;
   readonly directory: Directory;
-  readonly courier: Courier;
   /** Every master that has ever joined, by name, with the token of its last run. */
   readonly roster: Table<{ token: string }>;
   private readonly channel: Channel;
+  private readonly courier: Courier;
   private readonly health: Health;
   private readonly timers: NodeJS.Timeout[];
 
   private constructor(
     readonly nats: Nats,
     readonly store: NatsStore,
+    private readonly config: () => MasterConfig,
   ) {
     this.channel = new Channel(nats);
     this.bus = natsBus(this.channel);
     this.directory = new Directory(this.channel, nats.config.name);
     this.courier = new Courier(this.channel, this.directory);
     this.health = new Health(nats, () => store.probe());
+    this.channel.serve("status", () => this.report());
     this.roster = store.table("members");
     const sweep = (): void =>
-      void store.sweep().catch((error: unknown) => log.warning(`The store could not be tidied: ${messageOf(error)}`));
+      void store
+        .sweep()
+        .catch((error: unknown) => log.warning(`The store could not be tidied: ${messageOf(error)}`));
     this.timers = [
       setInterval(() => {
         this.health.beat();
@@ -50,9 +58,9 @@ export class Cluster implements Peers {
     ];
   }
 
-  static async join(config: ClusterConfig): Promise<Cluster> {
+  static async join(config: ClusterConfig, masterConfig: () => MasterConfig): Promise<Cluster> {
     const nats = await Nats.connect(config);
-    const cluster = new Cluster(nats, await NatsStore.open(nats));
+    const cluster = new Cluster(nats, await NatsStore.open(nats), masterConfig);
     try {
       const [{ token }, others] = [cluster.channel, new Set<string>()];
       for await (const [, member] of cluster.roster.scan()) others.add(member.token);
@@ -62,6 +70,25 @@ export class Cluster implements Peers {
       await cluster.close();
       throw error;
     }
+  }
+
+  /** From now on jobs pass between this master and the others. */
+  connect({ minions, jobs }: Pick<Master, "minions" | "jobs">): void {
+    this.courier.connect(minions, (jid, ids) => void jobs.missed(jid, ids));
+  }
+
+  async status(options: { minions: boolean; seconds: number }): Promise<Status> {
+    const [answer, others] = await Promise.all([
+      this.report(),
+      this.ask<Report>("status", null, options.seconds),
+    ]);
+    const names = async (): Promise<string[]> => {
+      const found: string[] = [];
+      for await (const name of this.roster.keys()) found.push(name);
+      return found;
+    };
+    const store = Promise.all([names(), this.store.describe()]);
+    return statusOf([{ name: this.nats.config.name, answer }, ...others], store, options);
   }
 
   get cutOff(): string | undefined {
@@ -106,5 +133,9 @@ export class Cluster implements Peers {
     this.timers.forEach(clearInterval);
     this.directory.leave();
     await this.store.close();
+  }
+
+  private async report(): Promise<Report> {
+    return { minions: this.directory.ids(), cutOff: this.cutOff, ...(await hashRoots(this.config())) };
   }
 }

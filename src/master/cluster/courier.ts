@@ -1,5 +1,6 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { messageOf } from "../../data/errors.ts";
+import { learnFromJob } from "../../link/job-secrets.ts";
 import type { Job } from "../../link/link.ts";
 import { log } from "../../support/log.ts";
 import type { Elsewhere, JobLine, Minions } from "../minions.ts";
@@ -34,9 +35,11 @@ export class Courier implements Elsewhere {
     minions.elsewhere = this;
     this.onMissed = onMissed;
     this.directory.onMoved = (id) => minions.giveUp(id);
-    this.channel.serve<Delivery>("job", ({ ids, job, serial }, from) => {
+    this.channel.serve<Delivery>("job", async ({ ids, job, serial }, from) => {
+      await learnFromJob(job);
       this.senders.set(job.jid, from);
-      if (this.senders.size > REMEMBERED_JOBS) this.senders.delete(this.senders.keys().next().value as string);
+      if (this.senders.size > REMEMBERED_JOBS)
+        this.senders.delete(this.senders.keys().next().value as string);
       // A link that is newer than the job means that its minion was away when the job was sent.
       const held = new Set(ids.filter((id) => this.directory.heldSince(id, serial)));
       return [...minions.send([...held], job), ...ids.filter((id) => !held.has(id))];
@@ -69,7 +72,9 @@ export class Courier implements Elsewhere {
       } catch (error) {
         // It may have arrived, so it is never sent again. Whoever waits for it will ask the minions.
         if (!(error instanceof UndeliveredError))
-          return log.warning(`The job ${job.jid} may not have reached the master ${member.name}: ${messageOf(error)}.`);
+          return log.warning(
+            `The job ${job.jid} may not have reached the master ${member.name}: ${messageOf(error)}.`,
+          );
       }
       await pause(TRY_AGAIN_MS);
     }

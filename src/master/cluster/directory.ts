@@ -50,8 +50,9 @@ export class Directory {
     channel.serve("list", () => this.announce({ isWhole: true }));
   }
 
-  get size(): number {
-    return this.own.size;
+  /** Those whose links are here. */
+  ids(): string[] {
+    return [...this.own.keys()];
   }
 
   /** Resolves once each of these masters has listed its links, or is found not to answer. */
@@ -135,7 +136,8 @@ export class Directory {
       if (stamp === null) member.links.delete(id);
       else member.links.set(id, stamp);
       const mine = this.own.get(id)?.stamp ?? Infinity;
-      if (stamp !== null && (stamp > mine || (stamp === mine && token > this.channel.token))) this.onMoved(id);
+      if (stamp !== null && (stamp > mine || (stamp === mine && token > this.channel.token)))
+        this.onMoved(id);
     }
   }
 }

@@ -68,11 +68,13 @@ export class Pillars {
     if (known && known === this.offered.get(id)) this.minions.sightings.refreshed(id);
     if (known === this.offered.get(id)) this.offered.delete(id);
     // Targeting needs only the copy in memory, and a minion reports again at every sign-in.
-    this.minions
+    const storing = this.minions
       .update(id, { grains, pillar: known?.pillar ?? {}, revision: known?.revision, pillarenv })
       .catch((error: unknown) =>
         log.error(`The grains and pillar of ${id} could not be stored: ${messageOf(error)}`),
       );
+    // Other masters target by what is stored.
+    if (this.minions.elsewhere) await storing;
   }
 
   private warnOnce(warning: string): void {

@@ -20,9 +20,9 @@ const USER = "Reactor";
 const RENDER_SECONDS = 60;
 const RUNNER_SECONDS = 300;
 
-/** The events that this master is to react to. Where masters share a bus, each event must reach just one of them. */
+/** The events that this master is to react to. In a cluster, each is the business of the master where it arose. */
 function claimEvents(bus: Bus, react: (event: BusEvent) => void): () => void {
-  return bus.subscribe(react);
+  return bus.subscribe((event) => event.isForeign || react(event));
 }
 
 /** Runs the files of the `reactor` setting for the events that match. */

@@ -34,6 +34,7 @@ export async function rollOut(
   plan: Plan,
   watcher: Watcher,
 ): Promise<Skipped | undefined> {
+  await master.peers.ready();
   const { matched, unknown } = master.jobs.match(request);
   if (matched.length === 0) return undefined;
   let ids = sortedNaturally([...matched, ...unknown]).slice(0, plan.subset);

@@ -8,6 +8,7 @@ import type { ModuleFunction } from "../../loader/signature.ts";
 import { newJid } from "../../support/jid.ts";
 import type { Master } from "../master.ts";
 import { backup } from "./backup.ts";
+import { cluster } from "./cluster.ts";
 import { event } from "./event.ts";
 import { jobs } from "./jobs.ts";
 import { manage } from "./manage.ts";
@@ -16,6 +17,7 @@ import { net } from "./net/index.ts";
 import { pillar } from "./pillar.ts";
 import type { Run, Runner } from "./runner.ts";
 import { state } from "./state.ts";
+import { store } from "./store.ts";
 
 const doc: Runner = (run) => ({
   runner: fn(
@@ -31,7 +33,19 @@ const doc: Runner = (run) => ({
   ),
 });
 
-const RUNNERS: Record<string, Runner> = { backup, doc, event, jobs, manage, mine, net, pillar, state };
+const RUNNERS: Record<string, Runner> = {
+  backup,
+  cluster,
+  doc,
+  event,
+  jobs,
+  manage,
+  mine,
+  net,
+  pillar,
+  state,
+  store,
+};
 
 function functionsOf(run: Run): Map<string, ModuleFunction> {
   return new Map(
@@ -56,6 +70,8 @@ export async function runRunner(
       success: false,
     };
   }
+  // A master that is cut off would take every minion for absent.
+  if (call.fun !== "cluster.status") await master.peers.ready();
   const jid = newJid();
   await learnFromJob({ calls: [call] });
   const about = { fun: `runner.${call.fun}`, jid, user: run.user, fun_args: argumentsOf(maskCall(call)) };

@@ -10,19 +10,25 @@ const [NONCE, TAG] = [12, 16];
  * The store with these tables encrypted under a key derived from `secret`. What another key sealed reads as absent,
  * so it suits only records that come again by themselves.
  */
-export function sealing(store: Store, secret: string, names: readonly string[]): Store {
-  const key = Buffer.from(hkdfSync("sha256", secret, "", "brine store", 32));
+export function sealing(store: Store, secret: () => string, names: readonly string[]): Store {
+  let last: { secret: string; key: Buffer } | undefined;
+  const key = (): Buffer => {
+    if (last?.secret !== secret())
+      last = { secret: secret(), key: Buffer.from(hkdfSync("sha256", secret(), "", "brine store", 32)) };
+    return last.key;
+  };
   return {
     table: <T>(name: string) =>
       names.includes(name) ? sealedTable<T>(store.table(name), key) : store.table<T>(name),
+    tables: () => store.tables(),
     close: () => store.close(),
   };
 }
 
-function sealedTable<T>(table: Table<T | Uint8Array>, key: Buffer): Table<T> {
+function sealedTable<T>(table: Table<T | Uint8Array>, key: () => Buffer): Table<T> {
   const seal = (value: T): Uint8Array => {
     const nonce = randomBytes(NONCE);
-    const cipher = createCipheriv(CIPHER, key, nonce);
+    const cipher = createCipheriv(CIPHER, key(), nonce);
     const body = [cipher.update(encode(value)), cipher.final()];
     return Buffer.concat([Buffer.of(SEAL_FORMAT), nonce, ...body, cipher.getAuthTag()]);
   };
@@ -30,7 +36,7 @@ function sealedTable<T>(table: Table<T | Uint8Array>, key: Buffer): Table<T> {
     if (!(stored instanceof Uint8Array)) return stored;
     if (stored[0] !== SEAL_FORMAT) return undefined;
     try {
-      const decipher = createDecipheriv(CIPHER, key, stored.subarray(1, 1 + NONCE));
+      const decipher = createDecipheriv(CIPHER, key(), stored.subarray(1, 1 + NONCE));
       decipher.setAuthTag(stored.subarray(-TAG));
       return decode(
         Buffer.concat([decipher.update(stored.subarray(1 + NONCE, -TAG)), decipher.final()]),
@@ -43,6 +49,15 @@ function sealedTable<T>(table: Table<T | Uint8Array>, key: Buffer): Table<T> {
     get: async (name) => unseal(await table.get(name)),
     put: (name, value) => table.put(name, seal(value)),
     create: (name, value) => table.create(name, seal(value)),
+    async update(name, change) {
+      const result = await table.update(name, (stored) => {
+        const before = unseal(stored);
+        const after = change(before);
+        return after === before ? stored : after === undefined ? undefined : seal(after);
+      });
+      return unseal(result);
+    },
+    follow: (follower) => table.follow((name, stored) => follower(name, unseal(stored))),
     remove: (name) => table.remove(name),
     keys: (prefix) => table.keys(prefix),
     async *scan(prefix) {

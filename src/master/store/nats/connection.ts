@@ -120,7 +120,9 @@ async function optionsOf(config: ClusterConfig): Promise<ConnectionOptions> {
   const read = async (key: `${"creds" | "ca" | "cert" | "key"}_file`): Promise<string | undefined> =>
     config[key] &&
     readFile(config[key], "utf8").catch((error: unknown) => {
-      throw new CommandError(`${config[key]} cannot be read (${codeOf(error)}); correct ${key} under 'cluster'.`);
+      throw new CommandError(
+        `${config[key]} cannot be read (${codeOf(error)}); correct ${key} under 'cluster'.`,
+      );
     });
   const [creds, ca, cert, key] = [
     await read("creds_file"),

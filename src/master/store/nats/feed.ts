@@ -52,7 +52,9 @@ export class Feed {
     [this.delivered, this.silence] = [0, 0];
     try {
       const inbox = `${nats.config.namespace}.feed.${randomBytes(8).toString("hex")}`;
-      this.subscription = nats.core.subscribe(inbox, { callback: (error, message) => error ?? this.hear(message) });
+      this.subscription = nats.core.subscribe(inbox, {
+        callback: (error, message) => error ?? this.hear(message),
+      });
       await nats.manager.consumers.add(name, {
         deliver_subject: inbox,
         deliver_policy: DeliverPolicy.StartSequence,
@@ -87,7 +89,6 @@ export class Feed {
     const words = reply.split(".");
     const [seq = 0, count] = words.slice(words.length > 9 ? 7 : 5).map(Number);
     if (count !== ++this.delivered) return this.distrust();
-    // A copy, or each small value would keep a whole read from the socket alive.
-    this.take(entryOf(message.subject, seq, new Uint8Array(message.data), headers));
+    this.take(entryOf(message.subject, seq, message.data, headers));
   }
 }

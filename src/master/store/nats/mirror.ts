@@ -60,7 +60,8 @@ export class Mirror {
   async catchUp(): Promise<void> {
     const known = this.received;
     const { last_seq } = (await this.stream.info()).state;
-    if (last_seq < known) throw new Error(`${this.stream.name} has lost writes; if that lasts, restart this master`);
+    if (last_seq < known)
+      throw new Error(`${this.stream.name} has lost writes; if that lasts, restart this master`);
     await this.reach(last_seq);
     if (Date.now() - this.lastSynced > (REMOVAL_SECONDS / 2) * 1000) await this.dropSwept();
     this.lastSynced = Date.now();

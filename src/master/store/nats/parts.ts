@@ -30,13 +30,18 @@ export class Parts {
   }
 
   /** Nothing for a removal, or if the parts have expired. */
-  async bytesOf({ data, parts, write }: Draft, { evenIfCutOff = false } = {}): Promise<Uint8Array | undefined> {
+  async bytesOf(
+    { data, parts, write }: Draft,
+    { evenIfCutOff = false } = {},
+  ): Promise<Uint8Array | undefined> {
     if (parts === 0) return data.length > 0 ? data : undefined;
     const found = await inTurns(parts, (at) => {
       const subject = this.subjectOf(write, at + 1);
       return evenIfCutOff ? this.stream.fetch({ last_by_subj: subject }) : this.stream.last(subject);
     });
-    return found.every((part) => part !== undefined) ? Buffer.concat(found.map(({ data }) => data)) : undefined;
+    return found.every((part) => part !== undefined)
+      ? Buffer.concat(found.map(({ data }) => data))
+      : undefined;
   }
 
   /** Drops the parts, older than `seconds`, of values that were replaced, removed or never finished. */

@@ -30,7 +30,16 @@ const REQUESTS_IN_FLIGHT = 256;
 const DELETE_FAILED = 10057;
 
 export function entryOf(subject: string, seq: number, data: Uint8Array, header?: MsgHdrs): Entry {
-  return { subject, seq, data, write: header?.get(WRITE) ?? "", parts: Number(header?.get(PARTS) || 0) };
+  // A copy, or each small value would keep a whole read from the socket alive.
+  const copy = Buffer.alloc(data.length);
+  copy.set(data);
+  return {
+    subject,
+    seq,
+    data: copy,
+    write: header?.get(WRITE) ?? "",
+    parts: Number(header?.get(PARTS) || 0),
+  };
 }
 
 export const isRemoval = ({ data, parts }: Draft): boolean => data.length === 0 && parts === 0;

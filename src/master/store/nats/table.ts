@@ -54,7 +54,10 @@ export class NatsTable<T> implements Table<T> {
       return wasFree;
     }
     const bytes = encode(value);
-    return this.inTurn(key, async (draft) => (await this.shelf.stream.putAfter(await draft(bytes), 0)) !== undefined);
+    return this.inTurn(
+      key,
+      async (draft) => (await this.shelf.stream.putAfter(await draft(bytes), 0)) !== undefined,
+    );
   }
 
   update(key: string, change: (value: T | undefined) => T | undefined): Promise<T | undefined> {
@@ -65,7 +68,8 @@ export class NatsTable<T> implements Table<T> {
         const [before, seq] = [await this.valueOf(entry), entry?.seq ?? 0];
         const after = change(before);
         let done: number | undefined = seq;
-        if (after === undefined && before !== undefined && !mirror) done = (await stream.erase(seq)) ? seq : undefined;
+        if (after === undefined && before !== undefined && !mirror)
+          done = (await stream.erase(seq)) ? seq : undefined;
         else if (after !== before)
           done = await stream.putAfter(await draft(after === undefined ? undefined : encode(after)), seq);
         if (done !== undefined) return this.settle(done).then(() => after);
@@ -84,7 +88,8 @@ export class NatsTable<T> implements Table<T> {
     for (let at = 0; at < keys.length; at += READ_AHEAD) {
       const some = keys.slice(at, at + READ_AHEAD);
       const values = await Promise.all(some.map((key) => this.read(key)));
-      for (const [index, value] of values.entries()) if (value !== undefined) yield [some[index] as string, value];
+      for (const [index, value] of values.entries())
+        if (value !== undefined) yield [some[index] as string, value];
     }
   }
 
@@ -166,7 +171,9 @@ export class NatsTable<T> implements Table<T> {
     await mirror?.sync();
     const keys =
       mirror?.keys(this.name, prefix) ??
-      (await stream.subjects(stream.filterOf(this.name, prefix))).map((subject) => stream.placeOf(subject).key);
+      (await stream.subjects(stream.filterOf(this.name, prefix))).map(
+        (subject) => stream.placeOf(subject).key,
+      );
     return keys
       .filter((key) => key.startsWith(prefix))
       .map((key) => Buffer.from(key))
