@@ -9,6 +9,7 @@ import { stayUp } from "../lab/up.ts";
 import { command, runCommand, UsageError, wholeNumber } from "./command.ts";
 
 const [DEFAULT_DEVICES, MAX_DEVICES] = [3, 5000];
+const MAX_MASTERS = 9;
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 const program = command(
@@ -18,6 +19,7 @@ const program = command(
 )
   .argument("[action]", "up: run until Ctrl-C; tour: show and check a pillar refresh, then stop")
   .option("--devices <n>", `with up, how many routers (default: ${DEFAULT_DEVICES})`, wholeNumber)
+  .option("--masters <n>", "with up, how many masters; more than one needs nats-server (default: 1)", wholeNumber)
   .option("--with <dir>", "with up, a folder to copy over the lab's files, such as one of examples/")
   .option(
     "--fault <router=fault>",
@@ -41,10 +43,10 @@ function readFaults(texts: string[], devices: number): Fault[] {
   }
 }
 
-await runCommand<{ devices?: number; fault?: string[]; with?: string }>(
+await runCommand<{ devices?: number; masters?: number; fault?: string[]; with?: string }>(
   program,
   async (options, [action]) => {
-    const { devices, fault = [], configDir, logLevel } = options;
+    const { devices, masters, fault = [], configDir, logLevel } = options;
     if (action !== "up" && action !== "tour") throw new UsageError("say what to do: up or tour");
     if (logLevel) throw new UsageError("--log-level is not supported: the lab's daemons log at info");
     if (devices !== undefined && action === "tour") throw new UsageError("--devices goes with up only");
@@ -52,12 +54,17 @@ await runCommand<{ devices?: number; fault?: string[]; with?: string }>(
       throw new UsageError(`--devices must be from 1 to ${MAX_DEVICES}`);
     if (fault.length > 0 && action === "tour") throw new UsageError("--fault goes with up only");
     if (options.with !== undefined && action === "tour") throw new UsageError("--with goes with up only");
+    if (masters !== undefined && action === "tour") throw new UsageError("--masters goes with up only");
+    if (masters !== undefined && (masters < 1 || masters > MAX_MASTERS))
+      throw new UsageError(`--masters must be from 1 to ${MAX_MASTERS}`);
+    if ((masters ?? 1) > 1 && options.with !== undefined)
+      throw new UsageError("--with is not supported with several masters");
     const faults = readFaults(fault, devices ?? DEFAULT_DEVICES);
     const { Lab } = await import("../lab/lab.ts");
     const lab = new Lab(new LabFolder(configDir), options.with);
     for (const signal of SIGNALS) process.on(signal, () => lab.interrupt(signal));
     try {
-      await lab.start(action === "tour" ? TOUR_DEVICES : (devices ?? DEFAULT_DEVICES), faults);
+      await lab.start(action === "tour" ? TOUR_DEVICES : (devices ?? DEFAULT_DEVICES), faults, masters);
       await (action === "tour"
         ? runTour(lab, TOUR_STEPS, (text) => process.stdout.write(text))
         : stayUp(lab));

@@ -7,7 +7,13 @@ import type { LabFolder } from "./folder.ts";
 const STOP_MS = 5000;
 const LAST_LINES = 10;
 
-/** A master or a proxy that a lab has started. It logs to log/NAME.log. */
+/** Runs a program that knows nothing of the lab until it ends, is told to, or the lab's end of its input closes. */
+const TETHER = `exec 3<&0; "$@" & child=$!; trap 'kill $child' TERM; { read _ <&3; kill $child; } 2>&- & wait $child; wait $child`;
+
+/** One of Brine's commands with its config folder, or another program, and its arguments. */
+export type Launch = { command: string; configDir: string; args?: string[] } | { program: string; args: string[] };
+
+/** A master, a proxy or a NATS server that a lab has started. It logs to log/NAME.log. */
 export class Daemon {
   readonly ended: Promise<void>;
   private readonly child: ChildProcess;
@@ -15,7 +21,7 @@ export class Daemon {
 
   constructor(
     readonly name: string,
-    [command, ...args]: [string, ...string[]],
+    launch: Launch,
     folder: LabFolder,
   ) {
     mkdirSync(folder.path("log"), { recursive: true });
@@ -23,14 +29,24 @@ export class Daemon {
     const log = openSync(this.logFile, "a");
     // A daemon stops when its IPC channel closes, so none outlives a lab that is killed.
     // Detached, it is spared the terminal's Ctrl-C, and the lab can stop them in order.
-    this.child = spawn(process.execPath, [commandPath(command), "-c", folder.root, ...args], {
-      stdio: ["ignore", log, log, "ipc"],
-      detached: true,
-    });
+    this.child =
+      "program" in launch
+        ? spawn("/bin/sh", ["-c", TETHER, "sh", launch.program, ...launch.args], {
+            stdio: ["pipe", log, log],
+            detached: true,
+          })
+        : spawn(process.execPath, [commandPath(launch.command), "-c", launch.configDir, ...(launch.args ?? [])], {
+            stdio: ["ignore", log, log, "ipc"],
+            detached: true,
+          });
     closeSync(log);
     this.ended = new Promise((resolve) =>
       this.child.on("exit", () => resolve()).on("error", () => resolve()),
     );
+  }
+
+  get pid(): number | undefined {
+    return this.child.pid;
   }
 
   log(): string {

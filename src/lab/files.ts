@@ -1,18 +1,23 @@
 // The text of a lab's config and pillar. Relative paths start from the config folder.
 import type { Router } from "./router/index.ts";
 
-export const MASTER_CONFIG = `root_dir: var
+/** `top` leads from the config folder to the lab's. */
+export function masterConfig(port = 0, top = ""): string {
+  return `root_dir: var
 interface: 127.0.0.1
-ret_port: 0 # any free port
+ret_port: ${port || "0 # any free port"}
 auto_accept: true # for a lab only
 file_roots:
-  base: [salt]
+  base: [${top}salt]
 pillar_roots:
-  base: [pillar]
+  base: [${top}pillar]
 `;
+}
 
-export function proxyConfig(masterPort: number): string {
-  return `root_dir: var\nmaster: 127.0.0.1\nmaster_port: ${masterPort}\n`;
+export function proxyConfig(ports: number[]): string {
+  if (ports.length === 1) return `root_dir: var\nmaster: 127.0.0.1\nmaster_port: ${ports[0]}\n`;
+  const masters = ports.map((port) => `'127.0.0.1:${port}'`).join(", ");
+  return `root_dir: var\nmaster: [${masters}]\nrandom_master: true\n`;
 }
 
 export const COMMON_PILLAR = "pillar/common.sls";

@@ -5,13 +5,13 @@ import type { Lab } from "./lab.ts";
 
 /** Prints what to try, and waits until the lab is interrupted. */
 export async function stayUp(lab: Lab): Promise<void> {
-  const { folder, routers } = lab;
+  const { folder, routers, masters } = lab;
   // Each line is whole, so that one pasted alone cannot reach a real master on this machine.
   const line = (name: string, ...args: string[]): string =>
     `  ${shellLine([commandPath(name), "-c", folder.root, ...args])}`;
   const devices = routers.length === 1 ? "1 simulated router" : `${routers.length} simulated routers`;
   const text = [
-    `The lab is up in ${folder.root}: a master and ${devices}, ${lab.packed ? "packed in one deltaproxy" : "each with a proxy"}.`,
+    `The lab is up in ${folder.root}: ${masters.length > 1 ? `${masters.length} masters on NATS` : "a master"} and ${devices}, ${lab.packed ? "packed in one deltaproxy" : "each with a proxy"}.`,
     "",
     "Try these in another terminal:",
     line("brine-key", "-L"),
@@ -30,6 +30,16 @@ export async function stayUp(lab: Lab): Promise<void> {
           "Every third router has a candidate config, as EOS does. Try a change on one, and then make it:",
           line("brine", "r3", "net.load_config", "text=ntp server ntp1.lab.example", "test=True"),
           line("brine", "r3", "net.load_config", "text=ntp server ntp1.lab.example"),
+          "",
+        ]
+      : []),
+    ...(masters.length > 1
+      ? [
+          "Kill a master, and see its proxies move with no new login:",
+          line("brine-run", "cluster.status", "minions=True"),
+          `  kill -9 ${masters[1]?.pid}`,
+          line("brine", "*", "netmiko.send_command", "show login"),
+          `  ${shellLine([commandPath("brine-master"), "-c", folder.path("master2")])}`,
           "",
         ]
       : []),

@@ -54,6 +54,8 @@ interface Watch {
 
 /** The one path of a job on the master: match, store, send, take the returns, wait. */
 export class Jobs {
+  /** Told of each job before it is sent. */
+  onPublish?: (request: JobRequest) => void;
   private readonly watches = new Map<string, Watch>();
 
   constructor(
@@ -88,6 +90,7 @@ export class Jobs {
     await this.parts.peers.ready();
     const { matched, unknown } = this.match(request);
     if (matched.length === 0) return undefined;
+    this.onPublish?.(request);
     const { delimiter, ...fields } = request;
     await learnFromJob(fields);
     const record: CausedRecord = await this.store.add({
@@ -201,6 +204,15 @@ export class Jobs {
       .update(record)
       .catch((error: unknown) =>
         log.error(`Who missed the job ${record.jid} was not stored: ${messageOf(error)}`),
+      );
+  }
+
+  /** The job is on its way to the others, so a store that fails now must not make it look refused. */
+  private noteAway(record: JobRecord): Promise<void> {
+    return this.store
+      .update(record)
+      .catch((error: unknown) =>
+        log.error(`Who was away for ${record.jid} is not stored: ${messageOf(error)}`),
       );
   }
 

@@ -4,11 +4,18 @@ import { open } from "lmdb";
 import type { Database, RangeOptions } from "lmdb";
 import { decode, encode } from "../../data/wire.ts";
 import { privateFolder } from "../../support/files.ts";
+import { Queue } from "../../support/queue.ts";
+import { Commits } from "./commits.ts";
 import { checkFormat, keyBytes } from "./store.ts";
 import type { Store, Table } from "./store.ts";
 
-/** Those who follow one table, by the object that each follows it through. */
-type Followers = Map<object, (key: string) => void>;
+/** What all the objects that stand for one table have in common. */
+interface Shared {
+  /** By the object that each follows it through. */
+  followers: Map<object, (key: string) => void>;
+  /** By key. One process has the store, so taking turns here is enough. */
+  updates: Map<string, Queue>;
+}
 
 export function storeFolder({ root_dir }: { root_dir: string }): string {
   return join(root_dir, "store");
@@ -18,29 +25,32 @@ export async function openLmdbStore(folder: string): Promise<Store> {
   await privateFolder(folder);
   await chmod(folder, 0o700);
   // With overlapping sync a write would resolve before it is on the disk.
+  // A batch for each event turn has a promise that lmdb keeps to itself, and lets fail unhandled on a full disk.
   const root = open({
     path: folder,
     noSubdir: false,
     maxDbs: 32,
     overlappingSync: false,
+    eventTurnBatching: false,
     keyEncoding: "binary",
   });
-  const followers = new Map<string, Followers>();
+  const commits = new Commits(root);
+  const tables = new Map<string, Shared>();
   const store: Store = {
     table(name) {
-      const ofTable: Followers = followers.get(name) ?? new Map<object, (key: string) => void>();
-      followers.set(name, ofTable);
+      const shared: Shared = tables.get(name) ?? { followers: new Map(), updates: new Map() };
+      tables.set(name, shared);
       const db = root.openDB<Buffer, Buffer>({ name, encoding: "binary", keyEncoding: "binary" });
-      return lmdbTable(db, ofTable);
+      return lmdbTable(db, commits, shared);
     },
     tables: async () => [...root.getKeys()].map((name) => String(name).replace(/\0$/, "")),
-    close: () => root.close(),
+    close: () => commits.drained().then(() => root.close()),
   };
   await checkFormat(store, folder);
   return store;
 }
 
-function lmdbTable<T>(db: Database<Buffer, Buffer>, followers: Followers): Table<T> {
+function lmdbTable<T>(db: Database<Buffer, Buffer>, commits: Commits, { followers, updates }: Shared): Table<T> {
   // No UTF-8 text holds the byte 0xff, so it sorts after every key with the prefix.
   const range = (prefix: string): RangeOptions =>
     prefix ? { start: Buffer.from(prefix), end: Buffer.concat([Buffer.from(prefix), Buffer.of(0xff)]) } : {};
@@ -51,31 +61,35 @@ function lmdbTable<T>(db: Database<Buffer, Buffer>, followers: Followers): Table
   const changed = (key: string): void => {
     for (const [through, tell] of followers) if (through !== table) tell(key);
   };
+  const replace: Table<T>["update"] = async (key, change) => {
+    const before = read(key);
+    const after = change(before);
+    if (after === before) return after;
+    if (after === undefined) await table.remove(key);
+    else if (before !== undefined) await table.put(key, after);
+    else if (!(await table.create(key, after))) return replace(key, change);
+    return after;
+  };
   const table: Table<T> = {
     get: async (key) => read(key),
     async put(key, value) {
-      await db.put(keyBytes(key), encode(value));
+      const [name, bytes] = [keyBytes(key), encode(value)];
+      await commits.write(() => db.put(name, bytes));
       changed(key);
     },
     async create(key, value) {
       const [name, bytes] = [keyBytes(key), encode(value)];
-      const wasFree = await db.ifNoExists(name, () => void db.put(name, bytes));
+      const wasFree = await commits.write(() => db.ifNoExists(name, () => void db.put(name, bytes)));
       if (wasFree) changed(key);
       return wasFree;
     },
     async update(key, change) {
-      const [before, after] = await db.transaction(() => {
-        const before = read(key);
-        const after = change(before);
-        if (after !== before)
-          void (after === undefined ? db.remove(keyBytes(key)) : db.put(keyBytes(key), encode(after)));
-        return [before, after];
-      });
-      if (after !== before) changed(key);
-      return after;
+      const turn = updates.get(key) ?? new Queue();
+      updates.set(key, turn);
+      return turn.run(() => replace(key, change)).finally(() => turn.length === 0 && updates.delete(key));
     },
     async remove(key) {
-      await db.remove(keyBytes(key));
+      await commits.write(() => db.remove(keyBytes(key)));
       changed(key);
     },
     async *scan(prefix = "") {
