@@ -1,6 +1,6 @@
-import { maskValue } from "../data/secrets.ts";
-import { entries, mapping } from "../data/value.ts";
-import type { Mapping } from "../data/value.ts";
+import { maskValue } from "../../data/secrets.ts";
+import { entries, mapping } from "../../data/value.ts";
+import type { Mapping } from "../../data/value.ts";
 
 /** Listeners act on these, so a password that happens to be a minion's name must not change them. */
 const ENVELOPE = new Set<unknown>(["id", "jid", "fun", "user", "minions", "missing", "act", "pub"]);
