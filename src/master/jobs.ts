@@ -198,15 +198,6 @@ export class Jobs {
     else this.parts.peers.tell("returned", [jid, id, result], jid);
   }
 
-  /** The job is on its way by now, so a failure here must not read as its refusal. */
-  private noteAway(record: JobRecord): Promise<void> {
-    return this.store
-      .update(record)
-      .catch((error: unknown) =>
-        log.error(`Who missed the job ${record.jid} was not stored: ${messageOf(error)}`),
-      );
-  }
-
   /** The job is on its way to the others, so a store that fails now must not make it look refused. */
   private noteAway(record: JobRecord): Promise<void> {
     return this.store
