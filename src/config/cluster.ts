@@ -1,12 +1,9 @@
 // The `cluster` setting of a master.
 import { hostname } from "node:os";
 import { resolve } from "node:path";
-import { messageOf } from "../data/errors.ts";
-import { didYouMean } from "../data/suggest.ts";
-import { isMapping, own } from "../data/value.ts";
-import { convertParameter, parameter } from "../loader/parameters.ts";
 import type { ParameterValues } from "../loader/parameters.ts";
 import type { Settings } from "./read.ts";
+import { section } from "./section.ts";
 
 export const CLUSTER_SETTINGS = {
   nats: "names",
@@ -29,23 +26,9 @@ const SERVER = /^(nats|tls):\/\/([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?$/;
 
 /** No fault quotes a value: an address may have been written with its password. */
 export function clusterConfig(settings: Settings, dir: string): ClusterConfig | undefined {
-  const given = settings.values.cluster;
-  if (given === undefined || given === false) return undefined;
-  const fault = (reason: string): Error => settings.fault("cluster", `under 'cluster', ${reason}`);
-  if (!isMapping(given) || !given.nats)
-    throw fault("'nats' must list the NATS servers, as in {nats: ['nats://HOST:4222']}");
-  const known = Object.keys(CLUSTER_SETTINGS);
-  const other = Object.keys(given).find((key) => !known.includes(key));
-  if (other !== undefined) throw fault(`there is no setting '${other}'.${didYouMean(other, known)}`);
-  const typed = Object.fromEntries(
-    Object.entries(CLUSTER_SETTINGS).map(([key, spec]) => {
-      try {
-        return [key, convertParameter(parameter(key, spec), own(given, key))];
-      } catch (error) {
-        throw fault(messageOf(error));
-      }
-    }),
-  ) as ParameterValues<typeof CLUSTER_SETTINGS>;
+  const typed = section(settings, "cluster", CLUSTER_SETTINGS);
+  if (!typed) return undefined;
+  const fault = (reason: string): Error => settings.fault("cluster", `in 'cluster', ${reason}`);
   const { nats, name = hostname(), namespace, user, password, token } = typed;
   if (nats.some((server) => server.includes("@")))
     throw fault("an address in 'nats' holds credentials; give them as user and password, or as token");

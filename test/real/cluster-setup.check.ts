@@ -29,6 +29,7 @@ describe("setting a cluster up", function () {
     for (const [change, reason] of [
       [{ password: `${password}-not` }, /Authorization Violation.*correct the credentials/i],
       [{ ca_file: undefined }, /self.signed certificate/],
+      [{ nats: [secure.urls[0].replace("127.0.0.1", "localhost")] }, /does not match certificate/],
       [{ nats: plain.urls }, /tls.* not available/i],
     ]) {
       configure(site, "master", { cluster: { ...good, ...change } });

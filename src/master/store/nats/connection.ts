@@ -1,5 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { setTimeout as pause } from "node:timers/promises";
+import { checkServerIdentity } from "node:tls";
+import type { PeerCertificate } from "node:tls";
 import { jetstream, JetStreamApiError, jetstreamManager } from "@nats-io/jetstream";
 import type { JetStreamClient, JetStreamManager } from "@nats-io/jetstream";
 import { AuthorizationError, connect, credsAuthenticator } from "@nats-io/transport-node";
@@ -116,6 +118,15 @@ function isFinal(error: unknown): boolean {
   return error.status !== 503 || (OUT_OF_ROOM.includes(error.code) && !/leader|closed/i.test(error.message));
 }
 
+/** Left to itself, the client checks a server that is given by its IP address against the name "localhost". */
+function namesOneOf(servers: string[]): (name: string, certificate: PeerCertificate) => Error | undefined {
+  const hosts = servers.map((server) => new URL(server).hostname.replace(/^\[|\]$/g, ""));
+  return (_, certificate) => {
+    const faults = hosts.map((host) => checkServerIdentity(host, certificate));
+    return faults.includes(undefined) ? undefined : faults[0];
+  };
+}
+
 async function optionsOf(config: ClusterConfig): Promise<ConnectionOptions> {
   const read = async (key: `${"creds" | "ca" | "cert" | "key"}_file`): Promise<string | undefined> =>
     config[key] &&
@@ -130,6 +141,7 @@ async function optionsOf(config: ClusterConfig): Promise<ConnectionOptions> {
     await read("cert_file"),
     await read("key_file"),
   ];
+  const tls = { ca, cert, key, checkServerIdentity: namesOneOf(config.nats) };
   return {
     servers: config.nats,
     name: `brine-master ${config.name}`,
@@ -137,7 +149,7 @@ async function optionsOf(config: ClusterConfig): Promise<ConnectionOptions> {
     pass: config.password,
     token: config.token,
     ...(creds && { authenticator: credsAuthenticator(Buffer.from(creds)) }),
-    ...(config.tls && { tls: { ca, cert, key } }),
+    ...(config.tls && { tls }),
     inboxPrefix: `${config.namespace}.inbox`,
     // Credentials go only to the servers that the config names.
     ignoreClusterUpdates: true,
