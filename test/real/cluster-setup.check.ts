@@ -74,7 +74,7 @@ describe("setting a cluster up", function () {
     // Frozen, a master closes nothing. The job that waits in it must not reach a minion that has moved on.
     fresh.master.child.kill("SIGSTOP");
     const jid = (await old.request("publish", { tgt: "r1", tgt_type: "glob", calls: [{ fun: "test.ping" }], user: "t" })).jid;
-    await old.proxies.r1.logged(/the link was silent for 8 s/);
+    await old.proxies.r1.logged(/the link was silent for 7.5 s/);
     await allAnswer(old, ["r1"]);
     fresh.master.child.kill("SIGCONT");
     await until("both masters", async () => (await statusOn(old)).masters.m2.minions.length === 0);

@@ -11,7 +11,7 @@ import type { Job, Link, MasterAddress, MasterSession, SessionListener } from ".
 import { dial, UntrustedMasterError } from "./dial.ts";
 import type { Trust } from "./dial.ts";
 import type { Identity } from "./identity.ts";
-import { challenge, WATCHFUL } from "./protocol.ts";
+import { challenge, WATCHFUL_SECONDS } from "./protocol.ts";
 import type { SignInState } from "./protocol.ts";
 import { TlsSession } from "./session.ts";
 
@@ -57,7 +57,8 @@ export class TlsLink implements Link {
   join(id: string, listener: SessionListener): MasterSession {
     const session = new TlsSession(id, listener, this.trouble, () => {
       if (this.sessions.get(id) === session) this.sessions.delete(id);
-      this.line?.peer.notify("leave", { id });
+      // A call, so that it keeps its place behind those that are waiting to be sent.
+      this.line?.peer.call("leave", { id }).catch(() => {});
     });
     this.sessions.set(id, session);
     void this.signIn(session);
@@ -82,7 +83,7 @@ export class TlsLink implements Link {
   private async connect(): Promise<void> {
     try {
       const seconds = this.failures <= this.masters.length ? HASTY_HANDSHAKE_SECONDS : undefined;
-      const pace = this.masters.length > 1 ? { heartbeat: WATCHFUL, seconds } : {};
+      const pace = this.masters.length > 1 ? { beatSeconds: WATCHFUL_SECONDS, seconds } : {};
       const line = await dial(this.address, this.identity, (notice, body) => this.notice(notice, body), pace);
       if (this.closed) return line.peer.close("the proxy is stopping");
       this.line = line;
@@ -125,11 +126,12 @@ export class TlsLink implements Link {
     try {
       const key = await loadPrivateKey(join(this.address.pkiFolder, id, "minion.pem"));
       if (this.line !== line || this.sessions.get(id) !== session) return;
-      session.finger = fingerprint(publicPem(key));
+      const publicKey = publicPem(key);
+      session.finger = fingerprint(publicKey);
       // The answer is a notice, as every later change is, so that it cannot be overtaken by the first job.
       await line.peer.call("sign-in", {
         id,
-        publicKey: publicPem(key),
+        publicKey,
         proof: sign("sha256", challenge(line.socket, id), key),
       });
     } catch (error) {

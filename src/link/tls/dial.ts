@@ -11,7 +11,6 @@ import { fingerprint, publicPem } from "../keys.ts";
 import type { MasterAddress } from "../link.ts";
 import type { Identity } from "./identity.ts";
 import { CUT_OFF_STATUS, peerOn, PROTOCOL, SOCKET_OPTIONS } from "./protocol.ts";
-import type { Heartbeat } from "./protocol.ts";
 
 const HANDSHAKE_SECONDS = 20;
 
@@ -28,7 +27,7 @@ export async function dial(
   address: MasterAddress & Trust,
   identity: Identity,
   handler: Handler,
-  { heartbeat, seconds = HANDSHAKE_SECONDS }: { heartbeat?: Heartbeat; seconds?: number } = {},
+  { beatSeconds, seconds = HANDSHAKE_SECONDS }: { beatSeconds?: number; seconds?: number } = {},
 ): Promise<{ peer: Peer; socket: TLSSocket }> {
   const { host, port } = address;
   // There is no authority to verify against: `checkMaster` compares the key itself.
@@ -54,7 +53,7 @@ export async function dial(
     return new Promise((resolve, reject) => {
       webSocket
         .on("error", reject)
-        .once("open", () => resolve(peerOn(webSocket, socket, handler, heartbeat)));
+        .once("open", () => resolve(peerOn(webSocket, socket, handler, beatSeconds)));
       webSocket.once("unexpected-response", (_, { statusCode, statusMessage }) => {
         const why = `it answered ${statusCode} ${statusMessage}`;
         reject(new CommandError(statusCode === CUT_OFF_STATUS ? "it is cut off from its cluster" : why));
