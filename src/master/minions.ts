@@ -90,6 +90,11 @@ export class Minions {
     return this.lines.has(id) || this.elsewhere?.lineOf(id) !== undefined;
   }
 
+  /** Whether this very master holds its link. */
+  isHere(id: string): boolean {
+    return this.lines.has(id);
+  }
+
   attach(id: string, line: Line): void {
     const former = this.lines.get(id);
     this.lines.set(id, line);

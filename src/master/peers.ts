@@ -20,6 +20,10 @@ export interface Peers {
   tell(topic: string, body: unknown, jid?: string): void;
   /** The answers of all the others. */
   ask<T>(topic: string, body: unknown, seconds: number): Promise<PeerAnswer<T>[]>;
+  /** Whether this is the master that has run longest. While one comes or goes, two may think so, or none. */
+  readonly isEldest: boolean;
+  /** The answer of the eldest. Nothing if that is this master, or it gives none. */
+  askEldest<T>(topic: string, body: unknown, seconds: number): Promise<T | undefined>;
   /** Takes what others tell or ask under `topic`. */
   serve<T = Value>(topic: string, handler: (body: T) => unknown): void;
 }
@@ -33,5 +37,7 @@ export const ALONE: Peers = {
   questionId: newJid,
   tell() {},
   ask: () => Promise.resolve([]),
+  isEldest: true,
+  askEldest: () => Promise.resolve(undefined),
   serve() {},
 };

@@ -9,8 +9,11 @@ import type { Master } from "../master.ts";
 import { forbidden } from "./refusal.ts";
 import type { Principal } from "./sessions.ts";
 
-/** `test.*` reads as harmless, yet one of these calls any function and the other shows pillar. A rule must name them. */
-const BY_NAME_ONLY = new Set(["test.cross_test", "test.get_opts"]);
+/**
+ * `test.*` reads as harmless, yet one of these calls any function and the other shows pillar. A rule must name them.
+ * So it must the runners that write out and replace the master's keys.
+ */
+const BY_NAME_ONLY = new Set(["test.cross_test", "test.get_opts", "store.export", "store.import"]);
 
 export class Access {
   readonly user: string;

@@ -23,8 +23,8 @@ type Item = [kind: number, serial: number, topic: string, body: Value];
  * nothing is ever replayed. The notices of one turn of the event loop share a message.
  */
 export class Channel {
-  /** Names this run of this master. */
-  readonly token = randomBytes(8).toString("hex");
+  /** Names this run of this master. Tokens sort by the time of their start. */
+  readonly token = Date.now().toString(16).padStart(12, "0") + randomBytes(6).toString("hex");
   private readonly root: string;
   private readonly handlers = new Map<string, Handler>();
   private readonly calls = new Map<number, { resolve(result: Value): void; reject(error: Error): void }>();

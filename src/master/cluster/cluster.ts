@@ -110,7 +110,7 @@ export class Cluster implements Peers {
   }
 
   tell(topic: string, body: unknown, jid?: string): void {
-    const sender = jid && (/^\d+_([\da-f]{16})$/.exec(jid)?.[1] ?? this.courier.senders.get(jid));
+    const sender = jid && (/^\d+_([\da-f]{24})$/.exec(jid)?.[1] ?? this.courier.senders.get(jid));
     this.channel.tell(sender || ALL, topic, body);
   }
 
@@ -125,6 +125,14 @@ export class Cluster implements Peers {
     );
   }
 
+  get isEldest(): boolean {
+    return this.eldest() === this.channel.token;
+  }
+
+  async askEldest<T>(topic: string, body: unknown, seconds: number): Promise<T | undefined> {
+    return this.isEldest ? undefined : this.channel.call<T>(this.eldest(), topic, body, seconds).catch(() => undefined);
+  }
+
   serve<T>(topic: string, handler: (body: T) => unknown): void {
     this.channel.serve(topic, handler);
   }
@@ -133,6 +141,10 @@ export class Cluster implements Peers {
     this.timers.forEach(clearInterval);
     this.directory.leave();
     await this.store.close();
+  }
+
+  private eldest(): string {
+    return [this.channel.token, ...this.directory.members.keys()].sort()[0] as string;
   }
 
   private async report(): Promise<Report> {

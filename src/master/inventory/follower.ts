@@ -37,6 +37,8 @@ export class Follower {
   private readonly left = new Set<string>();
   /** The batches of one rollout share their calls, and one reading serves them all. */
   private readonly served = new WeakSet<object>();
+  /** Those that another master has refreshed, each with the edition of the inventories that it had. */
+  private readonly settled = new Map<string, string>();
   private readonly turns = new Queue();
   private readonly stopped = new AbortController();
   private readonly cleanups: (() => void)[] = [];
@@ -49,13 +51,18 @@ export class Follower {
   ) {}
 
   async start(): Promise<void> {
-    const { bus, inventory, jobs } = this.master();
+    const { bus, inventory, jobs, peers } = this.master();
     const stored = await this.table.get("behind");
     for (const [id, isAutomatic] of stored?.format === 1 ? stored.behind : [])
       this.behind.set(id, { isAutomatic });
     this.seen = seenOf(await inventory.sources());
     inventory.onRead = () => this.soon();
     jobs.onPublish = (request) => this.beforeJob(request);
+    peers.serve("inventory-expire", () => this.withSources((source) => source.expire()));
+    peers.serve<[string[], string]>("inventory-settled", ([ids, edition]) => {
+      for (const id of ids) this.settled.set(id, edition);
+      this.soon();
+    });
     const poll = (): void => this.withSources((source) => source.poll());
     const timer = setInterval(poll, TICK_MS).unref();
     this.cleanups.push(
@@ -91,6 +98,7 @@ export class Follower {
   private beforeJob({ calls, user }: JobRequest): void {
     if (user === USER || !calls.some(({ fun }) => WANTS_FRESH.test(fun)) || this.served.has(calls)) return;
     this.served.add(calls);
+    this.master().peers.tell("inventory-expire", null);
     this.withSources((source) => source.expire());
   }
 
@@ -112,15 +120,18 @@ export class Follower {
   private async catchUp(isAsked: boolean): Promise<Refreshed> {
     const outcome: Refreshed = { refreshed: [], failed: [] };
     if (this.stopped.signal.aborted) return outcome;
-    const { keys, minions, inventory } = this.master();
+    const { keys, minions, inventory, peers } = this.master();
     const sources = await inventory.sources();
     if (this.compare(sources)) await this.remember();
     const known = this.behind.size;
+    const edition = sources.map(({ digest }) => digest).join();
+    for (const id of this.behind.keys()) if (this.settled.get(id) === edition) this.behind.delete(id);
+    // A minion gets its pillar from the master that holds its link, so each master refreshes its own.
     const due = (): string[] =>
       [...this.behind]
         .filter(
           ([id, { isAutomatic, failure }]) =>
-            minions.isConnected(id) && (isAsked || (isAutomatic && !failure)),
+            minions.isHere(id) && (isAsked || (isAutomatic && !failure)),
         )
         .map(([id]) => id);
     // Control minions first: they stop the devices that have left, which then need no refresh.
@@ -130,6 +141,8 @@ export class Follower {
         due().filter((id) => controls.has(id) === isControl),
         outcome,
       );
+    for (const id of outcome.refreshed) this.settled.delete(id);
+    if (outcome.refreshed.length > 0) peers.tell("inventory-settled", [outcome.refreshed, edition]);
     for (const id of this.behind.keys())
       if (!keys.isAccepted(id) || (!minions.isConnected(id) && this.left.delete(id))) this.behind.delete(id);
     if (this.behind.size !== known) await this.remember();
@@ -138,7 +151,7 @@ export class Follower {
 
   /** Notes whom the differences since the last look concern, and says whether there is anyone. */
   private compare(sources: Source[]): boolean {
-    const { keys, bus } = this.master();
+    const { keys, bus, peers } = this.master();
     const [before, now] = [this.seen ?? new Map<string, Seen>(), (this.seen = seenOf(sources))];
     this.compared = sources;
     let isAnyone = false;
@@ -164,7 +177,8 @@ export class Follower {
       }
       if (touched.size === 0) continue;
       this.lastChanges.set(name, { at: new Date().toISOString(), ...changes });
-      bus.publish("salt/inventory/changed", { source: name, ...changes });
+      // Every master finds the same change, and a reaction to it is to run once.
+      if (peers.isEldest) bus.publish("salt/inventory/changed", { source: name, ...changes });
       const counts = `${changes.added.length} added, ${changes.changed.length} changed, ${changes.removed.length} removed`;
       log.info(`The inventory ${name} has changed: ${counts}.`);
     }

@@ -35,7 +35,7 @@ export class Source {
   private readonly reads = new Queue();
   private readonly stopped = new AbortController();
   private readonly selected = new WeakMap<Reading, Map<string, string[] | CommandError>>();
-  private digest?: string;
+  digest?: string;
   private stamp?: string;
   /** A read that has not begun, which all who ask meanwhile share. */
   private next?: Promise<void>;

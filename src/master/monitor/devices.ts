@@ -12,7 +12,10 @@ export class DeviceStates {
   private readonly states = new Map<string, string>();
   private asking?: Promise<void>;
 
-  constructor(private readonly master: Master) {}
+  constructor(private readonly master: Master) {
+    // It misses the events of that time.
+    master.peers.onCutOff(() => this.states.clear());
+  }
 
   hear({ tag, data }: BusEvent): void {
     // What was known before an absence, or of another endpoint, no longer holds.

@@ -2,6 +2,7 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
 import { packageVersion } from "../../package.ts";
 import { startOf } from "../../support/jid.ts";
+import { within } from "../../support/time.ts";
 import type { ApiMeter } from "../api/server.ts";
 import type { BusEvent } from "../bus.ts";
 import { STATES } from "../key-listing.ts";
@@ -15,6 +16,7 @@ export interface Metrics {
 }
 
 const EVENT_KINDS = ["job", "run", "wheel", "auth", "key", "minion", "beacon", "reactor"];
+const STORE_SECONDS = 2;
 const OUTCOMES = ["ok", "failed"];
 
 export function measure(master: Master, isConfigGood: () => boolean): Metrics {
@@ -55,9 +57,21 @@ export function measure(master: Master, isConfigGood: () => boolean): Metrics {
     return Object.entries({ connected, away: ids.length - connected });
   });
   gauge("brine_keys", "Keys, by state.", "state", async () => {
-    const keys = await master.keys.list();
+    // A scrape matters most when the store is away, and must not wait for it.
+    const keys = await within(STORE_SECONDS, "the store", master.keys.list()).catch(() => undefined);
+    if (!keys) return [];
     return STATES.map((state): [string, number] => [state, keys.filter((key) => key.state === state).length]);
   });
+  const { cluster } = master;
+  if (cluster) {
+    gauge("brine_cluster", "This master's view of its cluster.", "what", () =>
+      Object.entries({
+        masters: cluster.directory.members.size + 1,
+        minions_here: cluster.directory.ids().length,
+        cut_off: Number(cluster.cutOff !== undefined),
+      }),
+    );
+  }
   const configOk: Gauge = new Gauge({
     name: "brine_config_ok",
     help: "0 while the config files have a fault, and the last good config is in use.",
@@ -123,6 +137,7 @@ export function measure(master: Master, isConfigGood: () => boolean): Metrics {
     compileSeconds.observe(seconds);
     compiles(ok ? "ok" : "failed");
   };
-  const stop = master.bus.subscribe((event) => (devices.hear(event), count(event)));
+  // Each master counts its own events, so that the counters of a cluster add up.
+  const stop = master.bus.subscribe((event) => (devices.hear(event), event.isForeign || count(event)));
   return { registry, stop, meter: { login, request: (route, status) => requests.inc({ route, status }) } };
 }

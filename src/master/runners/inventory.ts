@@ -4,9 +4,43 @@ import type { Mapping, Value } from "../../data/value.ts";
 import { fn } from "../../loader/signature.ts";
 import { some } from "../inventory/changes.ts";
 import type { Source } from "../inventory/source.ts";
+import type { Master } from "../master.ts";
 import type { Runner } from "./runner.ts";
 
-export const inventory: Runner = ({ master }) => {
+/** What one master asks of the others. `accept` is the problem of the reading that the operator has accepted. */
+type Errand = { read: boolean; accept?: string };
+
+const ERRAND_SECONDS = 600;
+
+/** In a cluster each master reads the inventories for itself, and is asked to do as the others do. */
+export function serveInventoryErrands(master: Master): void {
+  const { sources, status, update } = workOn(master);
+  master.peers.serve<Errand>("inventory", async ({ read, accept }) => {
+    const all = await sources();
+    if (!read) return Promise.allSettled(all.map((source) => source.ready())).then(status);
+    await Promise.all(all.map((source) => source.read()));
+    const held = all.find(({ isHeld, problem }) => isHeld && problem === accept);
+    return update(async () => held?.read(true));
+  });
+}
+
+/** This master's report, with the others' under `masters`. It succeeds only if all do. */
+async function withOthers({ peers }: Master, errand: Errand, own: Promise<Mapping>): Promise<Mapping> {
+  const [mine, answers] = await Promise.all([own, peers.ask<Mapping>("inventory", errand, ERRAND_SECONDS)]);
+  if (answers.length === 0) return mine;
+  const reports = answers.map((each): [string, Mapping] => [
+    each.name,
+    "answer" in each ? each.answer : { result: false, errors: [each.failure] },
+  ]);
+  const result = mine.result === true && reports.every(([, each]) => each.result === true);
+  return { ...mine, result, masters: mapping(reports) };
+}
+
+function workOn(master: Master): {
+  sources(part?: string): Promise<Source[]>;
+  status(): Promise<Mapping>;
+  update(read: () => Promise<unknown>): Promise<Mapping>;
+} {
   const { follower } = master;
   const sources = async (part = ""): Promise<Source[]> => {
     const all = await master.inventory.sources();
@@ -30,9 +64,11 @@ export const inventory: Runner = ({ master }) => {
       };
       return [source.settings.name, { ...report(source), ...(counts && { last_change: counts }) }];
     });
-    const behind = [...follower.behind].map(([id, { isAutomatic, failure }]): [string, string] => {
+    const { minions } = master;
+    const ours = [...follower.behind].filter(([id]) => minions.isHere(id) || !minions.isConnected(id));
+    const behind = ours.map(([id, { isAutomatic, failure }]): [string, string] => {
       const waits = isAutomatic ? "it is refreshing" : "it waits for inventory.refresh";
-      return [id, failure ?? (master.minions.isConnected(id) ? waits : "it is away")];
+      return [id, failure ?? (minions.isConnected(id) ? waits : "it is away")];
     });
     const warnings = overlaps(all);
     return {
@@ -47,6 +83,11 @@ export const inventory: Runner = ({ master }) => {
     const now = await status();
     return { ...now, result: now.result === true && failed.length === 0, refreshed: refreshed.sort() };
   };
+  return { sources, status, update };
+}
+
+export const inventory: Runner = ({ master }) => {
+  const { sources, status, update } = workOn(master);
   return {
     status: fn(
       {
@@ -56,14 +97,14 @@ export const inventory: Runner = ({ master }) => {
       },
       async () => {
         await Promise.allSettled((await sources()).map((source) => source.ready()));
-        return status();
+        return withOthers(master, { read: false }, status());
       },
     ),
     refresh: fn(
       {
         doc: "Reads every inventory now, refreshes the minions that its changes concern, and gives the status.",
       },
-      () => update(async () => Promise.all((await sources()).map((source) => source.read()))),
+      () => withOthers(master, { read: true }, update(async () => Promise.all((await sources()).map((source) => source.read())))),
     ),
     accept: fn(
       {
@@ -80,7 +121,7 @@ export const inventory: Runner = ({ master }) => {
         if (!held)
           throw new CommandError(`no inventory is held back${problems && `; mend this first: ${problems}`}`);
         if (more.length > 0) throw new CommandError(`name the one to accept: ${namesOf([held, ...more])}`);
-        return update(() => held.read(true));
+        return withOthers(master, { read: true, accept: held.problem }, update(() => held.read(true)));
       },
     ),
     list: fn(
