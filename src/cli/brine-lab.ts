@@ -19,7 +19,11 @@ const program = command(
 )
   .argument("[action]", "up: run until Ctrl-C; tour: show and check a pillar refresh, then stop")
   .option("--devices <n>", `with up, how many routers (default: ${DEFAULT_DEVICES})`, wholeNumber)
-  .option("--masters <n>", "with up, how many masters; more than one needs nats-server (default: 1)", wholeNumber)
+  .option(
+    "--masters <n>",
+    "with up, how many masters; more than one needs nats-server (default: 1)",
+    wholeNumber,
+  )
   .option("--with <dir>", "with up, a folder to copy over the lab's files, such as one of examples/")
   .option(
     "--fault <router=fault>",

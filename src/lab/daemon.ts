@@ -11,7 +11,8 @@ const LAST_LINES = 10;
 const TETHER = `exec 3<&0; "$@" & child=$!; trap 'kill $child' TERM; { read _ <&3; kill $child; } 2>&- & wait $child; wait $child`;
 
 /** One of Brine's commands with its config folder, or another program, and its arguments. */
-export type Launch = { command: string; configDir: string; args?: string[] } | { program: string; args: string[] };
+export type Launch =
+  { command: string; configDir: string; args?: string[] } | { program: string; args: string[] };
 
 /** A master, a proxy or a NATS server that a lab has started. It logs to log/NAME.log. */
 export class Daemon {
@@ -35,10 +36,14 @@ export class Daemon {
             stdio: ["pipe", log, log],
             detached: true,
           })
-        : spawn(process.execPath, [commandPath(launch.command), "-c", launch.configDir, ...(launch.args ?? [])], {
-            stdio: ["ignore", log, log, "ipc"],
-            detached: true,
-          });
+        : spawn(
+            process.execPath,
+            [commandPath(launch.command), "-c", launch.configDir, ...(launch.args ?? [])],
+            {
+              stdio: ["ignore", log, log, "ipc"],
+              detached: true,
+            },
+          );
     closeSync(log);
     this.ended = new Promise((resolve) =>
       this.child.on("exit", () => resolve()).on("error", () => resolve()),

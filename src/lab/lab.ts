@@ -60,7 +60,13 @@ export class Lab {
     this.folder.write({ proxy: proxyConfig(ports) });
     const ids = this.routers.map(({ hostname }) => hostname);
     for (const id of control ? [control] : ids)
-      this.proxies.push(this.startDaemon(id, { command: "brine-proxy", configDir: this.folder.root, args: ["--proxyid", id] }));
+      this.proxies.push(
+        this.startDaemon(id, {
+          command: "brine-proxy",
+          configDir: this.folder.root,
+          args: ["--proxyid", id],
+        }),
+      );
     await this.awaitLogins(new Set(ids));
     // A cluster is there to be tried by killing its parts.
     if (natsServer) for (const daemon of [...this.masters, ...this.nats]) this.expendable.add(daemon);

@@ -11,7 +11,14 @@ import type { Value } from "../data/value.ts";
 import { checkMinionId } from "../link/id.ts";
 import { publicPem } from "../link/keys.ts";
 import type { Job } from "../link/link.ts";
-import { challenge, CUT_OFF_STATUS, NOT_READING, peerOn, PROTOCOL, SOCKET_OPTIONS } from "../link/tls/protocol.ts";
+import {
+  challenge,
+  CUT_OFF_STATUS,
+  NOT_READING,
+  peerOn,
+  PROTOCOL,
+  SOCKET_OPTIONS,
+} from "../link/tls/protocol.ts";
 import type { SignInState } from "../link/tls/protocol.ts";
 import type { Peer } from "../rpc/peer.ts";
 import { log } from "../support/log.ts";

@@ -3,6 +3,7 @@ import { masterSocket } from "../config/master.ts";
 import type { MasterConfig } from "../config/master.ts";
 import { CommandError, messageOf } from "../data/errors.ts";
 import { Library } from "../loader/library.ts";
+import type { Desk } from "../logins/desk.ts";
 import { serveLocally } from "../rpc/socket.ts";
 import { log } from "../support/log.ts";
 import { openBackend } from "./backend.ts";
@@ -10,6 +11,11 @@ import { Backups } from "./backups.ts";
 import type { Bus } from "./bus.ts";
 import type { Cluster } from "./cluster/cluster.ts";
 import { IDENTITY_TABLE, MasterIdentity } from "./identity.ts";
+import { openDesk } from "./credentials.ts";
+import { serveHttp } from "./http.ts";
+import { MasterCode } from "./code.ts";
+import { Follower } from "./inventory/follower.ts";
+import { Inventory } from "./inventory/inventory.ts";
 import { JobStore } from "./job-store.ts";
 import { Jobs } from "./jobs.ts";
 import { Keys } from "./keys.ts";
@@ -21,6 +27,7 @@ import type { Peers } from "./peers.ts";
 import { Pillars } from "./pillar/service.ts";
 import { Reactor } from "./reactor/reactor.ts";
 import { pick } from "./requests.ts";
+import { serveInventoryErrands } from "./runners/inventory.ts";
 import { sealing } from "./store/sealed.ts";
 import type { Store } from "./store/store.ts";
 
@@ -38,7 +45,11 @@ export interface Master {
   readonly jobs: Jobs;
   readonly mine: MineStore;
   readonly backups: Backups;
+  readonly desk: Desk;
   readonly library: Library;
+  readonly code: MasterCode;
+  readonly inventory: Inventory;
+  readonly follower: Follower;
 }
 
 export interface RunningMaster extends Master {
@@ -69,14 +80,24 @@ export async function startMaster(readConfig: () => MasterConfig): Promise<Runni
     const stem = join(first.root_dir, "pki", "master", "master");
     const identity = await MasterIdentity.open(stem, cluster && store.table(IDENTITY_TABLE));
     const keys = await Keys.open(store, bus);
-    const minions = await Minions.open(sealing(store, () => identity.current.key, ["minions"]));
+    const sealed = sealing(store, () => identity.current.key, ["minions", "inventory"]);
+    const minions = await Minions.open(sealed);
     const library = new Library(join(first.root_dir, "cache", "code"));
     const mine: MineStore = new MineStore(store, () => master);
-    const pillars = new Pillars(config, library, minions, mine);
+    const code = new MasterCode(config, library);
+    const inventory = new Inventory(() => config().ext_pillar, sealed.table("inventory"));
+    const follower: Follower = new Follower(() => master, sealed.table("inventory"));
+    const pillars = new Pillars(config, library, minions, mine, { config, inventory, code });
     const jobs = new Jobs(new JobStore(store), { config, keys, minions, bus, peers });
     const backups = new Backups(store, () => config().keep_backups);
+    const desk = await openDesk(
+      backend,
+      () => identity.current.key,
+      () => config().credential_brake_after,
+    );
     const master: Master = {
       ...backend,
+      desk,
       config,
       identity,
       keys,
@@ -86,8 +107,12 @@ export async function startMaster(readConfig: () => MasterConfig): Promise<Runni
       mine,
       backups,
       library,
+      code,
+      inventory,
+      follower,
     };
     cluster?.connect(master);
+    serveInventoryErrands(master);
     bus.subscribe(({ tag, data, isForeign }) => {
       if (tag !== "salt/key" || isForeign || keys.isAccepted(String(data.id))) return;
       background(minions.forget(String(data.id)));
@@ -96,6 +121,10 @@ export async function startMaster(readConfig: () => MasterConfig): Promise<Runni
 
     const reactor = new Reactor(master, library);
     cleanups.push(() => reactor.stop());
+
+    await serveHttp(master, store, readConfig, cleanups);
+    cleanups.push(() => follower.stop());
+    await follower.start();
 
     const links = await serveLinks(master);
     cleanups.push(() => links.close());

@@ -11,8 +11,14 @@ const SIZE = Number(process.env.BRINE_BENCH_DEVICES ?? 1000);
 const RUNS = 9;
 
 const cpuMs = (pid) =>
-  10 * readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ").slice(11, 13).reduce((sum, ticks) => sum + +ticks, 0);
-const residentMb = (pid) => Math.round(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1] / 1024);
+  10 *
+  readFileSync(`/proc/${pid}/stat`, "utf8")
+    .split(") ")[1]
+    .split(" ")
+    .slice(11, 13)
+    .reduce((sum, ticks) => sum + +ticks, 0);
+const residentMb = (pid) =>
+  Math.round(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1] / 1024);
 
 /** The median time of `job`, and the processor time that it costs each of `pids`. */
 async function timed(job, pids) {
@@ -35,12 +41,19 @@ export async function measure() {
 
 async function compare(fleet, servers, [second, third]) {
   const { site, ids } = fleet;
-  const jobs = { "test.ping": () => fleet.command(["test.ping"], /^ {4}True$/gm), "show version": () => fleet.showVersion() };
+  const jobs = {
+    "test.ping": () => fleet.command(["test.ping"], /^ {4}True$/gm),
+    "show version": () => fleet.showVersion(),
+  };
   const allAnswer = () =>
-    until("every minion", async () => {
-      const answers = (await site.runner("manage.up", "timeout=1")).return;
-      return answers.length >= SIZE;
-    }, 600);
+    until(
+      "every minion",
+      async () => {
+        const answers = (await site.runner("manage.up", "timeout=1")).return;
+        return answers.length >= SIZE;
+      },
+      600,
+    );
   configure(site, "proxy", { master: [second, third, site].map(({ port }) => `127.0.0.1:${port}`) });
   await fleet.start();
   const alone = {};
@@ -53,12 +66,18 @@ async function compare(fleet, servers, [second, third]) {
   for (const other of [second, third]) configure(other, "master", roots);
   await second.startMaster();
   assert.equal((await second.runner("store.import", site.path("export"))).retcode, 0);
-  await until("the proxy to move", async () => (await statusOn(second)).masters.m2.minions.length > SIZE, 600);
+  await until(
+    "the proxy to move",
+    async () => (await statusOn(second)).masters.m2.minions.length > SIZE,
+    600,
+  );
   configure(site, "master", { cluster: { name: "m1", nats: servers.urls } });
   await Promise.all([site.startMaster(), third.startMaster()]);
   await allAnswer();
 
-  const pids = [...[site, second, third].map(({ master }) => master), ...servers.nodes].map(({ child }) => child.pid);
+  const pids = [...[site, second, third].map(({ master }) => master), ...servers.nodes].map(
+    ({ child }) => child.pid,
+  );
   const figures = [];
   for (const [name, job] of Object.entries(jobs)) {
     const bytes = async () => (await statusOn(site)).streams["brine-jobs"].bytes;
@@ -75,7 +94,8 @@ async function compare(fleet, servers, [second, third]) {
     });
   }
   const state = Math.round((await statusOn(site)).streams["brine-state"].bytes / SIZE);
-  figures.at(-1).detail += `\n  Resident MB: alone ${aloneMb}; masters and NATS ${pids.map(residentMb).join(", ")}. ${state} bytes of state a minion`;
+  figures.at(-1).detail +=
+    `\n  Resident MB: alone ${aloneMb}; masters and NATS ${pids.map(residentMb).join(", ")}. ${state} bytes of state a minion`;
 
   const logins = await fleet.logins();
   for (const [victim, signal, how] of [
@@ -85,7 +105,12 @@ async function compare(fleet, servers, [second, third]) {
     const taken = await milliseconds(() => (victim.master.child.kill(signal), allAnswer()));
     const results = await outcomes(site, "r*", "test.ping", [], { timeout: 30 });
     assert.ok(ids.every((id) => results[id].return === true));
-    figures.push({ what: `${SIZE} minions answer after their master ${how}`, value: taken / 1000, unit: "s", target: 15 });
+    figures.push({
+      what: `${SIZE} minions answer after their master ${how}`,
+      value: taken / 1000,
+      unit: "s",
+      target: 15,
+    });
   }
   assert.equal(await fleet.logins(), logins, "a device logged in again");
   return figures;

@@ -11,7 +11,9 @@ describe("store.export and store.import", () => {
   };
 
   it("restore a master whose disk was lost, and refuse what would do harm", async () => {
-    const site = await sites.start({ files: { "pillar/common.sls": "proxy: {proxytype: dummy}\nsite: ams\n" } });
+    const site = await sites.start({
+      files: { "pillar/common.sls": "proxy: {proxytype: dummy}\nsite: ams\n" },
+    });
     const file = site.path("backup");
     await site.call("r1", "mine.send", "test.ping");
     const jobs = (await site.runner("jobs.list_jobs")).return;

@@ -24,8 +24,18 @@ describe("setting a cluster up", function () {
     execFileSync("openssl", words, { stdio: "ignore" });
     const login = `authorization {user: brine, password: "${password}"}`;
     const tls = `tls {cert_file: "${cert}", key_file: "${key}", ca_file: "${cert}", verify: true}`;
-    const [secure, plain] = [keep(await NatsServers.start(1, `${login}\n${tls}`)), keep(await NatsServers.start(1))];
-    const good = { nats: secure.urls, user: "brine", password, ca_file: cert, cert_file: cert, key_file: key };
+    const [secure, plain] = [
+      keep(await NatsServers.start(1, `${login}\n${tls}`)),
+      keep(await NatsServers.start(1)),
+    ];
+    const good = {
+      nats: secure.urls,
+      user: "brine",
+      password,
+      ca_file: cert,
+      cert_file: cert,
+      key_file: key,
+    };
     for (const [change, reason] of [
       [{ password: `${password}-not` }, /Authorization Violation.*correct the credentials/i],
       [{ ca_file: undefined }, /self.signed certificate/],
@@ -73,7 +83,9 @@ describe("setting a cluster up", function () {
 
     // Frozen, a master closes nothing. The job that waits in it must not reach a minion that has moved on.
     fresh.master.child.kill("SIGSTOP");
-    const jid = (await old.request("publish", { tgt: "r1", tgt_type: "glob", calls: [{ fun: "test.ping" }], user: "t" })).jid;
+    const jid = (
+      await old.request("publish", { tgt: "r1", tgt_type: "glob", calls: [{ fun: "test.ping" }], user: "t" })
+    ).jid;
     await old.proxies.r1.logged(/the link was silent for 7.5 s/);
     await allAnswer(old, ["r1"]);
     fresh.master.child.kill("SIGCONT");
@@ -101,6 +113,8 @@ describe("setting a cluster up", function () {
       ["nats1", /Server Exiting/],
       ["master3", /Stopping on the end of its parent/],
     ])
-      await until(`${name} to end`, () => farewell.test(readFileSync(site.path(`etc/log/${name}.log`), "utf8")));
+      await until(`${name} to end`, () =>
+        farewell.test(readFileSync(site.path(`etc/log/${name}.log`), "utf8")),
+      );
   });
 });

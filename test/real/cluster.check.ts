@@ -2,11 +2,13 @@ import assert from "node:assert/strict";
 import { readFileSync, rmSync } from "node:fs";
 import { startDevice } from "../../src/lab/devices.ts";
 import { pillarFiles } from "../../src/lab/files.ts";
+import { apiSettings, as, http } from "../support/api.ts";
 import { until } from "../support/wait.ts";
 import { allAnswer, createMasters, outcomes, statusOn } from "./support/cluster.ts";
 import { Cable, NatsServers, needsNats } from "./support/nats.ts";
 
 const IDS = ["r1", "r2", "r3"];
+const inventory = (rack) => IDS.map((id) => `- {name: ${id}, rack: ${rack}}\n`).join("");
 
 /** Leaves a line for each run, where neither a master nor NATS can lose it. */
 const MODULE = `
@@ -38,12 +40,23 @@ describe("three masters on three NATS servers", function () {
     routers = await Promise.all([1, 2, 3].map((number) => startDevice(number, "lab-password", [])));
     const files = {
       ...pillarFiles(routers),
-      "pillar/top.sls": "base: {'r*': [common, 'devices.{{ opts.id }}'], 'twin*': [dummy]}\n",
+      "pillar/top.sls":
+        "base: {'r*': [common, 'devices.{{ opts.id }}'], 'twin*': [dummy], 'bad*': [wrong]}\n",
       "pillar/dummy.sls": "proxy: {proxytype: dummy}\n",
+      "pillar/wrong.sls": `proxy: {proxytype: cli, platform: ios, host: 127.0.0.1, port: ${routers[0].port}, username: lab, password: not-that}\n`,
+      "etc/devices.yaml": inventory("one"),
       "salt/_modules/mark.ts": MODULE,
       "salt/react.sls": "it:\n  runner.event.send:\n    - tag: reacted/{{ data.data.number }}\n",
     };
-    const master = { auto_accept: false, gather_job_timeout: 2, reactor: [{ "poke/*": ["salt://react.sls"] }] };
+    const master = {
+      ...(await apiSettings({ ann: [".*", "@runner"] })),
+      metrics: { port: 0 },
+      ext_pillar: [{ inventory: { file: "devices.yaml", proxy_return: false } }],
+      credential_brake_after: 3,
+      auto_accept: false,
+      gather_job_timeout: 2,
+      reactor: [{ "poke/*": ["salt://react.sls"] }],
+    };
     const clusters = [servers, servers, cable].map(({ urls }) => ({ nats: urls }));
     [a, b, c] = sites = await createMasters(clusters, { files, master });
     await Promise.all(sites.map((site) => site.startMaster()));
@@ -66,7 +79,10 @@ describe("three masters on three NATS servers", function () {
     for (const [at, site] of sites.entries()) {
       let jid;
       const results = await outcomes(site, "*", "test.echo", ["hi"], { onJid: (given) => (jid = given) });
-      assert.deepEqual(IDS.map((id) => results[id].return), ["hi", "hi", "hi"]);
+      assert.deepEqual(
+        IDS.map((id) => results[id].return),
+        ["hi", "hi", "hi"],
+      );
       const stored = await sites[(at + 1) % 3].runner("jobs.lookup_jid", jid);
       assert.deepEqual(stored.return, { r1: "hi", r2: "hi", r3: "hi" });
     }
@@ -119,16 +135,85 @@ describe("three masters on three NATS servers", function () {
 
   it("react once to an event, and let every master hear it", async () => {
     const heard = await c.events("reacted/*");
-    for (const [number, id] of [...IDS, "r1"].entries()) await a.call(id, "event.send", "poke/it", `{number: ${number}}`);
+    for (const [number, id] of [...IDS, "r1"].entries())
+      await a.call(id, "event.send", "poke/it", `{number: ${number}}`);
     await until("the last reaction", () => heard.length >= 4);
     await allAnswer(c, IDS);
-    assert.deepEqual(heard.map(({ tag }) => tag).sort(), [0, 1, 2, 3].map((number) => `reacted/${number}`));
+    assert.deepEqual(
+      heard.map(({ tag }) => tag).sort(),
+      [0, 1, 2, 3].map((number) => `reacted/${number}`),
+    );
+  });
+
+  it("honour an API token on every master, until a logout on any", async () => {
+    const { token } = await as(a, "ann");
+    const ping = { token, body: { client: "local", tgt: "*", fun: "test.ping" } };
+    assert.deepEqual((await http(b, "/", ping)).body.return, [{ r1: true, r2: true, r3: true }]);
+    const exporting = { token, body: { client: "runner", fun: "store.export", arg: [b.path("export")] } };
+    assert.equal((await http(b, "/", exporting)).status, 403);
+    await http(c, "/logout", { token, method: "POST" });
+    assert.equal((await http(a, "/", ping)).status, 401);
+  });
+
+  it("count a job on one master, and the fleet on each", async () => {
+    const read = async (site, name) => {
+      const text = await (await fetch(/Metrics are at (\S+)\./.exec(site.master.stderr)[1])).text();
+      return Number(
+        text
+          .split("\n")
+          .find((line) => line.startsWith(`${name} `))
+          .split(" ")[1],
+      );
+    };
+    const all = (name) => Promise.all(sites.map((site) => read(site, name)));
+    const before = await all("brine_jobs_total");
+    await b.call("r1", "test.ping");
+    assert.deepEqual(await all('brine_devices{state="up"}'), [3, 3, 3]);
+    assert.deepEqual(await all('brine_cluster{what="minions_here"}'), [1, 1, 1]);
+    assert.deepEqual(await all("brine_jobs_total"), [before[0], before[1] + 1, before[2]]);
+  });
+
+  it("refresh each minion once for a change in the inventory, and announce it once", async () => {
+    const heard = await a.events("salt/inventory/*");
+    for (const site of sites) site.write({ "etc/devices.yaml": inventory("two") });
+    const { return: report, retcode } = await b.runner("inventory.refresh");
+    assert.deepEqual([retcode, Object.keys(report.masters).sort()], [0, ["m1", "m3"]]);
+    assert.deepEqual(await c.request("match", { tgt: "inventory:rack:two", tgt_type: "pillar" }), IDS);
+    const jobs = Object.values((await a.runner("jobs.list_jobs")).return).filter(
+      ({ User }) => User === "inventory",
+    );
+    assert.deepEqual([jobs.flatMap(({ Target }) => Target).sort(), heard.length], [IDS, 1]);
+  });
+
+  it("brake a credential by refusals that come through different masters", async () => {
+    const bad = await Promise.all(sites.map((site, at) => site.startProxy(`bad${at}`, { wait: false })));
+    const keys = async () => (await a.request("list-keys", {})).filter(({ id }) => id.startsWith("bad"));
+    await until("their keys", async () => (await keys()).length === 3, 60);
+    await a.request("change-keys", { action: "accept", keys: await keys() });
+    for (const site of sites) {
+      const brake = await until(
+        "the brake",
+        async () => (await site.runner("credentials.braked")).return[0],
+        60,
+      );
+      assert.deepEqual(brake.refused_by.sort(), ["bad0", "bad1", "bad2"]);
+    }
+    await Promise.all(bad.map((proxy) => proxy.stop()));
+    await c.runner("credentials.release");
+    assert.deepEqual((await a.runner("credentials.braked")).return, []);
+    await a.request("change-keys", { action: "delete", keys: await keys() });
   });
 
   it("take one of two keys for an id, and close a deleted key's link on another master", async () => {
     const twins = await Promise.all([a, b].map((site) => site.startProxy("twin", { wait: false })));
-    const keys = await until("both keys", async () => (await keyOf(c, "twin")).length === 2 && keyOf(c, "twin"));
-    assert.deepEqual(keys.map(({ state }) => state), ["pending", "denied"]);
+    const keys = await until(
+      "both keys",
+      async () => (await keyOf(c, "twin")).length === 2 && keyOf(c, "twin"),
+    );
+    assert.deepEqual(
+      keys.map(({ state }) => state),
+      ["pending", "denied"],
+    );
     const changes = await Promise.all(
       sites.map((site) => site.request("change-keys", { action: "accept", keys: [keys[0]] })),
     );
@@ -149,8 +234,16 @@ describe("three masters on three NATS servers", function () {
       while (!isOver) {
         const [name, site] = [`job${++sent}`, live[sent % live.length]];
         let jid;
-        const job = outcomes(site, "r*", "mark.run", [file, name], { timeout: 1, onJid: (given) => (jid = given) });
-        seen.push(job.then((results) => ({ name, jid, results }), () => ({ name, jid, results: {} })));
+        const job = outcomes(site, "r*", "mark.run", [file, name], {
+          timeout: 1,
+          onJid: (given) => (jid = given),
+        });
+        seen.push(
+          job.then(
+            (results) => ({ name, jid, results }),
+            () => ({ name, jid, results: {} }),
+          ),
+        );
         await Promise.race([seen.at(-1), new Promise((resolve) => setTimeout(resolve, 300))]);
         await new Promise((resolve) => setTimeout(resolve, 50));
       }
@@ -166,7 +259,10 @@ describe("three masters on three NATS servers", function () {
     try {
       // This job is waited for on the second master all through, while two of its minions move.
       let heldJid;
-      const held = outcomes(b, "r*", "mark.hold", [gate], { timeout: 1, onJid: (given) => (heldJid = given) });
+      const held = outcomes(b, "r*", "mark.hold", [gate], {
+        timeout: 1,
+        onJid: (given) => (heldJid = given),
+      });
       await until("jobs to flow", async () => sent > 6 && (await b.runner("jobs.active")).return[heldJid]);
 
       live = [b, c];
@@ -187,7 +283,10 @@ describe("three masters on three NATS servers", function () {
       assert.equal(await holder(b, "r3"), "m2");
 
       b.write({ gate: "" });
-      assert.deepEqual(Object.values(await held).map((result) => result.return), Array(3).fill("released"));
+      assert.deepEqual(
+        Object.values(await held).map((result) => result.return),
+        Array(3).fill("released"),
+      );
       // A key that goes while a master is cut off is gone there too once it is back.
       await b.request("change-keys", { action: "delete", keys: await keyOf(b, "twin") });
       cable.mend();
@@ -219,7 +318,10 @@ describe("three masters on three NATS servers", function () {
         else if (result !== "unknown") assert.equal(stored.get(name)[id], result.return);
       }
     }
-    assert.deepEqual(routers.map(({ logins }) => logins), [1, 1, 1]);
+    assert.deepEqual(
+      routers.map(({ logins }) => logins),
+      [1, 1, 1],
+    );
     rmSync(gate);
   });
 });

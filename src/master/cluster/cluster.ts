@@ -130,7 +130,9 @@ export class Cluster implements Peers {
   }
 
   async askEldest<T>(topic: string, body: unknown, seconds: number): Promise<T | undefined> {
-    return this.isEldest ? undefined : this.channel.call<T>(this.eldest(), topic, body, seconds).catch(() => undefined);
+    return this.isEldest
+      ? undefined
+      : this.channel.call<T>(this.eldest(), topic, body, seconds).catch(() => undefined);
   }
 
   serve<T>(topic: string, handler: (body: T) => unknown): void {

@@ -130,8 +130,7 @@ export class Follower {
     const due = (): string[] =>
       [...this.behind]
         .filter(
-          ([id, { isAutomatic, failure }]) =>
-            minions.isHere(id) && (isAsked || (isAutomatic && !failure)),
+          ([id, { isAutomatic, failure }]) => minions.isHere(id) && (isAsked || (isAutomatic && !failure)),
         )
         .map(([id]) => id);
     // Control minions first: they stop the devices that have left, which then need no refresh.

@@ -104,7 +104,12 @@ export const inventory: Runner = ({ master }) => {
       {
         doc: "Reads every inventory now, refreshes the minions that its changes concern, and gives the status.",
       },
-      () => withOthers(master, { read: true }, update(async () => Promise.all((await sources()).map((source) => source.read())))),
+      () =>
+        withOthers(
+          master,
+          { read: true },
+          update(async () => Promise.all((await sources()).map((source) => source.read()))),
+        ),
     ),
     accept: fn(
       {
@@ -121,7 +126,11 @@ export const inventory: Runner = ({ master }) => {
         if (!held)
           throw new CommandError(`no inventory is held back${problems && `; mend this first: ${problems}`}`);
         if (more.length > 0) throw new CommandError(`name the one to accept: ${namesOf([held, ...more])}`);
-        return withOthers(master, { read: true, accept: held.problem }, update(() => held.read(true)));
+        return withOthers(
+          master,
+          { read: true, accept: held.problem },
+          update(() => held.read(true)),
+        );
       },
     ),
     list: fn(

@@ -50,7 +50,11 @@ export async function openLmdbStore(folder: string): Promise<Store> {
   return store;
 }
 
-function lmdbTable<T>(db: Database<Buffer, Buffer>, commits: Commits, { followers, updates }: Shared): Table<T> {
+function lmdbTable<T>(
+  db: Database<Buffer, Buffer>,
+  commits: Commits,
+  { followers, updates }: Shared,
+): Table<T> {
   // No UTF-8 text holds the byte 0xff, so it sorts after every key with the prefix.
   const range = (prefix: string): RangeOptions =>
     prefix ? { start: Buffer.from(prefix), end: Buffer.concat([Buffer.from(prefix), Buffer.of(0xff)]) } : {};
