@@ -1,4 +1,5 @@
-import { readFile } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { readFile, rm } from "node:fs/promises";
 import { messageOf } from "../data/errors.ts";
 import { loadIdentity } from "../link/tls/identity.ts";
 import type { Identity } from "../link/tls/identity.ts";
@@ -24,7 +25,11 @@ export class MasterIdentity {
   /** The first master of a cluster gives it its own key. */
   static async open(stem: string, shared?: Table<Identity>): Promise<MasterIdentity> {
     if (!shared) return new MasterIdentity(await loadIdentity(stem), stem);
-    if (!(await shared.get(KEY))) await shared.create(KEY, await loadIdentity(stem));
+    if (!(await shared.get(KEY))) {
+      const isNew = !existsSync(`${stem}.pem`);
+      // Another master was first, and no proxy has seen this key.
+      if (!(await shared.create(KEY, await loadIdentity(stem))) && isNew) await rm(`${stem}.pem`);
+    }
     const identity = new MasterIdentity((await shared.get(KEY)) as Identity, stem, shared);
     await identity.adopt(identity.current);
     await shared.follow((_, next) => {

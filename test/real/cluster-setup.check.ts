@@ -40,7 +40,7 @@ describe("setting a cluster up", function () {
       [{ password: `${password}-not` }, /Authorization Violation.*correct the credentials/i],
       [{ ca_file: undefined }, /self.signed certificate/],
       [{ nats: [secure.urls[0].replace("127.0.0.1", "localhost")] }, /does not match certificate/],
-      [{ nats: plain.urls }, /tls.* not available/i],
+      [{ nats: plain.urls }, /does not support 'tls'/],
     ]) {
       configure(site, "master", { cluster: { ...good, ...change } });
       const { code, stderr } = await site.run("brine-master");

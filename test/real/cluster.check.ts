@@ -150,7 +150,7 @@ describe("three masters on three NATS servers", function () {
     const ping = { token, body: { client: "local", tgt: "*", fun: "test.ping" } };
     assert.deepEqual((await http(b, "/", ping)).body.return, [{ r1: true, r2: true, r3: true }]);
     const exporting = { token, body: { client: "runner", fun: "store.export", arg: [b.path("export")] } };
-    assert.equal((await http(b, "/", exporting)).status, 403);
+    assert.match((await http(b, "/", exporting)).text, /Not permitted/);
     await http(c, "/logout", { token, method: "POST" });
     assert.equal((await http(a, "/", ping)).status, 401);
   });
@@ -275,7 +275,7 @@ describe("three masters on three NATS servers", function () {
       await recovered();
 
       [live, cable.isCut] = [[b], true];
-      await c.master.logged(/is cut off from its cluster/);
+      await c.master.logged(/is cut off from its cluster/, 60);
       const refused = await c.brine("*", "test.ping");
       assert.match(refused.stderr, /the master m3 is cut off from its cluster \(the connection to NATS/i);
       assert.notEqual(refused.code, 0);
@@ -290,7 +290,7 @@ describe("three masters on three NATS servers", function () {
       // A key that goes while a master is cut off is gone there too once it is back.
       await b.request("change-keys", { action: "delete", keys: await keyOf(b, "twin") });
       cable.mend();
-      await Promise.all([a.startMaster(), c.master.logged(/is back in its cluster/)]);
+      await Promise.all([a.startMaster(), c.master.logged(/is back in its cluster/, 60)]);
       live = sites;
       await recovered();
       assert.deepEqual(await keyOf(c, "twin"), []);

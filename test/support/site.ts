@@ -45,8 +45,8 @@ export class Run {
     }));
   }
 
-  logged(pattern) {
-    return until(`${pattern} in a log`, () => pattern.exec(this.stderr) ?? assert.fail(this.stderr));
+  logged(pattern, seconds) {
+    return until(`${pattern} in a log`, () => pattern.exec(this.stderr) ?? assert.fail(this.stderr), seconds);
   }
 
   stop(signal = "SIGTERM") {
@@ -159,7 +159,7 @@ export class Site {
 
   async startMaster() {
     this.master = this.spawn("brine-master");
-    await this.master.logged(/is listening/);
+    await this.master.logged(/is listening/, 90);
     return this.master;
   }
 

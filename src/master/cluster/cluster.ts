@@ -60,6 +60,7 @@ export class Cluster implements Peers {
 
   static async join(config: ClusterConfig, masterConfig: () => MasterConfig): Promise<Cluster> {
     const nats = await Nats.connect(config);
+    log.info(`Connected to NATS at ${nats.core.getServer()}, as the master ${config.name}.`);
     const cluster = new Cluster(nats, await NatsStore.open(nats), masterConfig);
     try {
       const [{ token }, others] = [cluster.channel, new Set<string>()];
