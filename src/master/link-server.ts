@@ -84,7 +84,10 @@ export async function serveLinks(master: Master): Promise<LinkServer> {
       .listen({ host, port, backlog: 4096 }, resolve);
   });
   server.on("error", (error) => log.error(`The link server failed to take a connection: ${error.message}`));
-  const hangUp = (): void => sockets.forEach((socket) => socket.destroy());
+  const hangUp = (): void => {
+    for (const line of lines) line.close();
+    for (const socket of sockets) socket.destroy();
+  };
   const review = (id: string): void => lines.forEach((line) => line.review(id));
   const unsubscribe = master.bus.subscribe(({ tag, data, isForeign }) => {
     if (tag === "salt/key" && !isForeign) review(String(data.id));
@@ -162,6 +165,10 @@ class ProxyLine implements Line {
     this.peer.notify("job", { ids, job });
   }
 
+  close(): void {
+    this.peer.close("the master hung up");
+  }
+
   supersede(id: string): void {
     this.claims.delete(id);
     this.peer.notify("key", { id, state: "superseded" satisfies SignInState });
@@ -193,6 +200,8 @@ class ProxyLine implements Line {
   private handle(name: string, body: Value): unknown {
     // The id in a message only chooses among those that this line has proved.
     const id = isMapping(body) && typeof body.id === "string" ? body.id : "";
+    this.master.peers.checkPulse();
+    this.peer.gone.throwIfAborted();
     if (name === "sign-in") return this.admit(id, body);
     if (name === "leave") return this.leave(id);
     return this.intake.serve(name, () => {

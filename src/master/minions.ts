@@ -1,4 +1,5 @@
-import { learnSecrets } from "../data/secrets.ts";
+import { withoutPieces, withPieces } from "../data/pieces.ts";
+import { addSecret, learnSecrets } from "../data/secrets.ts";
 import { equal } from "../data/value.ts";
 import type { Mapping } from "../data/value.ts";
 import type { Job } from "../link/link.ts";
@@ -10,6 +11,8 @@ import type { Store, Table } from "./store/store.ts";
 export interface Facts {
   grains: Mapping;
   pillar: Mapping;
+  /** What in it was decrypted or read by reference. */
+  secrets?: string[];
   revision?: string;
   pillarenv?: string;
 }
@@ -47,9 +50,12 @@ export class Minions {
 
   static async open(store: Store): Promise<Minions> {
     const minions = new Minions(store.table("minions"), await Sightings.open(store));
-    await minions.table.follow((id, facts) => {
-      if (!facts) return void minions.facts.delete(id);
+    await minions.table.follow((id, stored) => {
+      if (!stored) return void minions.facts.delete(id);
+      const facts = withoutPieces(stored);
+      // A proxy that stayed up over the master's restart, or came from another, does not ask for its pillar again.
       learnSecrets(facts.pillar);
+      for (const secret of facts.secrets ?? []) addSecret(secret);
       minions.facts.set(id, facts);
     });
     return minions;
@@ -76,7 +82,7 @@ export class Minions {
     )
       return;
     this.facts.set(id, facts);
-    await this.table.put(id, facts).catch((error: unknown) => {
+    await this.table.put(id, withPieces(facts)).catch((error: unknown) => {
       this.unstored.add(facts);
       throw error;
     });

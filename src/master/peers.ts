@@ -9,7 +9,10 @@ export interface Peers {
   readonly isCluster: boolean;
   /** Why this master must take no work, while it is cut off from the others. */
   readonly cutOff: string | undefined;
-  onCutOff(listener: (reason: string) => void): void;
+  /** Also told when this master finds that it has stood still for so long that its proxies have left. */
+  onCutOff(listener: () => void): void;
+  /** Finds that out now. What they sent before they left, they have since sent to another master. */
+  checkPulse(): void;
   /** Resolves once what this master keeps in memory has every earlier write of the others. Rejects if it is cut off. */
   ready(): Promise<void>;
   /** Seconds that a minion may be out of reach while it moves to another master. */
@@ -32,6 +35,7 @@ export const ALONE: Peers = {
   isCluster: false,
   cutOff: undefined,
   onCutOff() {},
+  checkPulse() {},
   ready: () => Promise.resolve(),
   moveSeconds: 0,
   questionId: newJid,

@@ -96,8 +96,12 @@ export class Cluster implements Peers {
     return this.nats.cutOff;
   }
 
-  onCutOff(listener: (reason: string) => void): void {
+  onCutOff(listener: () => void): void {
     this.health.listeners.push(listener);
+  }
+
+  checkPulse(): void {
+    this.health.checkPulse();
   }
 
   async ready(): Promise<void> {

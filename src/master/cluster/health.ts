@@ -5,13 +5,16 @@ import type { Nats } from "../store/nats/connection.ts";
 const DISCONNECTED_BEATS = 4;
 /** Every master sees an election alike, and moving proxies for one would gain nothing. */
 const STORELESS_BEATS = 15;
+/** The least silence after which a proxy goes to another master. */
+const STANDSTILL_MS = 7500;
 
 /** Decides when this master is cut off. It counts beats, not seconds, so that its own pauses do not count. */
 export class Health {
-  readonly listeners: ((reason: string) => void)[] = [];
+  readonly listeners: (() => void)[] = [];
   private disconnected = 0;
   private storeless = 0;
   private trouble = "it does not answer";
+  private pulse = Date.now();
   private isProbing = false;
 
   constructor(
@@ -19,7 +22,16 @@ export class Health {
     private readonly probe: () => Promise<void>,
   ) {}
 
+  checkPulse(): void {
+    const paused = Date.now() - this.pulse;
+    this.pulse += paused;
+    if (paused < STANDSTILL_MS) return;
+    log.warning(`This master stood still for ${Math.round(paused / 1000)} s, so it closes its links.`);
+    for (const listener of this.listeners) listener();
+  }
+
   beat(): void {
+    this.checkPulse();
     const { nats } = this;
     this.disconnected = nats.outage ? this.disconnected + 1 : 0;
     if (++this.storeless > STORELESS_BEATS || this.disconnected > DISCONNECTED_BEATS) {
@@ -28,7 +40,7 @@ export class Health {
       nats.cutOff = reason;
       if (!wasCutOff) {
         log.error(`T${reason.slice(1)}. It takes no jobs and no proxies until that is mended.`);
-        for (const listener of this.listeners) listener(reason);
+        for (const listener of this.listeners) listener();
       }
     }
     if (!this.isProbing) void this.check();
