@@ -133,6 +133,7 @@ class ProxyLine implements Line {
     async ({ id, publicKey: offered, proof }, isWanted: () => boolean) => {
       const publicKey = provedKey(offered, challenge(this.socket, checkMinionId(id)), proof);
       await this.master.keys.offer(id, publicKey, this.master.config().auto_accept);
+      this.master.peers.checkPulse();
       if (this.peer.gone.aborted || !isWanted()) return;
       this.claims.set(id, { publicKey });
       this.review(id);

@@ -53,7 +53,7 @@ export class Feed {
     try {
       const inbox = `${nats.config.namespace}.feed.${randomBytes(8).toString("hex")}`;
       this.subscription = nats.core.subscribe(inbox, {
-        callback: (error, message) => error ?? this.hear(message),
+        callback: (error, message) => (error ? this.distrust() : this.hear(message)),
       });
       await nats.manager.consumers.add(name, {
         deliver_subject: inbox,
