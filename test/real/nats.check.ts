@@ -73,6 +73,14 @@ describe("on three NATS servers", function () {
       assert.equal(await later.create("gone", 1), true);
     });
 
+    it("finishes the update of a master that died after it had won the key", async () => {
+      const [dying, other] = [await open(0), await open(1)];
+      dying.state.mirror.claims.fulfil = () => Promise.reject(new Error("died"));
+      await assert.rejects(dying.table("a").create("key", "first"), /died/);
+      assert.equal(await other.table("a").create("key", "second"), false);
+      assert.equal(await other.table("a").get("key"), "first");
+    });
+
     it("drops jobs by their age", async () => {
       const store = await open();
       await store.table("jobs").put("1", {});

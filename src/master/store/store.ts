@@ -16,6 +16,7 @@ export interface Table<T> {
   /**
    * Replaces a value by what `change` makes of it, with no other `update` or `create` in between, and gives the
    * result. `change` may run more than once. It returns undefined to remove the key, or its argument to write nothing.
+   * Like `follow`, it is not for jobs, returns or the texts of backups.
    */
   update(key: string, change: (value: T | undefined) => T | undefined): Promise<T | undefined>;
   remove(key: string): Promise<void>;
@@ -24,7 +25,7 @@ export interface Table<T> {
   keys(prefix?: string): AsyncIterable<string>;
   /**
    * Keeps a copy in memory right: tells of every entry before it resolves, and then of each change that was not made
-   * through this very object, such as another master's or an import's. Not for jobs, returns or the texts of backups.
+   * through this very object, such as another master's or an import's.
    */
   follow(follower: Follower<T>): Promise<void>;
 }

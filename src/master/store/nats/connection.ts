@@ -14,8 +14,8 @@ const REQUEST_MS = 2000;
 const PING_MS = 1500;
 /** NATS takes 4 to 9 s to choose a new leader, and now and then needs a second round. */
 export const PATIENCE_SECONDS = 20;
-/** Room in a message for its headers. */
-const HEADER_BYTES = 1024;
+/** Room in a message for its headers, and for the key that a claim names. */
+const HEADER_BYTES = 4096;
 const MAX_PART_BYTES = 2 ** 18;
 
 /** A master's connection to NATS, which it keeps making again for as long as it runs. */

@@ -1,4 +1,6 @@
+import { log } from "../../../support/log.ts";
 import { Queue } from "../../../support/queue.ts";
+import { Claims, CLAIMS_TABLE } from "./claims.ts";
 import { Feed } from "./feed.ts";
 import { ageOf } from "./parts.ts";
 import type { Parts } from "./parts.ts";
@@ -9,6 +11,8 @@ import type { Entry, Stream } from "./stream.ts";
 const REMOVAL_SECONDS = 1800;
 /** After this long with no news from the feed, the leader is asked message by message. */
 const STALL_MS = 250;
+/** A new leader catches up sooner. */
+const BEHIND_MS = 5000;
 
 export type Listener = (key: string, bytes: Uint8Array | undefined, write: string) => void;
 
@@ -23,11 +27,14 @@ export class Mirror {
   private readonly listeners = new Map<string, Listener[]>();
   /** By subject. */
   private readonly removals = new Map<string, Entry>();
+  private readonly pastClaims = new Map<string, Pick<Entry, "seq" | "write">>();
+  readonly claims: Claims;
   private readonly changes = new Queue();
   private readonly feed: Feed;
   /** The last message that has come, and the last that has taken effect. */
   private received = 0;
-  private applied = 0;
+  applied = 0;
+  private behindSince?: number;
   private waiting: { seq: number; resolve(): void }[] = [];
   private lastSynced = Date.now();
   private syncing: Promise<unknown> = Promise.resolve();
@@ -38,6 +45,7 @@ export class Mirror {
     private readonly stream: Stream,
     private readonly parts: Parts,
   ) {
+    this.claims = new Claims(stream, (seq) => this.reach(seq));
     this.feed = new Feed(
       stream,
       () => this.received,
@@ -60,8 +68,12 @@ export class Mirror {
   async catchUp(): Promise<void> {
     const known = this.received;
     const { last_seq } = (await this.stream.info()).state;
-    if (last_seq < known)
-      throw new Error(`${this.stream.name} has lost writes; if that lasts, restart this master`);
+    if (last_seq < known) {
+      this.behindSince ??= performance.now();
+      if (performance.now() - this.behindSince > BEHIND_MS) await this.rewind();
+      throw new Error(`the leader of ${this.stream.name} is behind this master`);
+    }
+    this.behindSince = undefined;
     await this.reach(last_seq);
     if (Date.now() - this.lastSynced > (REMOVAL_SECONDS / 2) * 1000) await this.dropSwept();
     this.lastSynced = Date.now();
@@ -107,11 +119,20 @@ export class Mirror {
     });
   }
 
+  /** A claim goes well before the removal that it led to, or a master that starts in between would find it open. */
   async sweep(seconds = REMOVAL_SECONDS): Promise<void> {
-    for (const [subject, entry] of this.removals) {
-      if (ageOf(entry.write) < seconds) continue;
-      await this.stream.erase(entry.seq);
-      if (this.removals.get(subject) === entry) this.removals.delete(subject);
+    for (const claim of [...this.claims.open.values()])
+      if (ageOf(claim.draft.write) >= seconds / 6) await this.claims.fulfil(claim);
+    const open = new Set([...this.claims.open.values()].map(({ seq }) => seq));
+    for (const [entries, age] of [
+      [this.pastClaims, seconds / 3],
+      [this.removals, seconds],
+    ] as const) {
+      for (const [subject, entry] of entries) {
+        if (ageOf(entry.write) < age || open.has(entry.seq)) continue;
+        if (entry.seq > 0) await this.stream.erase(entry.seq);
+        if (entries.get(subject) === entry) entries.delete(subject);
+      }
     }
   }
 
@@ -149,6 +170,14 @@ export class Mirror {
 
   private async apply(entry: Entry): Promise<void> {
     const { table, key } = this.stream.placeOf(entry.subject);
+    if (table === CLAIMS_TABLE) {
+      this.pastClaims.set(entry.subject, { seq: entry.seq, write: entry.write });
+      return this.claims.hear(entry, (subject) => {
+        const claimed = this.stream.placeOf(subject);
+        return (this.entry(claimed.table, claimed.key) ?? this.removals.get(subject))?.seq ?? 0;
+      });
+    }
+    this.claims.open.delete(entry.subject);
     const groups: Groups = this.tables.get(table) ?? new Map<string, Map<string, Entry>>();
     const group = groups.get(groupOf(key)) ?? new Map<string, Entry>();
     this.tables.set(table, groups.set(groupOf(key), group));
@@ -178,6 +207,19 @@ export class Mirror {
     return undefined;
   }
 
+  /** The stream has gone back, as after a power cut or a restore. What it holds now is read from its start. */
+  private rewind(): Promise<void> {
+    log.error(`NATS has lost the last writes of ${this.stream.name}, so this master reads it afresh.`);
+    this.feed.distrust();
+    [this.received, this.lastSynced, this.behindSince] = [0, 0, undefined];
+    return this.changes.run(() => {
+      this.applied = 0;
+      for (const known of [this.claims.open, this.pastClaims, this.removals]) known.clear();
+      for (const table of this.tableNames())
+        for (const key of this.keys(table, "")) (this.entry(table, key) as Entry).seq = 0;
+    });
+  }
+
   /** After a long absence: what was removed meanwhile may have left no message to say so. */
   private async dropSwept(): Promise<void> {
     const known = this.applied;
@@ -187,7 +229,7 @@ export class Mirror {
         for (const key of this.keys(table, "")) {
           const entry = this.entry(table, key) as Entry;
           if (entry.seq <= known && !(entry.subject in present))
-            await this.apply({ ...entry, data: new Uint8Array(), parts: 0, write: "0" });
+            await this.apply({ ...entry, seq: 0, data: new Uint8Array(), parts: 0, write: "0" });
         }
       }
     });

@@ -10,7 +10,7 @@ const writer = randomBytes(8).toString("hex");
 let writes = 0;
 
 /** When it was made comes first, in seconds. */
-const newWriteId = (): string => `${Math.floor(Date.now() / 1000)}-${writer}-${++writes}`;
+export const newWriteId = (): string => `${Math.floor(Date.now() / 1000)}-${writer}-${++writes}`;
 export const ageOf = (write: string): number => Date.now() / 1000 - parseInt(write, 10);
 
 export class Parts {

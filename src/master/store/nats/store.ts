@@ -5,7 +5,7 @@ import type { Store, Table } from "../store.ts";
 import type { Nats } from "./connection.ts";
 import { Mirror } from "./mirror.ts";
 import { Parts } from "./parts.ts";
-import { DUPLICATE_WINDOW_NANOS, Stream } from "./stream.ts";
+import { Stream } from "./stream.ts";
 import { NatsTable } from "./table.ts";
 import type { Shelf } from "./table.ts";
 
@@ -75,11 +75,10 @@ export class NatsStore implements Store {
 
   async keepJobsFor(seconds: number): Promise<void> {
     const { jobs } = this;
-    // NATS takes no age under a tenth of a second, or past what 63 bits of nanoseconds hold.
+    // NATS takes no age past what 63 bits of nanoseconds hold.
     const max_age = seconds > 9e9 ? 0 : Math.ceil(seconds) * 1e9;
     if ((await jobs.ask(() => jobs.info())).config.max_age === max_age) return;
-    const duplicate_window = Math.min(max_age || Infinity, DUPLICATE_WINDOW_NANOS);
-    await jobs.ask(() => jobs.nats.manager.streams.update(jobs.name, { max_age, duplicate_window }));
+    await jobs.ask(() => jobs.nats.manager.streams.update(jobs.name, { max_age }));
   }
 
   /** Frees the room of what was removed or replaced `seconds` ago. Any number of masters may do it at once. */

@@ -4,7 +4,6 @@ import type { MsgRequest, StreamInfo } from "@nats-io/jetstream";
 import { headers } from "@nats-io/transport-node";
 import type { MsgHdrs } from "@nats-io/transport-node";
 import { CommandError, messageOf } from "../../../data/errors.ts";
-import { sha256 } from "../../../support/files.ts";
 import { Limiter } from "../../../support/limiter.ts";
 import { keyBytes } from "../store.ts";
 import { refusalCode } from "./connection.ts";
@@ -23,7 +22,6 @@ export interface Entry {
 
 export type Draft = Omit<Entry, "seq">;
 
-export const DUPLICATE_WINDOW_NANOS = 120e9;
 const [WRITE, PARTS] = ["Brine-Write", "Brine-Parts"];
 const REQUESTS_IN_FLIGHT = 256;
 /** NATS 2.9 has this one code for a message that is not there to delete, and for a fault. */
@@ -71,7 +69,8 @@ export class Stream {
       storage: StorageType.File,
       num_replicas: replicas,
       max_msgs_per_subject: 1,
-      duplicate_window: DUPLICATE_WINDOW_NANOS,
+      // No write uses it, and it may not exceed the age at which jobs expire.
+      duplicate_window: 1e9,
     };
     const info = await this.ask(() =>
       manager.streams.info(this.name).catch(async (error: unknown) => {
@@ -124,27 +123,20 @@ export class Stream {
     return this.fetch({ seq, next_by_subj: `${this.root}.>` } as MsgRequest);
   }
 
-  async put(draft: Draft): Promise<number> {
-    return (await this.ask(() => this.publish(draft, { msgID: draft.write }))).seq;
+  put(draft: Draft): Promise<number> {
+    return this.ask(() => this.publish(draft));
   }
 
-  /**
-   * Writes only if the subject's last message is `after`, or it has none and `after` is 0. NATS 2.9 checks a sequence
-   * other than 0 before the write is ordered among the others, so two racing writers can both pass. It looks for
-   * duplicates afterwards, so all who would follow one message give their own the same id, and only one gets in.
-   */
-  async putAfter(draft: Draft, after: number): Promise<number | undefined> {
-    const expect = { lastSubjectSequence: after };
-    const msgID = after ? `${sha256(draft.subject).slice(0, 32)}@${after}` : undefined;
-    try {
-      const ack = await this.ask(() => this.publish(draft, { expect, msgID }));
-      if (!ack.duplicate) return ack.seq;
-    } catch (error) {
-      if (refusalCode(error) !== JetStreamApiCodes.StreamWrongLastSequence) throw error;
-    }
-    // The winner may be an earlier try of this very write, whose answer was lost.
-    const winner = await this.last(draft.subject);
-    return winner?.write === draft.write ? winner.seq : undefined;
+  /** Writes only if the subject has no message, which NATS checks soundly, and says whether it had none. */
+  create(draft: Draft): Promise<boolean> {
+    let tries = 0;
+    return this.ask(async () => {
+      // The message that is there may be an earlier try of this very write, whose answer was lost.
+      const holder = (): Promise<Entry | undefined> => this.fetch({ last_by_subj: draft.subject });
+      const found = tries++ > 0 ? await holder() : undefined;
+      if (!found && (await this.publishAfter(draft, 0)) !== undefined) return true;
+      return (found ?? (await holder()))?.write === draft.write;
+    });
   }
 
   /** Takes a message out without trace, and says whether it was still there. */
@@ -168,14 +160,23 @@ export class Stream {
     return found ? entryOf(found.subject, found.seq, found.data, found.header) : undefined;
   }
 
-  private publish(
+  /** One try. */
+  async publish(
     { subject, data, write, parts }: Draft,
-    options: { msgID?: string; expect?: { lastSubjectSequence: number } },
-  ): Promise<{ seq: number; duplicate: boolean }> {
+    expect?: { lastSubjectSequence: number },
+  ): Promise<number> {
     const header = headers();
     header.set(WRITE, write);
     if (parts) header.set(PARTS, String(parts));
-    return this.nats.js.publish(subject, data, { ...options, headers: header });
+    return (await this.nats.js.publish(subject, data, { expect, headers: header })).seq;
+  }
+
+  /** One try. Nothing if the subject's last message is not `seq`. Only 0 keeps out a writer that races with this one. */
+  publishAfter(draft: Draft, seq: number): Promise<number | undefined> {
+    return this.publish(draft, { lastSubjectSequence: seq }).catch((error: unknown) => {
+      if (refusalCode(error) === JetStreamApiCodes.StreamWrongLastSequence) return undefined;
+      throw error;
+    });
   }
 }
 

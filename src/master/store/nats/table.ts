@@ -5,12 +5,15 @@ import { log } from "../../../support/log.ts";
 import { Queue } from "../../../support/queue.ts";
 import { keyBytes } from "../store.ts";
 import type { Follower, Table } from "../store.ts";
+import type { Claim } from "./claims.ts";
 import type { Mirror } from "./mirror.ts";
 import type { Parts } from "./parts.ts";
 import type { Draft, Entry, Stream } from "./stream.ts";
 
 const READ_AHEAD = 64;
-const MAX_RACES = 200;
+const MAX_RACES = 500;
+/** A claim that stays open for so long is taken for that of a master that has died. */
+const ABANDONED_MS = 3000;
 
 /** Where a table is kept. One with no mirror is read from the leader, and a removal leaves no message. */
 export interface Shelf {
@@ -54,33 +57,43 @@ export class NatsTable<T> implements Table<T> {
       return wasFree;
     }
     const bytes = encode(value);
-    return this.inTurn(
-      key,
-      async (draft) => (await this.shelf.stream.putAfter(await draft(bytes), 0)) !== undefined,
-    );
+    return this.inTurn(key, async (draft) => this.shelf.stream.create(await draft(bytes)));
   }
 
-  update(key: string, change: (value: T | undefined) => T | undefined): Promise<T | undefined> {
-    const { stream, mirror } = this.shelf;
+  async update(key: string, change: (value: T | undefined) => T | undefined): Promise<T | undefined> {
+    const mirror = this.mirror("updated");
+    const subject = this.shelf.stream.subjectOf(this.name, key);
     return this.inTurn(key, async (draft) => {
+      let rival: { claim?: Claim; since: number } = { since: 0 };
       for (let races = 0; races < MAX_RACES; races++) {
-        const entry = await stream.last(stream.subjectOf(this.name, key));
-        const [before, seq] = [await this.valueOf(entry), entry?.seq ?? 0];
-        const after = change(before);
-        let done: number | undefined = seq;
-        if (after === undefined && before !== undefined && !mirror)
-          done = (await stream.erase(seq)) ? seq : undefined;
-        else if (after !== before)
-          done = await stream.putAfter(await draft(after === undefined ? undefined : encode(after)), seq);
-        if (done !== undefined) return this.settle(done).then(() => after);
+        await mirror.sync();
+        const [claim, basis] = [mirror.claims.open.get(subject), mirror.applied];
+        if (claim) {
+          if (claim !== rival.claim) rival = { claim, since: performance.now() };
+          if (performance.now() - rival.since > ABANDONED_MS) await mirror.claims.fulfil(claim);
+        } else {
+          const before = await this.read(key);
+          const after = change(before);
+          if (after === before) return after;
+          if (await mirror.claims.write(await draft(after === undefined ? undefined : encode(after)), basis))
+            return after;
+        }
         await pause(Math.random() * races);
       }
       throw new CommandError(`an entry of '${this.name}' keeps being changed by other masters; try again`);
     });
   }
 
-  async remove(key: string): Promise<void> {
-    await this.update(key, () => undefined);
+  remove(key: string): Promise<void> {
+    const { stream, mirror } = this.shelf;
+    return this.inTurn(key, async (draft) => {
+      await mirror?.sync();
+      const entry = mirror
+        ? mirror.entry(this.name, key)
+        : await stream.last(stream.subjectOf(this.name, key));
+      if (entry && mirror) await this.settle(await stream.put(await draft(undefined)));
+      else if (entry) await stream.erase(entry.seq);
+    });
   }
 
   async *scan(prefix = ""): AsyncIterable<[string, T]> {
@@ -98,8 +111,7 @@ export class NatsTable<T> implements Table<T> {
   }
 
   async follow(follower: Follower<T>): Promise<void> {
-    const { mirror } = this.shelf;
-    if (!mirror) throw new TypeError(`the table '${this.name}' cannot be followed`);
+    const mirror = this.mirror("followed");
     this.follower = follower;
     await mirror.sync();
     await mirror.follow(this.name, (key, bytes, write) => {
@@ -107,6 +119,11 @@ export class NatsTable<T> implements Table<T> {
       if (turn) turn.overtaken = turn.writes.has(write) ? undefined : { bytes };
       else this.tell(key, bytes);
     });
+  }
+
+  private mirror(use: string): Mirror {
+    if (this.shelf.mirror) return this.shelf.mirror;
+    throw new TypeError(`the table '${this.name}' cannot be ${use}`);
   }
 
   private tell(key: string, bytes: Uint8Array | undefined): void {
