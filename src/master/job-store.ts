@@ -13,6 +13,7 @@ export interface JobRecord extends Job {
 }
 
 const MAX_SKEW_MS = 3_600_000;
+const READS_AT_ONCE = 128;
 const RECENT_MS = 2000;
 
 /** Jobs and their returns, by job id. */
@@ -87,8 +88,15 @@ export class JobStore {
 
   async returnsOf(jid: string): Promise<Map<string, JobResult>> {
     const results = new Map<string, JobResult>();
-    for await (const [key, result] of this.returns.scan(`${jid}/`))
-      results.set(key.slice(jid.length + 1), result);
+    // By id, since NATS finds a prefix only by going through the returns of every job.
+    const record = await this.get(jid);
+    const away = new Set(record?.away);
+    const ids = record?.minions.filter((id) => !away.has(id)).sort() ?? [];
+    for (let at = 0; at < ids.length; at += READS_AT_ONCE) {
+      const some = ids.slice(at, at + READS_AT_ONCE);
+      const found = await Promise.all(some.map((id) => this.returnOf(jid, id)));
+      for (const [index, result] of found.entries()) if (result) results.set(some[index] as string, result);
+    }
     return results;
   }
 

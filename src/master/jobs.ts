@@ -154,7 +154,7 @@ export class Jobs {
       if (this.parts.peers.isCluster) return this.handOver(jid, id, result);
       return log.debug(`${id} returned for the job ${jid}, which is unknown or has expired.`);
     }
-    if (!watch?.expected.has(id) && (!record.minions.includes(id) || record.away.includes(id))) {
+    if (!watch?.expected.has(id) && (!lists(record.minions, id) || lists(record.away, id))) {
       return log.warning(
         `${id} returned for the job ${jid}, which was not sent to it. The return was dropped.`,
       );
@@ -184,7 +184,7 @@ export class Jobs {
   /** The reactions that led to a job, if that job was sent to `id`. */
   async causeOf(jid: string | undefined, id: string): Promise<Cause | undefined> {
     const record: CausedRecord | undefined = await this.store.recent(jid ?? "");
-    return record?.cause && record.minions.includes(id) ? record.cause : undefined;
+    return record?.cause && lists(record.minions, id) ? record.cause : undefined;
   }
 
   expire(): Promise<void> {
@@ -256,6 +256,14 @@ export class Jobs {
       }),
     );
   }
+}
+
+const sets = new WeakMap<string[], Set<string>>();
+
+/** Every return of a job asks this of the same long lists. */
+function lists(ids: string[], id: string): boolean {
+  if (!sets.has(ids)) sets.set(ids, new Set(ids));
+  return sets.get(ids)?.has(id) === true;
 }
 
 function watching(

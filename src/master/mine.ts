@@ -29,7 +29,7 @@ export class MineStore {
     for (const entry of [...set, ...(configured ?? [])]) this.readersOf(entry);
     const held = new Set<string>();
     for await (const key of this.table.keys(`${id}/`)) held.add(key.slice(id.length + 1));
-    if (!clear && new Set([...held, ...set.map(({ name }) => name)]).size > MAX_ENTRIES)
+    if (new Set([...(clear ? [] : held), ...set.map(({ name }) => name)]).size > MAX_ENTRIES)
       throw new CommandError(`a minion may have at most ${MAX_ENTRIES} entries in the mine`);
     const writes = [...(clear ? held : remove)].map((name) => this.table.remove(`${id}/${name}`));
     const wanted = new Map(configured?.map((entry) => [entry.name, entry]));
@@ -64,10 +64,11 @@ export class MineStore {
         verdicts.set(key, this.readersOf(entry)?.matches(minions.candidate(reader)) ?? true);
       return verdicts.get(key) === true;
     };
-    for (const id of jobs.match({ tgt, tgt_type: targetType(tgt_type) }, reader !== undefined).matched) {
-      const entry = await this.table.get(`${id}/${name}`);
-      if (entry && mayRead(entry)) found.set(id, entry);
-    }
+    const { matched } = jobs.match({ tgt, tgt_type: targetType(tgt_type) }, reader !== undefined);
+    // Together, so that in a cluster they share one question to NATS.
+    const held = await Promise.all(matched.map((id) => this.table.get(`${id}/${name}`)));
+    for (const [at, entry] of held.entries())
+      if (entry && mayRead(entry)) found.set(matched[at] as string, entry);
     return found;
   }
 

@@ -11,6 +11,7 @@ import { codeOf, CommandError, messageOf } from "../../../data/errors.ts";
 import { log } from "../../../support/log.ts";
 
 const REQUEST_MS = 2000;
+const LISTING_MS = 60_000;
 const PING_MS = 1500;
 /** NATS takes 4 to 9 s to choose a new leader, and now and then needs a second round. */
 export const PATIENCE_SECONDS = 20;
@@ -30,6 +31,8 @@ export class Nats {
   private constructor(
     readonly core: NatsConnection,
     readonly manager: JetStreamManager,
+    /** For listings of subjects, whose time grows with the stream. */
+    readonly lister: JetStreamManager,
     readonly config: ClusterConfig,
   ) {
     this.js = jetstream(core, { timeout: REQUEST_MS });
@@ -45,7 +48,9 @@ export class Nats {
           : "check that it runs, and the settings under 'cluster'";
       throw new CommandError(`NATS at ${config.nats.join(", ")} cannot be used (${why(error)}); ${advice}.`);
     });
-    return new Nats(core, await jetstreamManager(core, { timeout: REQUEST_MS, checkAPI: false }), config);
+    const manager = (timeout: number): Promise<JetStreamManager> =>
+      jetstreamManager(core, { timeout, checkAPI: false });
+    return new Nats(core, await manager(REQUEST_MS), await manager(LISTING_MS), config);
   }
 
   /** Tries until NATS answers. `attempt` must be safe to repeat, since one that got no answer may have taken effect. */

@@ -104,7 +104,10 @@ export class Stream {
 
   /** One try. A server with no leader answers too, from what it last knew. */
   async info(filter?: string): Promise<StreamInfo> {
-    const info = await this.nats.manager.streams.info(this.name, filter ? { subjects_filter: filter } : {});
+    const { manager, lister } = this.nats;
+    // The quick question first, so that the long wait is not spent on an election.
+    let info = await manager.streams.info(this.name);
+    if (filter) info = await lister.streams.info(this.name, { subjects_filter: filter });
     if (info.config.num_replicas > 1 && !info.cluster?.leader) throw new Error(`${this.name} has no leader`);
     if (info.config.description === this.epoch) return info;
     throw new CommandError(`the stream ${this.name} was deleted and made afresh; restart this master`);
