@@ -9,6 +9,7 @@ import { median, milliseconds } from "./support.ts";
 
 const SIZE = Number(process.env.BRINE_BENCH_DEVICES ?? 1000);
 const RUNS = 9;
+const PATIENCE_SECONDS = 120;
 
 const cpuMs = (pid) =>
   10 *
@@ -45,15 +46,12 @@ async function compare(fleet, servers, [second, third]) {
     "test.ping": () => fleet.command(["test.ping"], /^ {4}True$/gm),
     "show version": () => fleet.showVersion(),
   };
-  const allAnswer = () =>
-    until(
-      "every minion",
-      async () => {
-        const answers = (await site.runner("manage.up", "timeout=1")).return;
-        return answers.length >= SIZE;
-      },
-      600,
-    );
+  const answering = async (...words) => (await site.runner("manage.up", ...words)).return.length;
+  // One first, so that no long wait is spent on a master that is silent.
+  const allAnswer = async () => {
+    await until("one minion", () => answering(ids.at(-1), "timeout=0.3"), PATIENCE_SECONDS);
+    await until("every minion", async () => (await answering("r*", "timeout=30")) === SIZE, PATIENCE_SECONDS);
+  };
   configure(site, "proxy", { master: [second, third, site].map(({ port }) => `127.0.0.1:${port}`) });
   await fleet.start();
   const alone = {};
@@ -69,7 +67,7 @@ async function compare(fleet, servers, [second, third]) {
   await until(
     "the proxy to move",
     async () => (await statusOn(second)).masters.m2.minions.length > SIZE,
-    600,
+    PATIENCE_SECONDS,
   );
   configure(site, "master", { cluster: { name: "m1", nats: servers.urls } });
   await Promise.all([site.startMaster(), third.startMaster()]);
