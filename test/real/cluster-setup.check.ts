@@ -86,7 +86,7 @@ describe("setting a cluster up", function () {
     const jid = (
       await old.request("publish", { tgt: "r1", tgt_type: "glob", calls: [{ fun: "test.ping" }], user: "t" })
     ).jid;
-    await old.proxies.r1.logged(/the link was silent for 7.5 s/);
+    await old.proxies.r1.logged(/the link was silent for 6 s/);
     await allAnswer(old, ["r1"]);
     fresh.master.child.kill("SIGCONT");
     await fresh.master.logged(/stood still for \d+ s/);

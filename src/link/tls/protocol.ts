@@ -22,7 +22,7 @@ export interface FileChunk {
 
 const HEARTBEAT_SECONDS = 15;
 /** For a proxy that has another master to go to. */
-export const WATCHFUL_SECONDS = 2.5;
+export const WATCHFUL_SECONDS = 2;
 const MISSED_BEATS = 3;
 /** How a master that is cut off from its cluster refuses a link. */
 export const CUT_OFF_STATUS = 503;

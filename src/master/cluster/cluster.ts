@@ -22,7 +22,7 @@ const SWEEP_SECONDS = 300;
 /** A master's part in a cluster. Every decision that masters must agree on is a write to JetStream. */
 export class Cluster implements Peers {
   readonly isCluster = true;
-  /** A proxy takes 10 s to give up a silent master, and 5 s to try an unsent return again. */
+  /** A proxy takes 8 s to give up a silent master, and 5 s to try an unsent return again. */
   readonly moveSeconds = 20;
   readonly bus: Bus;
   readonly directory: Directory;

@@ -6,7 +6,7 @@ const DISCONNECTED_BEATS = 4;
 /** Every master sees an election alike, and moving proxies for one would gain nothing. */
 const STORELESS_BEATS = 15;
 /** The least silence after which a proxy goes to another master. */
-const STANDSTILL_MS = 7500;
+const STANDSTILL_MS = 6000;
 
 /** Decides when this master is cut off. It counts beats, not seconds, so that its own pauses do not count. */
 export class Health {
