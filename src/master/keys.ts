@@ -120,12 +120,16 @@ export class Keys {
       action === "delete" ? undefined : { state: action === "accept" ? "accepted" : "rejected", publicKey };
     let isAsListed = false;
     if (state === "denied") {
-      await this.denied.update(id, (held) => ((isAsListed = held === publicKey) ? undefined : held));
+      await this.denied.update(id, (held) => {
+        isAsListed = held === publicKey;
+        return isAsListed ? undefined : held;
+      });
       if (isAsListed && action === "accept") await this.save(id, () => wanted);
     } else {
-      await this.save(id, (held) =>
-        (isAsListed = held?.state === state && held.publicKey === publicKey) ? wanted : held,
-      );
+      await this.save(id, (held) => {
+        isAsListed = held?.state === state && held.publicKey === publicKey;
+        return isAsListed ? wanted : held;
+      });
     }
     if (!isAsListed) return false;
     this.bus.publish("salt/key", { id, act: action, result: true });

@@ -50,10 +50,8 @@ describe("the stated limits of the master", () => {
 
   it("let 50,000 keys wait", async () => {
     const waiting = times(49_999, (at) => [`r${at}`, { state: "pending", publicKey: "key" }]);
-    const keys = await Keys.open(
-      { table: (name) => ({ ...store.table(name), scan: () => waiting }) },
-      localBus(),
-    );
+    const follow = async (tell) => waiting.forEach((entry) => tell(...entry));
+    const keys = await Keys.open({ table: (name) => ({ ...store.table(name), follow }) }, localBus());
     await holdsAt(50_000, /50000 keys/, (count) => keys.offer(`new${count}`, "key", false));
   });
 

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { localBus } from "../../../src/master/bus.ts";
+import { ALONE } from "../../../src/master/peers.ts";
 import { setLogSink } from "../../../src/support/log.ts";
 import { as } from "../../support/api.ts";
 import { DUMMY, freePort, ownSites } from "../../support/site.ts";
@@ -71,7 +72,7 @@ export function monitorTests(site) {
   });
 
   it("fails its health check when the store takes no write", async () => {
-    const master = { bus: localBus(), pillars: {} };
+    const master = { bus: localBus(), pillars: {}, peers: ALONE };
     const full = { table: () => ({ put: () => Promise.reject(new Error("no space left on device")) }) };
     const [port, lines] = [await freePort(), []];
     const { serveMonitor } = await import("../../../src/master/monitor/server.ts");

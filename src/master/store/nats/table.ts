@@ -53,7 +53,10 @@ export class NatsTable<T> implements Table<T> {
   async create(key: string, value: T): Promise<boolean> {
     if (this.shelf.mirror) {
       let wasFree = false;
-      await this.update(key, (held) => ((wasFree = held === undefined) ? value : held));
+      await this.update(key, (held) => {
+        wasFree = held === undefined;
+        return wasFree ? value : held;
+      });
       return wasFree;
     }
     const bytes = encode(value);
