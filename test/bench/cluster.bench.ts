@@ -100,7 +100,13 @@ async function compare(fleet, servers, [second, third]) {
     [second, "SIGKILL", "is killed"],
     [third, "SIGSTOP", "falls silent"],
   ]) {
+    const workers = [
+      fleet.pids.proxy,
+      ...pids.filter((pid) => pid !== pids[1] && pid !== victim.master.child.pid),
+    ];
+    const before = workers.map(cpuMs);
     const taken = await milliseconds(() => (victim.master.child.kill(signal), allAnswer()));
+    const cpu = workers.reduce((sum, pid, at) => sum + cpuMs(pid) - before[at], 0);
     const results = await outcomes(site, "r*", "test.ping", [], { timeout: 30 });
     assert.ok(ids.every((id) => results[id].return === true));
     figures.push({
@@ -108,6 +114,7 @@ async function compare(fleet, servers, [second, third]) {
       value: taken / 1000,
       unit: "s",
       target: 15,
+      detail: `${cpu} ms of processor time in the proxy, the masters and NATS together`,
     });
   }
   assert.equal(await fleet.logins(), logins, "a device logged in again");
