@@ -3,6 +3,8 @@ import { SourceError } from "../data/errors.ts";
 import type { ParameterValues } from "../loader/parameters.ts";
 import { API_KEYS, apiConfig } from "./api.ts";
 import type { ApiConfig } from "./api.ts";
+import { clusterConfig } from "./cluster.ts";
+import type { ClusterConfig } from "./cluster.ts";
 import { checkKeys, COMMON_SETTINGS, commonConfig, optsOf } from "./common.ts";
 import type { CommonConfig } from "./common.ts";
 import { extPillars } from "./ext-pillar.ts";
@@ -27,13 +29,14 @@ const MASTER_SETTINGS = {
 export type MasterConfig = CommonConfig &
   ParameterValues<typeof MASTER_SETTINGS> & {
     api: ApiConfig;
+    cluster?: ClusterConfig;
     reactor: ReactorRule[];
     ext_pillar: ExtPillar[];
   };
 
 const REFUSED = `gitfs_remotes publisher_acl publisher_acl_blacklist peer peer_run
   decrypt_pillar master_tops autosign_file autoreject_file autosign_grains_dir open_mode order_masters syndic_master
-  rest_tornado cluster engines schedule file_ignore_regex file_ignore_glob master_job_cache
+  rest_tornado engines schedule file_ignore_regex file_ignore_glob master_job_cache
   ext_job_cache event_return`.split(/\s+/);
 
 /** A Salt master hands these to its minions. */
@@ -51,18 +54,22 @@ export function loadMasterConfig(dir: string): MasterConfig {
   const known = [
     ...Object.keys({ ...COMMON_SETTINGS, ...MASTER_SETTINGS }),
     ...API_KEYS,
+    "cluster",
     "ext_pillar",
     "reactor",
   ];
   checkKeys(settings, { known, refused: REFUSED, inert: ["keep_jobs"], ownKeys: false });
   const typed = { ...commonConfig(settings, dir), ...settings.typed(MASTER_SETTINGS) };
   const api = apiConfig(settings, dir, typed.nodegroups);
+  // Templates can read opts, and this has credentials.
+  const { cluster: _, ...opts } = optsOf(settings, typed);
   return {
     ...typed,
     api,
+    cluster: clusterConfig(settings, dir),
     reactor: reactorRules(settings),
     ext_pillar: extPillars(settings, dir),
-    opts: optsOf(settings, typed),
+    opts,
   };
 }
 

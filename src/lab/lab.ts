@@ -7,10 +7,12 @@ import { isMapping } from "../data/value.ts";
 import type { Progress } from "../master/jobs.ts";
 import { connectLocally } from "../rpc/socket.ts";
 import { Daemon } from "./daemon.ts";
+import type { Launch } from "./daemon.ts";
 import { startDevice } from "./devices.ts";
 import type { Fault } from "./devices.ts";
-import { MASTER_CONFIG, pillarFiles, proxyConfig } from "./files.ts";
+import { masterConfig, pillarFiles, proxyConfig } from "./files.ts";
 import type { LabFolder } from "./folder.ts";
+import { findNatsServer, freePorts, planNats } from "./nats.ts";
 import type { Router } from "./router/index.ts";
 
 /** More devices than this share one deltaproxy process. */
@@ -26,7 +28,9 @@ export class Lab {
   readonly signal: AbortSignal;
   private readonly ending = new AbortController();
   private readonly proxies: Daemon[] = [];
-  private master?: Daemon;
+  readonly masters: Daemon[] = [];
+  private readonly nats: Daemon[] = [];
+  private readonly expendable = new Set<Daemon>();
 
   /** `overlay` is a folder of the user's pillar, states and settings. */
   constructor(
@@ -41,19 +45,31 @@ export class Lab {
   }
 
   /** Resolves once every proxy has logged in. Call `close` whether or not it does. */
-  async start(devices: number, faults: Fault[] = []): Promise<void> {
+  async start(devices: number, faults: Fault[] = [], masters = 1): Promise<void> {
+    const natsServer = masters > 1 && findNatsServer();
     const password = randomBytes(9).toString("base64url");
     for (let number = 1; number <= devices; number++)
       this.routers.push(await startDevice(number, password, faults));
     const control = this.packed ? CONTROL_ID : undefined;
-    this.folder.write({ master: MASTER_CONFIG, ...pillarFiles(this.routers, control) });
+    this.folder.write({ master: masterConfig(), ...pillarFiles(this.routers, control) });
     mkdirSync(this.folder.path("salt"));
     if (this.overlay !== undefined) this.folder.overlay(this.overlay);
-    this.folder.write({ proxy: proxyConfig(await this.startMaster()) });
+    const ports = natsServer
+      ? await this.startCluster(natsServer, masters)
+      : [await this.startMaster("master", this.folder.root)];
+    this.folder.write({ proxy: proxyConfig(ports) });
     const ids = this.routers.map(({ hostname }) => hostname);
     for (const id of control ? [control] : ids)
-      this.proxies.push(this.startDaemon(id, "brine-proxy", "--proxyid", id));
+      this.proxies.push(
+        this.startDaemon(id, {
+          command: "brine-proxy",
+          configDir: this.folder.root,
+          args: ["--proxyid", id],
+        }),
+      );
     await this.awaitLogins(new Set(ids));
+    // A cluster is there to be tried by killing its parts.
+    if (natsServer) for (const daemon of [...this.masters, ...this.nats]) this.expendable.add(daemon);
   }
 
   interrupt(reason: unknown): void {
@@ -62,16 +78,16 @@ export class Lab {
 
   async close(): Promise<void> {
     this.ending.abort();
-    await Promise.all(this.proxies.map((proxy) => proxy.stop()));
-    await this.master?.stop();
+    for (const daemons of [this.proxies, this.masters, this.nats])
+      await Promise.all(daemons.map((daemon) => daemon.stop()));
     await Promise.all(this.routers.map((router) => router.close()));
     this.folder.release();
   }
 
-  private startDaemon(name: string, ...words: [string, ...string[]]): Daemon {
-    const daemon = new Daemon(name, words, this.folder);
+  private startDaemon(name: string, launch: Launch): Daemon {
+    const daemon = new Daemon(name, launch, this.folder);
     void daemon.ended.then(() => {
-      if (this.signal.aborted) return;
+      if (this.signal.aborted || this.expendable.has(daemon)) return;
       this.interrupt(
         new CommandError(
           `The lab's process '${name}' has ended. Its log closes with:\n${daemon.lastWords()}`,
@@ -81,9 +97,31 @@ export class Lab {
     return daemon;
   }
 
+  /** The first master has the lab's own folder, and each other one a folder in it. Gives their ports. */
+  private async startCluster(program: string, masters: number): Promise<number[]> {
+    const { folder } = this;
+    const plan = await planNats((name) => folder.path("var", name));
+    for (const [name, config] of plan.configs) {
+      folder.write({ [`${name}.conf`]: config });
+      this.nats.push(this.startDaemon(name, { program, args: ["-c", folder.path(`${name}.conf`)] }));
+    }
+    for (const [began, server] of this.nats.map((each) => [Date.now(), each] as const))
+      while (!server.log().includes("Server is ready"))
+        await this.waitOn(began, () => `NATS did not start:\n${server.lastWords()}`);
+    // Fixed, so that a master can be started again by hand.
+    const starts = (await freePorts(masters)).map((port, at) => {
+      const name = `master${at + 1}`;
+      const [home, top] = at === 0 ? ["", ""] : [`${name}/`, "../"];
+      folder.write({ [`${home}master`]: masterConfig(port, top) + plan.setting(name) });
+      return this.startMaster(name, folder.path(home));
+    });
+    return Promise.all(starts);
+  }
+
   /** Gives the port that it took. */
-  private async startMaster(): Promise<number> {
-    const master = (this.master = this.startDaemon("master", "brine-master"));
+  private async startMaster(name: string, configDir: string): Promise<number> {
+    const master = this.startDaemon(name, { command: "brine-master", configDir });
+    this.masters.push(master);
     for (const began = Date.now(); ;) {
       const port = /is listening on 127\.0\.0\.1:(\d+)/.exec(master.log())?.[1];
       if (port) return Number(port);

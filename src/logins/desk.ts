@@ -89,6 +89,13 @@ export class Desk {
     await this.changed("released", mark, brake);
   }
 
+  /** Takes note of a brake, or of its release, that another desk has announced and stored. */
+  adopt(mark: string, brake: Brake | undefined): void {
+    if (brake) this.brakes.set(mark, brake);
+    else if (this.brakes.delete(mark)) this.tallies.get(mark)?.release();
+    this.edition = randomUUID();
+  }
+
   private changed(what: "braked" | "released", mark: string, brake: Brake): Promise<void> {
     this.edition = randomUUID();
     const subject = `A credential of user ${brake.username}`;

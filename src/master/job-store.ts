@@ -13,6 +13,7 @@ export interface JobRecord extends Job {
 }
 
 const MAX_SKEW_MS = 3_600_000;
+const READS_AT_ONCE = 128;
 const RECENT_MS = 2000;
 
 /** Jobs and their returns, by job id. */
@@ -21,7 +22,7 @@ export class JobStore {
   private readonly returns: Table<JobResult>;
   private readonly recently = new Map<string, Promise<JobRecord | undefined>>();
 
-  constructor(store: Store) {
+  constructor(private readonly store: Store) {
     this.jobs = store.table("jobs");
     this.returns = store.table("returns");
   }
@@ -81,15 +82,28 @@ export class JobStore {
     return this.returns.create(`${jid}/${id}`, result);
   }
 
+  returnOf(jid: string, id: string): Promise<JobResult | undefined> {
+    return this.returns.get(`${jid}/${id}`);
+  }
+
   async returnsOf(jid: string): Promise<Map<string, JobResult>> {
     const results = new Map<string, JobResult>();
-    for await (const [key, result] of this.returns.scan(`${jid}/`))
-      results.set(key.slice(jid.length + 1), result);
+    // By id, since NATS finds a prefix only by going through the returns of every job.
+    const record = await this.get(jid);
+    const away = new Set(record?.away);
+    const ids = record?.minions.filter((id) => !away.has(id)).sort() ?? [];
+    for (let at = 0; at < ids.length; at += READS_AT_ONCE) {
+      const some = ids.slice(at, at + READS_AT_ONCE);
+      const found = await Promise.all(some.map((id) => this.returnOf(jid, id)));
+      for (const [index, result] of found.entries()) if (result) results.set(some[index] as string, result);
+    }
     return results;
   }
 
-  /** Removes what began more than `seconds` ago, except the jobs that `keep` names. */
+  /** Removes what began more than `seconds` ago, except the jobs that `keep` names. 0 keeps all. */
   async expire(seconds: number, keep: (jid: string) => boolean): Promise<void> {
+    if (this.store.keepJobsFor) return this.store.keepJobsFor(seconds);
+    if (seconds === 0) return;
     const cutoff = jidAt(Math.max(0, Date.now() - seconds * 1000));
     for (const table of [this.jobs, this.returns]) {
       let removals: Promise<void>[] = [];

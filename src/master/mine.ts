@@ -64,10 +64,11 @@ export class MineStore {
         verdicts.set(key, this.readersOf(entry)?.matches(minions.candidate(reader)) ?? true);
       return verdicts.get(key) === true;
     };
-    for (const id of jobs.match({ tgt, tgt_type: targetType(tgt_type) }, reader !== undefined).matched) {
-      const entry = await this.table.get(`${id}/${name}`);
-      if (entry && mayRead(entry)) found.set(id, entry);
-    }
+    const { matched } = jobs.match({ tgt, tgt_type: targetType(tgt_type) }, reader !== undefined);
+    // Together, so that in a cluster they share one question to NATS.
+    const held = await Promise.all(matched.map((id) => this.table.get(`${id}/${name}`)));
+    for (const [at, entry] of held.entries())
+      if (entry && mayRead(entry)) found.set(matched[at] as string, entry);
     return found;
   }
 

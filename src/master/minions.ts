@@ -17,9 +17,20 @@ export interface Facts {
   pillarenv?: string;
 }
 
-/** A way to reach the minions that have signed in on one link. */
-export interface Line {
+export interface JobLine {
   sendJob(ids: string[], job: Job): void;
+}
+
+/** The links that other masters hold, and the way to tell them of ours. */
+export interface Elsewhere {
+  /** One line stands for all the links of one master. */
+  lineOf(id: string): JobLine | undefined;
+  arrived(id: string): void;
+  left(id: string): void;
+}
+
+/** A way to reach the minions that have signed in on one link. */
+export interface Line extends JobLine {
   /** The id has signed in on another line. */
   supersede(id: string): void;
 }
@@ -28,6 +39,9 @@ export interface Line {
 export class Minions {
   private readonly facts = new Map<string, Facts>();
   private readonly lines = new Map<string, Line>();
+  /** Facts whose write failed, and is owed even if they have not changed since. */
+  private readonly unstored = new WeakSet<Facts>();
+  elsewhere?: Elsewhere;
 
   private constructor(
     private readonly table: Table<Facts>,
@@ -36,12 +50,14 @@ export class Minions {
 
   static async open(store: Store): Promise<Minions> {
     const minions = new Minions(store.table("minions"), await Sightings.open(store));
-    for await (const [id, facts] of minions.table.scan()) minions.facts.set(id, withoutPieces(facts));
-    // A proxy that stayed up over the master's restart does not ask for its pillar again.
-    for (const { pillar, secrets = [] } of minions.facts.values()) {
-      learnSecrets(pillar);
-      for (const secret of secrets) addSecret(secret);
-    }
+    await minions.table.follow((id, stored) => {
+      if (!stored) return void minions.facts.delete(id);
+      const facts = withoutPieces(stored);
+      // A proxy that stayed up over the master's restart, or came from another, does not ask for its pillar again.
+      learnSecrets(facts.pillar);
+      for (const secret of facts.secrets ?? []) addSecret(secret);
+      minions.facts.set(id, facts);
+    });
     return minions;
   }
 
@@ -59,13 +75,17 @@ export class Minions {
     const known = this.facts.get(id);
     if (
       known &&
+      !this.unstored.has(known) &&
       known.revision === facts.revision &&
       known.pillarenv === facts.pillarenv &&
       equal(known.grains, facts.grains)
     )
       return;
     this.facts.set(id, facts);
-    await this.table.put(id, withPieces(facts));
+    await this.table.put(id, withPieces(facts)).catch((error: unknown) => {
+      this.unstored.add(facts);
+      throw error;
+    });
   }
 
   async forget(id: string): Promise<void> {
@@ -73,12 +93,18 @@ export class Minions {
   }
 
   isConnected(id: string): boolean {
+    return this.lines.has(id) || this.elsewhere?.lineOf(id) !== undefined;
+  }
+
+  /** Whether this very master holds its link. */
+  isHere(id: string): boolean {
     return this.lines.has(id);
   }
 
   attach(id: string, line: Line): void {
     const former = this.lines.get(id);
     this.lines.set(id, line);
+    this.elsewhere?.arrived(id);
     this.sightings.arrived(id);
     if (former && former !== line) former.supersede(id);
   }
@@ -86,15 +112,23 @@ export class Minions {
   detach(id: string, line: Line): void {
     if (this.lines.get(id) !== line) return;
     this.lines.delete(id);
+    this.elsewhere?.left(id);
     this.sightings.left(id);
+  }
+
+  /** The id has signed in on another master. */
+  giveUp(id: string): void {
+    this.lines.get(id)?.supersede(id);
+    this.lines.delete(id);
+    this.elsewhere?.left(id);
   }
 
   /** Sends a job to those of `ids` that are connected, one message a link, and returns the others. */
   send(ids: readonly string[], job: Job): string[] {
     const away: string[] = [];
-    const byLine = new Map<Line, string[]>();
+    const byLine = new Map<JobLine, string[]>();
     for (const id of ids) {
-      const line = this.lines.get(id);
+      const line = this.lines.get(id) ?? this.elsewhere?.lineOf(id);
       if (!line) away.push(id);
       else if (!byLine.get(line)?.push(id)) byLine.set(line, [id]);
     }

@@ -21,7 +21,11 @@ export interface FileChunk {
 }
 
 const HEARTBEAT_SECONDS = 15;
+/** For a proxy that has another master to go to. */
+export const WATCHFUL_SECONDS = 2;
 const MISSED_BEATS = 3;
+/** How a master that is cut off from its cluster refuses a link. */
+export const CUT_OFF_STATUS = 503;
 export const NOT_READING = "the other side has stopped reading";
 
 /** What an id signs to prove its key. It is bound to this TLS session, so it is useless on any other. */

@@ -94,7 +94,7 @@ export class Pillars {
     if (known && known === this.offered.get(id)) this.minions.sightings.refreshed(id);
     if (known === this.offered.get(id)) this.offered.delete(id);
     // Targeting needs only the copy in memory, and a minion reports again at every sign-in.
-    this.minions
+    const storing = this.minions
       .update(id, {
         grains,
         pillar: known?.pillar ?? {},
@@ -105,6 +105,8 @@ export class Pillars {
       .catch((error: unknown) =>
         log.error(`The grains and pillar of ${id} could not be stored: ${messageOf(error)}`),
       );
+    // Other masters target by what is stored.
+    if (this.minions.elsewhere) await storing;
   }
 
   private warnOnce(warning: string): void {

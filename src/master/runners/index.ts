@@ -7,6 +7,7 @@ import type { ModuleFunction } from "../../loader/signature.ts";
 import { newJid } from "../../support/jid.ts";
 import type { Master } from "../master.ts";
 import { backup } from "./backup.ts";
+import { cluster } from "./cluster.ts";
 import { credentials } from "./credentials.ts";
 import { event } from "./event.ts";
 import { inventory } from "./inventory.ts";
@@ -20,6 +21,7 @@ import type { Run, Runner } from "./runner.ts";
 import { salt } from "./salt.ts";
 import { saltutil } from "./saltutil.ts";
 import { state } from "./state.ts";
+import { store } from "./store.ts";
 
 const doc: Runner = (run) => ({
   runner: fn(
@@ -42,6 +44,7 @@ const doc: Runner = (run) => ({
 
 const RUNNERS: Record<string, Runner> = {
   backup,
+  cluster,
   credentials,
   doc,
   event,
@@ -54,6 +57,7 @@ const RUNNERS: Record<string, Runner> = {
   salt,
   saltutil,
   state,
+  store,
 };
 
 export async function runRunner(
@@ -62,6 +66,8 @@ export async function runRunner(
   caller: Omit<Run, "master" | "retcode">,
 ): Promise<JobResult> {
   const run: Run = { ...caller, master, retcode: 0 };
+  // A master that is cut off would take every minion for absent.
+  if (call.fun !== "cluster.status") await master.peers.ready();
   const [module = "", name = ""] = call.fun.split(/\.(.*)/);
   const builtIn = Object.hasOwn(RUNNERS, module) ? RUNNERS[module]?.(run) : undefined;
   // Unless a user's file has its name, a built-in runner works whatever state users' code is in.

@@ -2,13 +2,20 @@ import { chmod } from "node:fs/promises";
 import { join } from "node:path";
 import { open } from "lmdb";
 import type { Database, RangeOptions } from "lmdb";
-import { CommandError } from "../../data/errors.ts";
 import { decode, encode } from "../../data/wire.ts";
 import { privateFolder } from "../../support/files.ts";
+import { Queue } from "../../support/queue.ts";
 import { Commits } from "./commits.ts";
+import { checkFormat, keyBytes } from "./store.ts";
 import type { Store, Table } from "./store.ts";
 
-const STORE_FORMAT = 1;
+/** What all the objects that stand for one table have in common. */
+interface Shared {
+  /** By the object that each follows it through. */
+  followers: Map<object, (key: string) => void>;
+  /** By key. One process has the store, so taking turns here is enough. */
+  updates: Map<string, Queue>;
+}
 
 export function storeFolder({ root_dir }: { root_dir: string }): string {
   return join(root_dir, "store");
@@ -25,44 +32,69 @@ export async function openLmdbStore(folder: string): Promise<Store> {
     maxDbs: 32,
     overlappingSync: false,
     eventTurnBatching: false,
+    keyEncoding: "binary",
   });
   const commits = new Commits(root);
+  const tables = new Map<string, Shared>();
   const store: Store = {
-    table: (name) =>
-      lmdbTable(root.openDB<Buffer, Buffer>({ name, encoding: "binary", keyEncoding: "binary" }), commits),
+    table(name) {
+      const shared: Shared = tables.get(name) ?? { followers: new Map(), updates: new Map() };
+      tables.set(name, shared);
+      const db = root.openDB<Buffer, Buffer>({ name, encoding: "binary", keyEncoding: "binary" });
+      return lmdbTable(db, commits, shared);
+    },
+    tables: async () => [...root.getKeys()].map((name) => String(name).replace(/\0$/, "")),
     close: () => commits.drained().then(() => root.close()),
   };
-  const meta = store.table<number>("meta");
-  await meta.create("format", STORE_FORMAT);
-  const format = await meta.get("format");
-  if (format !== STORE_FORMAT) {
-    await store.close();
-    throw new CommandError(
-      `${folder} has format ${format}, from a later Brine; this one reads format ${STORE_FORMAT}.`,
-    );
-  }
+  await checkFormat(store, folder);
   return store;
 }
 
-function lmdbTable<T>(db: Database<Buffer, Buffer>, commits: Commits): Table<T> {
+function lmdbTable<T>(
+  db: Database<Buffer, Buffer>,
+  commits: Commits,
+  { followers, updates }: Shared,
+): Table<T> {
   // No UTF-8 text holds the byte 0xff, so it sorts after every key with the prefix.
   const range = (prefix: string): RangeOptions =>
     prefix ? { start: Buffer.from(prefix), end: Buffer.concat([Buffer.from(prefix), Buffer.of(0xff)]) } : {};
-  return {
-    async get(key) {
-      const bytes = db.getBinary(Buffer.from(key));
-      return bytes && (decode(bytes) as T);
-    },
+  const read = (key: string): T | undefined => {
+    const bytes = db.getBinary(keyBytes(key));
+    return bytes && (decode(bytes) as T);
+  };
+  const changed = (key: string): void => {
+    for (const [through, tell] of followers) if (through !== table) tell(key);
+  };
+  const replace: Table<T>["update"] = async (key, change) => {
+    const before = read(key);
+    const after = change(before);
+    if (after === before) return after;
+    if (after === undefined) await table.remove(key);
+    else if (before !== undefined) await table.put(key, after);
+    else if (!(await table.create(key, after))) return replace(key, change);
+    return after;
+  };
+  const table: Table<T> = {
+    get: async (key) => read(key),
     async put(key, value) {
-      const bytes = encode(value);
-      await commits.write(() => db.put(Buffer.from(key), bytes));
+      const [name, bytes] = [keyBytes(key), encode(value)];
+      await commits.write(() => db.put(name, bytes));
+      changed(key);
     },
-    create(key, value) {
-      const [name, bytes] = [Buffer.from(key), encode(value)];
-      return commits.write(() => db.ifNoExists(name, () => void db.put(name, bytes)));
+    async create(key, value) {
+      const [name, bytes] = [keyBytes(key), encode(value)];
+      const wasFree = await commits.write(() => db.ifNoExists(name, () => void db.put(name, bytes)));
+      if (wasFree) changed(key);
+      return wasFree;
+    },
+    async update(key, change) {
+      const turn = updates.get(key) ?? new Queue();
+      updates.set(key, turn);
+      return turn.run(() => replace(key, change)).finally(() => turn.length === 0 && updates.delete(key));
     },
     async remove(key) {
-      await commits.write(() => db.remove(Buffer.from(key)));
+      await commits.write(() => db.remove(keyBytes(key)));
+      changed(key);
     },
     async *scan(prefix = "") {
       for (const { key, value } of db.getRange(range(prefix))) yield [key.toString(), decode(value) as T];
@@ -70,5 +102,10 @@ function lmdbTable<T>(db: Database<Buffer, Buffer>, commits: Commits): Table<T> 
     async *keys(prefix = "") {
       for (const key of db.getKeys(range(prefix))) yield key.toString();
     },
+    async follow(follower) {
+      followers.set(table, (key) => follower(key, read(key)));
+      for (const { key, value } of db.getRange()) follower(key.toString(), decode(value) as T);
+    },
   };
+  return table;
 }
