@@ -43,6 +43,9 @@ const URGENT = new Set(
 );
 const STOPPED = "the proxy stopped while this job ran";
 const MAX_RUNNING = 10_000;
+/** In a process this crowded each minion has only a share, so that one with a backlog cannot shut out the others. */
+const [CROWDED, SHARE] = [30_000, 10];
+let runningInProcess = 0;
 
 /** The one path of a job on a minion, whether the master or `brine-call` sent it. */
 export class JobRunner {
@@ -67,10 +70,12 @@ export class JobRunner {
         for (const release of releases) release();
         await deliver?.(result);
         this.running.delete(job.jid);
+        runningInProcess--;
         return result;
       });
     const entry: Running = { job, scope, releases, finished };
     this.running.set(job.jid, entry);
+    runningInProcess++;
     return finished;
   }
 
@@ -120,6 +125,10 @@ export class JobRunner {
     const isUrgent = calls.every((call) => URGENT.has(call.fun));
     if (!isUrgent && this.running.size >= MAX_RUNNING)
       return failure(`${MAX_RUNNING} jobs are running already; this one was not run`);
+    if (!isUrgent && runningInProcess >= CROWDED && this.running.size >= SHARE)
+      return failure(
+        `${CROWDED} jobs are running in this process, and ${SHARE} or more on this minion; this one was not run`,
+      );
     await (isUrgent ? undefined : Promise.all([this.owner.started, learnFromJob(job)]));
     if (!isUrgent && isLogged("debug")) logger(() => this.owner.id).debug(describeJob(job));
     if (!isUrgent && this.refusal) return failure(this.refusal);

@@ -45,6 +45,19 @@ describe("the stated limits of a minion", () => {
     assert.deepEqual(await crowd("gate.hold", 10_000), [refusal, 10_000]);
   });
 
+  it("run 30,000 jobs in a process, and past that ten on each minion", async () => {
+    const options = { fileRoot: root, pillar: { proxy: { proxytype: "gate" } } };
+    const others = await Promise.all(times(3, () => startTestMinion(options)));
+    let open;
+    globalThis.gate = new Promise((resolve) => (open = resolve));
+    const held = others.flatMap((other) => times(10_000, () => other.run("gate.hold")));
+    const late = times(11, () => minion.run("gate.hold"));
+    assert.match(String((await Promise.race(late)).return), /30000 jobs are running in this process/);
+    open(true);
+    assert.equal((await Promise.all([...held, ...late])).filter(({ success }) => success).length, 30_010);
+    await Promise.all(others.map((other) => other.stop()));
+  });
+
   it("let 1,000 calls wait for a device", async () => {
     const refusal = "ERROR: 1000 calls are waiting for this device already; this one was not sent";
     assert.deepEqual(await crowd("gate.ask", 1000), [refusal, 1000]);
