@@ -31,7 +31,7 @@ export async function measure() {
       "start",
       `PSS ${brine.memory.proxy.toFixed(0)} MiB against ${salt.memory.toFixed(0)} MiB`,
     ),
-    figure("test.ping", "ping", "Salt is given 90 s to answer"),
+    figure("test.ping", "ping", `Salt is timed on the ${salt.answered} of its devices that answer`),
   ];
 }
 
@@ -66,19 +66,14 @@ async function surveySalt() {
       await until("Salt's proxy", () => /is ready to receive requests/.test(master.log), PATIENCE_SECONDS);
     });
     const memory = mebibytes(proxy.pid);
+    // Salt 3006 fails to load some of 100 devices. A wait for those would time its patience, and not its speed.
+    const { stdout } = await master.run("salt", "-t", "90", "r*", "test.ping");
+    const loaded = stdout.match(/^r\d+(?=:\n {4}True$)/gm) ?? [];
+    if (loaded.length === 0) throw new Error(`None of Salt's devices answered.\n${master.log.slice(-3000)}`);
     const times = [];
-    let answered = SIZE;
-    for (let run = 0; run < PINGS; run++) {
-      let outcome;
-      times.push(
-        await milliseconds(async () => (outcome = await master.run("salt", "-t", "90", "r*", "test.ping"))),
-      );
-      answered = Math.min(answered, outcome.stdout.match(/^ {4}True$/gm)?.length ?? 0);
-    }
-    // A wait for devices that never answer would be Salt's timeout, and not its speed.
-    if (answered < SIZE)
-      throw new Error(`Only ${answered} of Salt's devices answered.\n${master.log.slice(-3000)}`);
-    return { start, memory, ping: median(times) };
+    for (let run = 0; run < PINGS; run++)
+      times.push(await milliseconds(() => master.run("salt", "-t", "90", "-L", loaded.join(), "test.ping")));
+    return { start, memory, ping: median(times), answered: loaded.length };
   } finally {
     await proxy?.stop();
     await master.stop();
