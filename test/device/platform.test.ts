@@ -141,8 +141,8 @@ describe("platforms", () => {
     for (const [platform, lines] of Object.entries(cases)) {
       for (const line of lines)
         assert.equal(
-          maskSecrets(line.replaceAll("@", "$9$hush"), findPlatform(platform).backup.secrets, "@"),
-          line,
+          maskSecrets(line.replaceAll("@", "$9$hush"), findPlatform(platform).backup.secrets),
+          line.replaceAll("@", "***"),
         );
     }
   });

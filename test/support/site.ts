@@ -8,6 +8,7 @@ import { dirname, join } from "node:path";
 import { inspect } from "node:util";
 import { masterSocket } from "../../src/config/master.ts";
 import { connectLocally } from "../../src/rpc/socket.ts";
+import { provideIdentity } from "./identity.ts";
 import { freePort } from "./ports.ts";
 import { until } from "./wait.ts";
 
@@ -70,6 +71,7 @@ export class Site {
   static async create({ files = {}, master = {}, proxy = {}, prefix = [] } = {}) {
     const site = new Site();
     site.prefix = prefix;
+    site.makesOwnKeys = prefix.length > 0 || "cluster" in master || "transport" in proxy;
     site.port = await freePort();
     const roots = {
       file_roots: { base: [site.path("salt")] },
@@ -158,12 +160,14 @@ export class Site {
   }
 
   async startMaster() {
+    if (!this.makesOwnKeys) await provideIdentity(join(this.root, "pki", "master", "master"));
     this.master = this.spawn("brine-master");
     await this.master.logged(/is listening/, 90);
     return this.master;
   }
 
   async startProxy(id, { wait = true } = {}) {
+    if (!this.makesOwnKeys) await provideIdentity(join(this.root, "pki", "proxy", id, "minion"));
     const proxy = (this.proxies[id] = this.spawn("brine-proxy", ["--proxyid", id]));
     if (wait) await this.settled(id).catch((error) => assert.fail(`${error.message}\n${proxy.stderr}`));
     return proxy;
