@@ -26,6 +26,11 @@ const SERVER = /^(nats|tls):\/\/([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?$/;
 
 /** No fault quotes a value: an address may have been written with its password. */
 export function clusterConfig(settings: Settings, dir: string): ClusterConfig | undefined {
+  if (settings.isBlank("cluster"))
+    throw settings.fault(
+      "cluster",
+      "'cluster' is empty; indent its settings under it, or remove it to run alone",
+    );
   const typed = section(settings, "cluster", CLUSTER_SETTINGS);
   if (!typed) return undefined;
   const fault = (reason: string): Error => settings.fault("cluster", `in 'cluster', ${reason}`);

@@ -36,6 +36,13 @@ export class Settings {
     }
   }
 
+  /** Whether a file has the key, and none gives it a value. */
+  isBlank(key: string): boolean {
+    return (
+      own(this.values, key) === undefined && this.sources.some(({ values }) => own(values, key) === null)
+    );
+  }
+
   fault(key: string, reason: string): SourceError {
     const source = this.sources.findLast(({ values }) => own(values, key) !== undefined) ?? this.sources[0];
     const at =

@@ -17,7 +17,7 @@ export interface SshTarget {
   algorithms?: SshAlgorithms;
   /** For the connection and the login. Default: 30. */
   connectTimeout?: number;
-  /** Between SSH keepalives; 0 sends none. Default: 30. */
+  /** Between SSH keepalives; 0 sends none. Default: 60. */
   keepalive?: number;
   /** Files in OpenSSH's format, which overrule the pin for a host that they list. `strict` refuses any other. */
   knownHosts?: { files: string[]; strict: boolean };

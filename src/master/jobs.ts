@@ -211,9 +211,10 @@ export class Jobs {
     const { jid } = record;
     const away = new Set(record.away);
     const expected = new Set(record.minions.filter((id) => !away.has(id)));
+    let lastReturn = 0;
     const { emptied, watch } = watching(
       expected,
-      (id, result) => onProgress({ id, result }),
+      (id, result) => ((lastReturn = performance.now()), onProgress({ id, result })),
       (id) => onProgress({ id, silence: "away" }),
     );
     this.watches.set(jid, { ...watch, record });
@@ -225,12 +226,11 @@ export class Jobs {
         await raceTimer(emptied, pause);
         if (expected.size === 0) break;
         const asked = performance.now();
-        const asking = this.ask(
-          [...expected],
-          { fun: "saltutil.find_job", arg: [jid] },
-          this.parts.config().gather_job_timeout,
-        );
+        const patience = this.parts.config().gather_job_timeout;
+        const asking = this.ask([...expected], { fun: "saltutil.find_job", arg: [jid] }, patience);
         const answers = await Promise.race([asking, emptied]);
+        // Returns are still coming in, so the question may only be waiting behind them in a busy process.
+        if (lastReturn > asked + (1000 * patience) / 2) continue;
         for (const id of expected) {
           const answer = answers?.get(id)?.return;
           if (isMapping(answer) && answer.jid === jid) doubted.delete(id);

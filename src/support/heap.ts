@@ -13,17 +13,24 @@ const LARGEST_BYTES = 128 * 2 ** 20;
 /** Compacting takes at most this share of the time. */
 const MOST_TIME = 0.005;
 
+/** Set while a daemon starts with its compilers off. */
+let starting: NodeJS.Timeout | undefined;
+
+/** Ends the start-up without compilers. Call it before long work that never yields, which no timer could interrupt. */
+export function optimize(): void {
+  if (!starting) return;
+  clearInterval(starting);
+  starting = undefined;
+  setFlagsFromString("--opt --sparkplug");
+}
+
 /** Call it once, as a daemon starts. From then on, memory that work left behind is given back when it is idle. */
 export function keepHeapSmall(): void {
   // Code that runs once gains nothing from the compilers, whose output and working memory would stay.
   setFlagsFromString("--no-opt --no-sparkplug");
   // Left alone, a large heap grows to four times what is in use.
   setFlagsFromString("--heap-growing-percent=50");
-  const starting = setInterval(() => cpuMs() > START_UP_CPU_MS && optimize(), 250).unref();
-  const optimize = (): void => {
-    clearInterval(starting);
-    setFlagsFromString("--opt --sparkplug");
-  };
+  starting = setInterval(() => cpuMs() > START_UP_CPU_MS && optimize(), 250).unref();
   let [used, compacted, notBefore] = [cpuMs(), 0, 0];
   const look = async (): Promise<void> => {
     const isIdle = cpuMs() - used < IDLE_LOAD * LOOK_MS;

@@ -7,6 +7,9 @@ describe("the cluster setting", () => {
   const nats = ["nats://127.0.0.1:4222"];
   const load = async (cluster) => loadMasterConfig((await sites.create({ master: { cluster } })).path("etc"));
 
+  it("is refused when it is empty, since the master would run alone on old keys", () =>
+    assert.rejects(load(null), /'cluster' is empty/));
+
   it("keeps its credentials from templates, and asks for TLS when an address or a file does", async () => {
     const { cluster, opts } = await load({ nats, user: "brine", password: "hush-hush", ca_file: "ca.pem" });
     assert.deepEqual([cluster.tls, cluster.namespace, "cluster" in opts], [true, "brine", false]);

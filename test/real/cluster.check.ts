@@ -13,7 +13,9 @@ const inventory = (rack) => IDS.map((id) => `- {name: ${id}, rack: ${rack}}\n`).
 /** Leaves a line for each run, where neither a master nor NATS can lose it. */
 const MODULE = `
   import { appendFileSync, existsSync } from "node:fs";
-  import { __opts__, __salt__ } from "brine";
+  import { Nats } from "../../src/master/store/nats/connection.ts";
+import { NatsStore } from "../../src/master/store/nats/store.ts";
+import { __opts__, __salt__ } from "brine";
   export async function run(file, name) {
     appendFileSync(file, name + " " + __opts__.id + "\\n");
     await __salt__["netmiko.send_command"]("show version");
@@ -114,6 +116,18 @@ describe("three masters on three NATS servers", function () {
     const { return: differing, retcode } = await c.runner("cluster.status");
     assert.deepEqual([differing.problems, retcode], [["pillar_roots differ in base:extra.sls."], 1]);
     b.write({ "pillar/extra.sls": null });
+  });
+
+  it("keep jobs for the longest time that any of them asks for", async () => {
+    const store = await NatsStore.open(
+      await Nats.connect({ nats: servers.urls, name: "hasty", namespace: "brine" }),
+    );
+    try {
+      await store.keepJobsFor(1);
+      assert.equal((await store.describe())[1].config.max_age, 86_400e9);
+    } finally {
+      await store.close();
+    }
   });
 
   it("target by the pillar in effect, and share the mine and backups", async () => {
@@ -273,6 +287,9 @@ describe("three masters on three NATS servers", function () {
       const { leader } = (await statusOn(b)).streams["brine-jobs"];
       await servers.kill(leader);
       await recovered();
+      await until("the lost copy to be named", async () =>
+        /has lost its copy/.test((await statusOn(b)).problems),
+      );
 
       [live, cable.isCut] = [[b], true];
       await c.master.logged(/is cut off from its cluster/, 60);

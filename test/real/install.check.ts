@@ -1,7 +1,7 @@
 // Installs what is committed, as users would, so it needs git and the npm registry.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -67,14 +67,7 @@ describe("installing Brine", function () {
     assert.match(output, /^wrong\.ts\(4,\d+\): error TS\d+: Property 'toFixed' .* type 'string'.*\n$/);
   }
 
-  it("runs the tour in a fresh clone, and from the tarball that it packs, with types", () => {
-    run(clone, "npm", "ci", ...QUICKLY);
-    assert.match(run(clone, "npm", "start"), PASSED);
-    run(clone, "npm", "pack", "--pack-destination", work);
-    const tarball = readdirSync(work).find((name) => name.endsWith(".tgz"));
-    worksFrom(join(work, tarball), "from tarball");
-  });
-
+  // For a git URL npm clones, installs, builds and packs, so this is the way of a checkout and of a tarball too.
   it("runs the tour from a git URL, with types", () => {
     worksFrom(`git+${pathToFileURL(clone)}`, "from git");
   });

@@ -95,8 +95,10 @@ export async function startMixedPack(count, every, { files = {}, proxy, seconds 
   try {
     await site.startMaster();
     await site.startProxy("pack", { wait: false });
-    const statuses = await reachAll(site, states, seconds);
     const sound = ids.filter((id) => states[id] === "up");
+    // The routers first: asking every minion over and over would slow their start.
+    await until("every login", () => sound.every((id) => routers[id].logins > 0), seconds);
+    const statuses = await reachAll(site, states, seconds);
     return { site, routers, blocks, sound, broken, statuses, exchange, close };
   } catch (error) {
     await close();

@@ -11,7 +11,8 @@ import type { NextMethod } from "./login.ts";
 import type { SshTarget } from "../types.ts";
 
 export const DEFAULT_CONNECT_TIMEOUT = 30;
-const DEFAULT_KEEPALIVE = 30;
+/** No sooner than a minion checks its idle device, so that an idle session costs one exchange and not two. */
+const DEFAULT_KEEPALIVE = 60;
 const GOODBYE_MS = 1000;
 const GREETING_PACKETS = 1000;
 const NO_MORE_AUTH_METHODS = "14";

@@ -5,6 +5,7 @@ import ssh2 from "ssh2";
 import type { AnyAuthMethod, OpenSSHAgent, ParsedKey } from "ssh2";
 import { codeOf, ConfigError, messageOf } from "../../data/errors.ts";
 import { sha256 } from "../../support/files.ts";
+import { optimize } from "../../support/heap.ts";
 import { within } from "../../support/time.ts";
 import type { SshLogin } from "../types.ts";
 
@@ -42,6 +43,8 @@ async function readKey(file: string, passphrase: string | undefined): Promise<Pa
 }
 
 function parseKey(bytes: Buffer, passphrase = ""): ParsedKey | Error | undefined {
+  // ssh2 unlocks a key with bcrypt in JavaScript.
+  if (passphrase) optimize();
   if (!/BEGIN (ENCRYPTED )?PRIVATE KEY/.test(bytes.toString())) return ssh2.utils.parseKey(bytes, passphrase);
   // ssh2 does not read PKCS #8.
   try {

@@ -8,7 +8,6 @@ import type { Master } from "../master.ts";
 import type { PeerAnswer, Peers } from "../peers.ts";
 import { Nats } from "../store/nats/connection.ts";
 import { NatsStore } from "../store/nats/store.ts";
-import type { Table } from "../store/store.ts";
 import { natsBus } from "./bus.ts";
 import { ALL, Channel } from "./channel.ts";
 import { Courier } from "./courier.ts";
@@ -26,8 +25,7 @@ export class Cluster implements Peers {
   readonly moveSeconds = 20;
   readonly bus: Bus;
   readonly directory: Directory;
-  /** Every master that has ever joined, by name, with the token of its last run. */
-  readonly roster: Table<{ token: string }>;
+  readonly roster: NatsStore["roster"];
   private readonly channel: Channel;
   private readonly courier: Courier;
   private readonly health: Health;
@@ -44,7 +42,7 @@ export class Cluster implements Peers {
     this.courier = new Courier(this.channel, this.directory);
     this.health = new Health(nats, () => store.probe());
     this.channel.serve("status", () => this.report());
-    this.roster = store.table("members");
+    this.roster = store.roster;
     const sweep = (): void =>
       void store
         .sweep()
@@ -65,7 +63,11 @@ export class Cluster implements Peers {
     try {
       const [{ token }, others] = [cluster.channel, new Set<string>()];
       for await (const [, member] of cluster.roster.scan()) others.add(member.token);
-      await Promise.all([cluster.roster.put(config.name, { token }), cluster.directory.meet([...others])]);
+      const keepJobs = masterConfig().keep_jobs_seconds;
+      await Promise.all([
+        cluster.roster.put(config.name, { token, keepJobs }),
+        cluster.directory.meet([...others]),
+      ]);
       return cluster;
     } catch (error) {
       await cluster.close();

@@ -11,6 +11,8 @@ import type { PeerAnswer } from "../peers.ts";
 
 const ROOTS = ["file_roots", "pillar_roots"] as const;
 const NAMED_FILES = 10;
+/** A replica answers its leader every second. */
+const SILENT_SECONDS = 5;
 
 /** What a master says of itself. */
 export interface Report extends Record<(typeof ROOTS)[number], [file: string, hash: string][]> {
@@ -59,7 +61,8 @@ export async function statusOf(
     else masters.set(name, describeMaster(each.answer, options.minions));
   }
   for (const [name, { state, reason }] of masters)
-    if (state !== "up")
+    if (state === "cut off") problems.push(`T${String(reason).slice(1)}.`);
+    else if (state !== "up")
       problems.push(`The master ${name} is ${String(state)}${reason ? `: ${String(reason)}` : ""}.`);
   const reports = answers.flatMap((each) => ("answer" in each ? [each.answer] : []));
   const differences = ROOTS.flatMap((setting) => differenceIn(setting, reports));
@@ -91,7 +94,12 @@ function differenceIn(setting: (typeof ROOTS)[number], reports: Report[]): strin
 }
 
 function describeStream({ config, state, cluster }: StreamInfo, problems: string[]): Mapping {
-  const away = cluster?.replicas?.filter((replica) => replica.offline).map(({ name }) => name) ?? [];
+  // NATS takes minutes to call a server offline. `active` is the silence in nanoseconds, or 0 if it was never heard.
+  const away = (cluster?.replicas ?? [])
+    .filter(
+      ({ offline, current, active }) => offline || active > SILENT_SECONDS * 1e9 || (!active && !current),
+    )
+    .map(({ name }) => (name.startsWith("Server name unknown") ? "a server that is away" : name));
   if (away.length > 0) problems.push(`The stream ${config.name} has lost its copy on ${away.join(", ")}.`);
   return {
     leader: cluster?.leader ?? null,

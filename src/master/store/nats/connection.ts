@@ -107,10 +107,12 @@ export function refusalCode(error: unknown): number | undefined {
 
 export function why(error: unknown): string {
   // The client says so whenever nothing answers, which is mostly an election.
-  return messageOf(error).replace(
-    /^(jetstream is not enabled|timeout)$/,
-    "JetStream does not answer; it has no leader, or is not enabled",
-  );
+  return messageOf(error)
+    .replace(/^stream not found$/, "NATS has lost its streams; restart the masters, then run store.import")
+    .replace(
+      /^(jetstream is not enabled|timeout)$/,
+      "JetStream does not answer; it has no leader, or is not enabled",
+    );
 }
 
 /** Full disks and accounts, and too few servers for the replicas. The other 503s pass with an election. */

@@ -53,6 +53,11 @@ export class NatsStore implements Store {
     return new NatsTable<T>(name, this.shelves.get(name) ?? this.state);
   }
 
+  /** Every master that has ever joined, by name, with the token of its last run. */
+  get roster(): Table<{ token: string; keepJobs: number }> {
+    return this.table("members");
+  }
+
   async tables(): Promise<string[]> {
     await this.sync();
     return [...this.state.mirror.tableNames(), ...this.shelves.keys()];
@@ -73,8 +78,15 @@ export class NatsStore implements Store {
     return Promise.all(streams.map((stream) => stream.ask(() => stream.info())));
   }
 
-  async keepJobsFor(seconds: number): Promise<void> {
-    const { jobs } = this;
+  /** The masters share one stream, so the longest time that any of them asks for holds. */
+  async keepJobsFor(asked: number): Promise<void> {
+    const { jobs, roster } = this;
+    const { name } = jobs.nats.config;
+    let seconds = asked || Infinity;
+    for await (const [each, member] of roster.scan()) {
+      if (each !== name) seconds = Math.max(seconds, member.keepJobs || Infinity);
+      else if (member.keepJobs !== asked) await roster.put(name, { ...member, keepJobs: asked });
+    }
     // NATS takes no age past what 63 bits of nanoseconds hold.
     const max_age = seconds > 9e9 ? 0 : Math.ceil(seconds) * 1e9;
     if ((await jobs.ask(() => jobs.info())).config.max_age === max_age) return;
