@@ -32,6 +32,12 @@ export default defineConfig(
       "@typescript-eslint/no-unsafe-return": "error",
     },
   },
+  // tsc does not read the tests.
+  {
+    files: ["test/**/*.ts"],
+    languageOptions: { globals: { Mocha: false, NodeJS: false } },
+    rules: { "no-undef": "error" },
+  },
   forbid(
     ["modules/**", "proxies/**"],
     "^(?!brine$|node:|\\.)|(^|/)src/",

@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { readFileSync, rmSync } from "node:fs";
 import { startDevice } from "../../src/lab/devices.ts";
 import { pillarFiles } from "../../src/lab/files.ts";
+import { Nats } from "../../src/master/store/nats/connection.ts";
+import { NatsStore } from "../../src/master/store/nats/store.ts";
 import { apiSettings, as, http } from "../support/api.ts";
 import { until } from "../support/wait.ts";
 import { allAnswer, createMasters, outcomes, statusOn } from "./support/cluster.ts";
@@ -13,9 +15,7 @@ const inventory = (rack) => IDS.map((id) => `- {name: ${id}, rack: ${rack}}\n`).
 /** Leaves a line for each run, where neither a master nor NATS can lose it. */
 const MODULE = `
   import { appendFileSync, existsSync } from "node:fs";
-  import { Nats } from "../../src/master/store/nats/connection.ts";
-import { NatsStore } from "../../src/master/store/nats/store.ts";
-import { __opts__, __salt__ } from "brine";
+  import { __opts__, __salt__ } from "brine";
   export async function run(file, name) {
     appendFileSync(file, name + " " + __opts__.id + "\\n");
     await __salt__["netmiko.send_command"]("show version");

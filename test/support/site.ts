@@ -14,6 +14,8 @@ import { until } from "./wait.ts";
 
 export const DIST = join(import.meta.dirname, "..", "..", "dist");
 export const DUMMY = "proxy: {proxytype: dummy}\n";
+/** A machine's extra certificates cost each process 0.1 s at its start, and nothing on loopback needs them. */
+export const PLAIN_NODE = { NODE_OPTIONS: "", NODE_EXTRA_CA_CERTS: undefined };
 
 export { freePort };
 
@@ -35,7 +37,7 @@ export class Run {
   /** `prefix` is a command to run it under, such as nsenter. */
   constructor(name, args, { env = {}, input = "", prefix = [], cwd } = {}) {
     const [program, ...words] = [...prefix, process.execPath, join(DIST, `${name}.js`), ...args];
-    this.child = spawn(program, words, { cwd, env: { ...process.env, NODE_OPTIONS: "", ...env } });
+    this.child = spawn(program, words, { cwd, env: { ...process.env, ...PLAIN_NODE, ...env } });
     this.child.stdin.on("error", () => {}).end(input);
     this.child.stdout.setEncoding("utf8").on("data", (text) => (this.stdout += text));
     this.child.stderr.setEncoding("utf8").on("data", (text) => (this.stderr += text));

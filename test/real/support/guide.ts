@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import manifest from "../../../package.json" with { type: "json" };
-import { DIST } from "../../support/site.ts";
+import { DIST, PLAIN_NODE } from "../../support/site.ts";
 
 /** Each `$ ` line with the lines under it. Its comment may say `exits N`, or `after a moment`. */
 export function stepsOf(markdown) {
@@ -41,7 +41,7 @@ export class ReadersShell {
     for (const name of Object.keys(manifest.bin)) symlinkSync(join(DIST, `${name}.js`), join(bin, name));
     const env = {
       ...process.env,
-      NODE_OPTIONS: "",
+      ...PLAIN_NODE,
       BRINE_CONFIG_DIR: folder,
       PATH: `${bin}:${process.env.PATH}`,
     };
