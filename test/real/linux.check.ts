@@ -36,6 +36,9 @@ const FILES = {
   `,
 };
 
+/** A process may end between the glob and the read. */
+const LIST_PROCESSES = "cat /proc/[0-9]*/cmdline 2>/dev/null || true";
+
 describe("a Linux host behind OpenSSH, with systemd", () => {
   let host, site;
 
@@ -99,20 +102,16 @@ describe("a Linux host behind OpenSSH, with systemd", () => {
   });
 
   it("shows no password, input or variable in the host's process list", async () => {
-    const listing = await site.call(
-      "h1",
-      "cmd.run",
-      "cat /proc/[0-9]*/cmdline",
-      "env={A: hush1}",
-      "stdin=hush2",
-    );
+    const listing = await site.call("h1", "cmd.run", LIST_PROCESSES, "env={A: hush1}", "stdin=hush2");
     assert.match(listing, /sudo/);
     assert.doesNotMatch(listing, /hush|ecret/);
   });
 
   it("kills root's command when its time is up, and keeps the session", async () => {
     assert.match(await site.fails("h1", "cmd.run", "sleep 987 | cat", "timeout=0.2"), /Timed out/);
-    assert.doesNotMatch(sh("cat /proc/[0-9]*/cmdline"), /sleep.987/);
+    const listing = sh(LIST_PROCESSES);
+    assert.match(listing, /sshd/);
+    assert.doesNotMatch(listing, /sleep.987/);
     assert.equal((await site.call("h1", "proxy.status")).connects, 1);
   });
 
