@@ -3,7 +3,9 @@ import { setTimeout as pause } from "node:timers/promises";
 import { DUMMY, Site } from "../support/site.ts";
 import { busySeconds } from "./support.ts";
 
-const [ENTRIES, SECONDS, SETTLE_SECONDS] = [10_000, 20, 15];
+const [ENTRIES, SECONDS] = [10_000, 20];
+/** Past the one compaction of the heap that follows the loading of the entries. */
+const SETTLE_SECONDS = 60;
 
 export async function measure() {
   const timings = ["hours: 12", "cron: '0 0 29 2 *'", "once: '2999-01-01T00:00:00'"];
