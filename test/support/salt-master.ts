@@ -13,11 +13,18 @@ import { Envelope } from "../../src/link/salt/envelope.ts";
 import { bytesOf, pack, unpack } from "../../src/link/salt/msgpack.ts";
 import { hashOf, isRawSigned, rawSign, unwrap } from "../../src/link/salt/rsa.ts";
 import { newJid } from "../../src/support/jid.ts";
+import { until } from "./wait.ts";
 
 export const newRsaKey = () => generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey;
 const newKey = () => new Envelope(randomBytes(56).toString("base64"));
 const sha256 = (data) => createHash("sha256").update(data).digest("hex");
 let usualKey;
+
+/** A closed socket gives its port up a little later. */
+async function bound(socket, port) {
+  await until("the port", () => socket.bind(`tcp://127.0.0.1:${port ?? "*"}`).then(() => true));
+  return Number(socket.lastEndpoint.split(":")[2]);
+}
 
 export class FakeSaltMaster {
   /** By id: `{state, pub, session}`. */
@@ -41,22 +48,15 @@ export class FakeSaltMaster {
   /** On the ports that it had, if it ran before. */
   async start() {
     [this.requests, this.jobs] = [new Router({ linger: 0 }), new Publisher({ linger: 0 })];
-    const bound = async (socket, port) => (
-      await socket.bind(`tcp://127.0.0.1:${port ?? "*"}`),
-      Number(socket.lastEndpoint.split(":")[2])
-    );
     this.port = await bound(this.requests, this.port);
     this.publishPort = await bound(this.jobs, this.publishPort);
     void this.#serve(this.requests);
     return this;
   }
 
+  /** No `unbind`: it uses the socket from another thread while a receive waits, and libzmq may abort. */
   async stop() {
-    for (const socket of [this.requests, this.jobs]) {
-      if (socket.closed) continue;
-      await socket.unbind(socket.lastEndpoint);
-      socket.close();
-    }
+    for (const socket of [this.requests, this.jobs]) socket.close();
   }
 
   rotate() {
