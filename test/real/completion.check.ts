@@ -4,7 +4,7 @@ import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { DIST, sharedSite } from "../support/site.ts";
+import { DIST, PLAIN_NODE, sharedSite } from "../support/site.ts";
 import { until } from "../support/wait.ts";
 
 const COMMANDS = [
@@ -55,7 +55,7 @@ describe("on a terminal", () => {
   function terminal(command) {
     const env = {
       ...process.env,
-      NODE_OPTIONS: "",
+      ...PLAIN_NODE,
       TERM: "xterm",
       HOME: site.dir,
       INPUTRC: "/dev/null",
