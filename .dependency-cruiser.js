@@ -15,7 +15,7 @@ const ROWS = [
   ["src/builtins.ts"],
   ["src/minion/", "src/master/"],
   ["src/fleet/", "src/lab/", "src/testing.ts"],
-  ["src/cli/"],
+  ["src/cli/", "src/console/"],
 ];
 
 const MASTER_ROWS = [
@@ -46,6 +46,8 @@ export default {
     ...inRows(MASTER_ROWS, "^src/master/"),
     // The simulated routers check the change engine and the platforms' rules, and so may not borrow from them.
     only("lab-routers-stand-alone", "src/lab/router/", ["src/lab/router/", "src/base/"]),
+    // The console runs in a browser, and knows the master only by its public API.
+    only("console-uses-the-api", "src/console/", ["src/console/", "src/client/", "src/tables/", "src/base/"]),
     only("built-ins-use-the-sdk", "(proxies|modules)/", ["$1/", "src/sdk/"]),
     only("platforms-use-what-users-can", "(proxies/platforms/[^/]+)/", [
       "$1/",

@@ -16,7 +16,7 @@ export default defineConfig(
     },
   },
   {
-    files: ["src/**/*.ts", "modules/**/*.ts", "proxies/**/*.ts"],
+    files: ["src/**/*.{ts,tsx}", "modules/**/*.ts", "proxies/**/*.ts"],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
       "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
@@ -27,6 +27,8 @@ export default defineConfig(
       "@typescript-eslint/no-unsafe-return": "error",
     },
   },
+  // These hand functions to the browser.
+  { files: ["test/console/**", "test/bench/console*"], languageOptions: { globals: globals.browser } },
   // tsc does not read the tests.
   {
     files: ["test/**/*.ts"],

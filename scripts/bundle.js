@@ -3,6 +3,7 @@ import { chmod, mkdir, readdir, readFile, rename, rm, stat, writeFile } from "no
 import { basename, join } from "node:path";
 import { build } from "esbuild";
 import ts from "typescript";
+import { bundleConsole } from "./bundle-console.js";
 
 const root = join(import.meta.dirname, "..");
 const { bin, dependencies } = JSON.parse(await readFile(join(root, "package.json"), "utf8"));
@@ -39,7 +40,8 @@ const options = {
 };
 
 const entries = (names) => Object.fromEntries(names.map((name) => [name, `src/cli/${name}.ts`]));
-const builds = await Promise.all([
+const [, ...builds] = await Promise.all([
+  bundleConsole(root),
   build({
     ...options,
     splitting: true,

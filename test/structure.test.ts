@@ -7,7 +7,7 @@ const ROOT = join(import.meta.dirname, "..");
 const read = (file) => readFileSync(join(ROOT, file), "utf8");
 const SOURCE = ["src", "proxies", "modules"]
   .flatMap((top) => readdirSync(join(ROOT, top), { recursive: true }).map((name) => join(top, name)))
-  .filter((file) => file.endsWith(".ts"));
+  .filter((file) => /\.tsx?$/.test(file));
 
 /** `isJunosRpc` and `junos_rpc` both give is, junos and rpc. */
 const wordsOf = (text) =>

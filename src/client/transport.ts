@@ -1,8 +1,4 @@
-// Node's own HTTP client, and not fetch: that gives up on an answer after five minutes, and takes no private CA.
-import { request } from "node:http";
-import type { IncomingMessage } from "node:http";
-import { request as requestSecurely } from "node:https";
-import { text } from "node:stream/consumers";
+// Requests, refusals and event streams, the same in Node and in a browser.
 import { messageOf, prefixErrors } from "../base/errors.ts";
 import { dumpJson, loadJson } from "../base/values/json.ts";
 import { isMapping } from "../base/values/value.ts";
@@ -16,15 +12,22 @@ export class ApiError extends Error {
     message: string,
     /** The HTTP status. Without one there was no whole answer, and what was asked may have been done. */
     readonly status?: number,
+    /** The login is good, and the user's rules do not allow it. */
+    readonly denied = false,
   ) {
     super(message);
   }
 }
 
+/** Resolves once the response's headers have come. */
+export type HttpSender = (
+  url: URL,
+  request: { method: string; headers: Record<string, string>; body?: string; signal?: AbortSignal },
+) => Promise<{ status: number; text: AsyncIterable<string> }>;
+
 export interface HttpRequest {
   url: URL;
-  token?: string;
-  ca?: string | Buffer;
+  headers: Record<string, string>;
   /** With one, it is a POST. */
   body?: unknown;
   signal?: AbortSignal;
@@ -35,52 +38,96 @@ export interface BrineEvent {
   data: Mapping;
 }
 
-/** Resolves once the response's headers have come with a status of 2xx. */
-export async function open({ url, token, ca, body, signal }: HttpRequest): Promise<IncomingMessage> {
-  const payload = body === undefined ? undefined : dumpJson(body);
-  const headers = {
-    accept: "application/json",
-    ...(payload && { "content-type": "application/json" }),
-    ...(token && { "x-auth-token": token }),
-  };
-  const send = url.protocol === "https:" ? requestSecurely : request;
-  const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    send(url, { method: payload ? "POST" : "GET", headers, ca, signal }, resolve)
-      .on("error", (error) =>
-        reject(signal?.aborted ? error : new ApiError(`No answer from ${url.origin}: ${messageOf(error)}`)),
-      )
-      .end(payload);
-  });
-  const { statusCode = 0 } = response;
-  if (statusCode >= 200 && statusCode < 300) return response;
-  const refusal = await valueOf(response).catch(() => null);
-  const said = isMapping(refusal) ? refusal.return : undefined;
-  throw new ApiError(typeof said === "string" ? said : `${url.origin} answered ${statusCode}`, statusCode);
+export interface EventStream extends AsyncIterable<BrineEvent> {
+  close(): void;
 }
 
-export async function valueOf(response: IncomingMessage): Promise<Value> {
-  const read = async (): Promise<Value> => loadJson(await text(response), "the answer");
+/** How many heartbeats may be missed before a stream counts as broken. */
+const SILENT_BEATS = 3;
+
+/** Gives the text of a response with a status of 2xx. */
+async function open(send: HttpSender, request: HttpRequest): Promise<AsyncIterable<string>> {
+  const { url, signal } = request;
+  const body = request.body === undefined ? undefined : dumpJson(request.body);
+  const headers = {
+    accept: "application/json",
+    ...(body && { "content-type": "application/json" }),
+    ...request.headers,
+  };
+  const { status, text } = await send(url, { method: body ? "POST" : "GET", headers, body, signal }).catch(
+    (error: unknown) => {
+      throw signal?.aborted ? error : new ApiError(`No answer from ${url.origin}: ${messageOf(error)}`);
+    },
+  );
+  if (status >= 200 && status < 300) return text;
+  const refusal = await valueOf(text).catch(() => null);
+  const { return: said, denied }: Partial<Mapping> = isMapping(refusal) ? refusal : {};
+  const message = typeof said === "string" ? said : `${url.origin} answered ${status}`;
+  throw new ApiError(message, status, denied === true);
+}
+
+async function valueOf(chunks: AsyncIterable<string>): Promise<Value> {
+  const read = async (): Promise<Value> => {
+    let text = "";
+    for await (const chunk of chunks) text += chunk;
+    return loadJson(text, "the answer");
+  };
   return prefixErrors("The API's answer could not be read: ", read, ApiError);
 }
 
-/** Ends quietly only if the caller ends it. Events are not replayed, so any other end is an error. */
-export async function* eventsOf(
-  response: IncomingMessage,
-  isClosed: () => boolean,
-): AsyncGenerator<BrineEvent, void> {
-  let partial = "";
-  try {
-    for await (const chunk of response.setEncoding("utf8") as AsyncIterable<string>) {
-      const lines = chunk.split("\n");
-      lines[0] = partial + lines[0];
-      partial = lines.pop() ?? "";
-      for (const line of lines)
-        if (line.startsWith("data: "))
-          yield loadJson(line.slice("data: ".length), "an event") as unknown as BrineEvent;
+export async function answerTo(send: HttpSender, request: HttpRequest): Promise<Value> {
+  return valueOf(await open(send, request));
+}
+
+/**
+ * Ends quietly only if the caller ends it. Events are not replayed, so any other end is an error. `heartbeat` is the
+ * seconds between the master's signs of life.
+ */
+export async function streamOf(
+  send: HttpSender,
+  request: HttpRequest,
+  heartbeat: number,
+): Promise<EventStream> {
+  const ender = new AbortController();
+  const close = (): void => ender.abort();
+  const silence = new ApiError(`The master has sent nothing for ${SILENT_BEATS * heartbeat} s.`);
+  // Only time spent waiting for the master counts, and not the time that the caller takes over an event.
+  const inTime = async <T>(waiting: Promise<T>): Promise<T> => {
+    const timer = setTimeout(() => ender.abort(silence), 1000 * SILENT_BEATS * heartbeat);
+    try {
+      return await waiting;
+    } catch (error) {
+      throw ender.signal.reason === silence ? silence : error;
+    } finally {
+      clearTimeout(timer);
     }
-  } catch (error) {
-    if (!isClosed()) throw new ApiError(`The event stream broke: ${messageOf(error)}`);
+  };
+  request.signal?.throwIfAborted();
+  request.signal?.addEventListener("abort", close, { signal: ender.signal });
+  const opening = inTime(open(send, { ...request, signal: ender.signal }));
+  opening.catch(close);
+  const chunks = (await opening)[Symbol.asyncIterator]();
+
+  async function* read(): AsyncGenerator<BrineEvent, void> {
+    let partial = "";
+    try {
+      for (let next; !(next = await inTime(chunks.next())).done;) {
+        const lines = next.value.split("\n");
+        lines[0] = partial + lines[0];
+        partial = lines.pop() ?? "";
+        for (const line of lines)
+          if (line.startsWith("data: "))
+            yield loadJson(line.slice("data: ".length), "an event") as unknown as BrineEvent;
+      }
+      if (!ender.signal.aborted)
+        throw new ApiError("The master ended the event stream: the token is no longer valid.", 401);
+    } catch (error) {
+      if (error instanceof ApiError) throw error;
+      if (!ender.signal.aborted) throw new ApiError(`The event stream broke: ${messageOf(error)}`);
+    } finally {
+      close();
+    }
   }
-  if (!isClosed())
-    throw new ApiError("The master ended the event stream: the token is no longer valid.", 401);
+  const events = read();
+  return { [Symbol.asyncIterator]: () => events, close };
 }

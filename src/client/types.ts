@@ -9,6 +9,8 @@ export interface ClientOptions {
   token?: string;
   /** Certificates to trust, in PEM, in place of Node's own. */
   ca?: string | Buffer;
+  /** Have the master mask secrets in every answer and event, even those that the user may read. */
+  masked?: boolean;
 }
 
 export interface LoginOptions {
@@ -27,6 +29,20 @@ export interface LoginSession {
   start: number;
   expire: number;
   perms: Value[];
+}
+
+export interface CurrentSession extends Pick<LoginSession, "user" | "eauth" | "perms"> {
+  /** The built-in runners and wheel functions that the user's rules allow. Some also need rules on the devices. */
+  runners: string[];
+  wheel: string[];
+}
+
+export interface EventOptions {
+  /** A glob, or several. */
+  tag?: string | string[];
+  /** The seconds between the master's signs of life, from 1 to 15. The stream breaks when three are missed. */
+  heartbeat?: number;
+  signal?: AbortSignal;
 }
 
 export interface CallOptions {

@@ -55,6 +55,7 @@ export function openApiTests(site) {
       ["get /minions"],
       ["get /minions/{id}", { path: "/minions/r1" }],
       ["post /minions", { body: [ping, { ...ping, tgt: "nobody" }] }],
+      ["get /session"],
       ["get /jobs"],
       ["get /jobs/{jid}", { path: `/jobs/${jid}` }],
       ["get /keys"],

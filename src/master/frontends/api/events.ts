@@ -13,7 +13,6 @@ import { HttpError } from "./http-error.ts";
 import type { ApiServices } from "./context.ts";
 
 const MAX_STREAMS_PER_USER = 100;
-const HEARTBEAT_MS = 15_000;
 const MAX_CACHED_JOBS = 1000;
 const MAX_CACHED_PLANS = 20;
 
@@ -23,6 +22,7 @@ export interface Subscriber {
   /** The subscriber's rights as they now stand. It throws once they have none. */
   access(): Promise<Access>;
   wants(tag: string): boolean;
+  heartbeatMs: number;
 }
 
 /** Whoever sees a plan has a rule for this function on each of these devices. */
@@ -41,7 +41,7 @@ export class EventStreams {
     throw new HttpError(429, `${user} has ${MAX_STREAMS_PER_USER} event streams open already; close one.`);
   }
 
-  serve({ user, response, access, wants }: Subscriber): void {
+  serve({ user, response, access, wants, heartbeatMs }: Subscriber): void {
     if (response.destroyed) return;
     const waiting: BusEvent[] = [];
     let isBusy = false;
@@ -74,7 +74,7 @@ export class EventStreams {
       void deliver();
     });
     // It keeps proxies between from closing a quiet stream, and ends one whose token has expired.
-    const heartbeat = setInterval(() => (write(Buffer.from(":\n")), void deliver()), HEARTBEAT_MS);
+    const heartbeat = setInterval(() => (write(Buffer.from(":\n")), void deliver()), heartbeatMs);
     this.open.set(user, (this.open.get(user) ?? 0) + 1);
     response.on("close", () => {
       unsubscribe();

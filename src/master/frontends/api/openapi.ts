@@ -12,7 +12,7 @@ const SHARED = {
   Command: command,
   Credentials: credentials,
   Job: localJob,
-  Refusal: object({ status: "integer", return: "text" }),
+  Refusal: object({ status: "integer", return: "text", denied: "boolean?" }),
 };
 
 interface OperationOptions {

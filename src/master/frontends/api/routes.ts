@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { FastifyInstance, FastifyReply, FastifyRequest, RouteHandler } from "fastify";
 import { CommandError } from "../../../base/errors.ts";
 import { compileGlob } from "../../../base/glob.ts";
-import { listOf, object } from "../../../base/schema/index.ts";
+import { listOf, object, read } from "../../../base/schema/index.ts";
 import type { Schema, Specs } from "../../../base/schema/index.ts";
 import { isMapping, mapping } from "../../../base/values/value.ts";
 import type { Mapping, Value } from "../../../base/values/value.ts";
@@ -18,6 +18,7 @@ import { credentials, readFields } from "./lowstate.ts";
 import type { Lowstate } from "./lowstate.ts";
 import { operation } from "./openapi.ts";
 import type { Principal, Sessions } from "./sessions.ts";
+import { wheelFunctions } from "./wheel.ts";
 
 type Named = { Params: { id?: string; jid: string } };
 type Query = { Querystring: Record<string, string | string[] | undefined> };
@@ -32,6 +33,13 @@ const TEXT = shape({ return: "text" });
 const RESULTS = shape({ return: "list" });
 const MAPPING = shape({ return: "mapping" });
 const MAPPINGS = shape({ return: listOf("mapping") });
+const HEARTBEAT = {
+  type: "number",
+  default: 15,
+  min: 1,
+  max: 15,
+  doc: "Seconds between signs of life.",
+} as const;
 const OPEN = { isOpen: true };
 const LOGIN = { isOpen: true, body: "Credentials", bodyLimit: UNAUTHENTICATED_BYTES } as const;
 
@@ -72,9 +80,27 @@ export function addRoutes(
     respond(reply, app.swagger()),
   );
 
-  app.get("/login", operation("askToLogIn", "Asks for a login.", TEXT, OPEN), (_, reply) =>
-    respond(reply.header("www-authenticate", "Session"), { status: null, return: "Please log in" }),
+  const methods = shape({ return: "text", eauth: listOf("text") });
+  app.get("/login", operation("askToLogIn", "The names that eauth may have.", methods, OPEN), (_, reply) =>
+    respond(reply.header("www-authenticate", "Session"), {
+      status: null,
+      return: "Please log in",
+      eauth: [...master.config().api.grants.keys()],
+    }),
   );
+
+  const allowed = { runners: listOf("text"), wheel: listOf("text") };
+  const current = shape({
+    return: listOf(shape({ user: "text", eauth: "text", perms: "list", ...allowed })),
+  });
+  const whose = operation("session", "Whose the token is, and what they may run on the master.", current);
+  app.get("/session", whose, async (request, reply) => {
+    const principal = await sessions.byToken(tokenOf(request));
+    const [{ user, eauth, perms }, access] = [principal, new Access(master, principal)];
+    const runners = master.runners.names().filter((fun) => access.mayOnMaster("runner", fun));
+    const wheel = [...wheelFunctions(master).keys()].filter((fun) => access.mayOnMaster("wheel", fun));
+    return respond(reply, { return: [{ user, eauth, perms, runners, wheel }] });
+  });
 
   const loggedIn = shape({ return: listOf(shape({ ...SESSION, user: "text", perms: "list" })) });
   const login = operation("login", "Gives a token, and sets it as a cookie.", loggedIn, LOGIN);
@@ -189,13 +215,16 @@ export function addRoutes(
     type: "text/event-stream",
     query: {
       token: { type: "text", default: null, doc: "For a browser's EventSource, which cannot set a header." },
-      tag: { type: "text", default: null, doc: "A glob." },
+      tag: { type: "text", default: null, doc: "A glob. It may be given several times." },
+      heartbeat: HEARTBEAT,
     },
   });
   app.get<Query>("/events", { ...events, exposeHeadRoute: false }, async (request, reply) => {
     const token = [request.query.token ?? request.query.salt_token].flat()[0] ?? tokenOf(request);
     const { user } = await sessions.byToken(token);
     const globs = [request.query.tag ?? "*"].flat().map(compileGlob);
+    const seconds = Number(request.query.heartbeat ?? HEARTBEAT.default);
+    const heartbeatMs = 1000 * read(HEARTBEAT, seconds, "strict", "heartbeat");
     streams.checkLimit(user);
     reply.hijack();
     streams.serve({
@@ -203,6 +232,7 @@ export function addRoutes(
       response: reply.raw,
       access: async () => new Access(master, await sessions.byToken(token)),
       wants: (tag) => globs.some((fits) => fits(tag)),
+      heartbeatMs,
     });
   });
 }
@@ -219,18 +249,24 @@ function sharedLogin([first, ...others]: Lowstate[]): Mapping {
   );
 }
 
-function tokenOf({ headers }: FastifyRequest): string | undefined {
-  const sent = headers["x-auth-token"];
+function tokenOf(request: FastifyRequest): string | undefined {
+  const { "x-auth-token": sent, cookie = "" } = request.headers;
   if (typeof sent === "string") return sent;
-  // A browser adds the cookie to whatever another site has it send, and SameSite does not look at ports.
-  const isForeign =
-    (headers.origin !== undefined && headers.origin.replace(/^https?:\/\//, "") !== headers.host) ||
-    /^(cross|same)-site$/.test(String(headers["sec-fetch-site"]));
-  return isForeign ? undefined : /(?:^|;\s*)session_id=(\w+)/.exec(headers.cookie ?? "")?.[1];
+  return isForeign(request) ? undefined : /(?:^|;\s*)session_id=(\w+)/.exec(cookie)?.[1];
+}
+
+/** A browser sends and takes cookies for whatever another site has it ask, and SameSite does not look at ports. */
+function isForeign({ headers }: FastifyRequest): boolean {
+  // The browser's own word holds also behind a proxy that changes the host.
+  const site = headers["sec-fetch-site"];
+  if (site !== undefined) return site !== "same-origin" && site !== "none";
+  return headers.origin !== undefined && headers.origin.replace(/^https?:\/\//, "") !== headers.host;
 }
 
 function setCookie(reply: FastifyReply, token: string, seconds: number): FastifyReply {
-  const secure = reply.request.protocol === "https" ? "; Secure" : "";
+  if (isForeign(reply.request)) return reply;
+  const { protocol, headers } = reply.request;
+  const secure = protocol === "https" || headers.origin?.startsWith("https:") ? "; Secure" : "";
   return reply.header(
     "set-cookie",
     `session_id=${token}; Max-Age=${Math.ceil(seconds)}; Path=/; HttpOnly; SameSite=Strict${secure}`,

@@ -11,6 +11,7 @@ import type { ApiListener } from "../../../settings/api.ts";
 import type { Store } from "../../store/store.ts";
 import { listen } from "../listen.ts";
 import { followCertificate, readCertificate } from "./certificate.ts";
+import { addConsole } from "./console.ts";
 import { acceptBodies, MEDIA_TYPES, respond } from "./formats.ts";
 import { HttpError } from "./http-error.ts";
 import { addOpenApi } from "./openapi.ts";
@@ -79,10 +80,11 @@ export async function serveApi(
   setMaxListeners(0, stopper.signal);
   await addOpenApi(app);
   addRoutes(app, master, sessions, stopper.signal);
+  await app.register(addConsole);
   await app.ready();
   await sessions.sweep();
   const { address, close } = await listen(server, listener, "rest_cherrypy");
-  log.info(`The API is at ${secure ? "https" : "http"}://${address}/.`);
+  log.info(`The API is at ${secure ? "https" : "http"}://${address}/. The console is at /app.`);
   const sweeper = setInterval(() => {
     sessions.sweep().catch(logFailure("Old tokens could not be removed"));
   }, SWEEP_MS);
@@ -94,10 +96,10 @@ export async function serveApi(
 }
 
 function respondWithError(reply: FastifyReply, error: unknown): FastifyReply {
-  const { status, message } = asHttpError(reply, error);
+  const { status, message, denied } = asHttpError(reply, error);
   if (status === 429) reply.header("retry-after", FAILURE_SECONDS);
   if (status === 401) reply.header("www-authenticate", "Session");
-  return respond(reply, { status, return: message }, status);
+  return respond(reply, { status, return: message, ...(denied && { denied }) }, status);
 }
 
 function asHttpError({ request }: FastifyReply, error: unknown): HttpError {
@@ -111,6 +113,9 @@ function asHttpError({ request }: FastifyReply, error: unknown): HttpError {
     );
   if (code === "FST_ERR_CTP_INVALID_MEDIA_TYPE")
     return new HttpError(415, `Content-Type must be one of ${MEDIA_TYPES.join(", ")}.`);
+  // The console's files are refused with a status.
+  if (error instanceof Error && "status" in error && Number(error.status) < 500)
+    return new HttpError(Number(error.status), `${error.message}.`);
   if (code.startsWith("FST_ERR_CTP_") || code === "ECONNRESET")
     return new HttpError(400, "The request's body is incomplete.");
   log.error(`An API request failed: ${traceOf(error)}`);

@@ -81,6 +81,14 @@ const BUILT_IN = new Map<string, Runner<RunnerServices>>(Object.entries({ ...MOD
 export class Runners {
   constructor(private readonly services: RunnerServices) {}
 
+  /** Those of the built-in runners. */
+  names(): string[] {
+    // A module only declares its functions here. None is called, so none reads the run.
+    const declared = (module: Runner<RunnerServices>): string[] =>
+      Object.keys(module({} as Run, this.services));
+    return [...BUILT_IN].flatMap(([name, module]) => declared(module).map((fun) => `${name}.${fun}`));
+  }
+
   async run(call: Call, caller: Omit<Run, "call" | "callNested" | "retcode">): Promise<JobResult> {
     const { services } = this;
     const { user, limits, timeout, cause, gone, onStatus, nesting = 0 } = caller;

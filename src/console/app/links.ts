@@ -1,0 +1,21 @@
+// The addresses by which one view leads to another.
+import { href } from "./location.ts";
+import type { UrlParams } from "./location.ts";
+
+/** Fills in a form's target. */
+type TargetParams = { tgt?: string; tgt_type?: string };
+
+export const links = {
+  fleet: (params?: UrlParams) => href([], params),
+  device: (id: string, tab?: string) => href(["devices", id, ...(tab ? [tab] : [])]),
+  plans: (params?: UrlParams) => href(["changes"], params),
+  plan: (id: string) => href(["changes", "plans", id]),
+  newPlan: (params?: TargetParams) => href(["changes", "new"], params),
+  drift: (params?: UrlParams) => href(["changes", "drift"], params),
+  history: (params?: UrlParams) => href(["history"], params),
+  versions: (id: string, params?: UrlParams) => href(["history", "devices", id], params),
+  topology: (params?: { device?: string }) => href(["topology"], params),
+  jobs: (params?: UrlParams) => href(["jobs"], params),
+  job: (jid: string) => href(["jobs", jid]),
+  run: (params?: TargetParams & { fun?: string }) => href(["jobs", "run"], params),
+};

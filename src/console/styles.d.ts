@@ -1,0 +1,2 @@
+// The bundler gathers every imported stylesheet into one.
+declare module "*.css";
