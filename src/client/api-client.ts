@@ -1,6 +1,7 @@
 // The HTTP API, typed. It is handed the way to send a request, so that the console shares it.
 import { dumpJson } from "../base/values/json.ts";
 import type { Mapping, Value } from "../base/values/value.ts";
+import type { MatchedMinions } from "./results/match.ts";
 import { answerTo, ApiError, streamOf } from "./transport.ts";
 import type { EventStream, HttpRequest, HttpSender } from "./transport.ts";
 import type {
@@ -15,15 +16,18 @@ import type {
   LocalOptions,
   LoginOptions,
   LoginSession,
+  MatchOptions,
   MinionOutcome,
+  RunnerOutcome,
   StartedJob,
+  StartedRunner,
 } from "./types.ts";
 
 type Target = string | string[];
 type Outcomes<T> = Record<string, MinionOutcome<T>>;
 type FullReturn = { ret: Value; retcode: number; jid: string | null; returned?: false; notice?: string };
 type RunFields = CallOptions & { full_return?: boolean };
-type Report = { return: Value; success: boolean; denied?: true };
+type Report = Omit<RunnerOutcome, "value"> & { return: Value; threw?: true; denied?: true };
 
 export class ApiClient {
   // Private at run time too, so that printing a client does not print its token.
@@ -80,13 +84,28 @@ export class ApiClient {
 
   /** What the runner returns. Its failure is an error. */
   async runner<T = Value>(fun: string, options: CallOptions = {}): Promise<T> {
+    return resultOf(fun, await this.runnerOutcome<T>(fun, options));
+  }
+
+  /** For a runner that gives data with a non-zero exit, as `drift.check` does. One that gives none is an error. */
+  async runnerOutcome<T = Value>(fun: string, options: CallOptions = {}): Promise<RunnerOutcome<T>> {
     const [report] = await this.#run<Report>("runner", fun, { ...options, full_return: true });
-    return resultOf(fun, report) as T;
+    return outcomeOf(fun, report);
+  }
+
+  /** Starts a runner and does not wait. Its result is the event `TAG/ret`, and is not stored. */
+  async startRunner(fun: string, options: CallOptions = {}): Promise<StartedRunner> {
+    return (await this.#run<StartedRunner>("runner_async", fun, options))[0] as StartedRunner;
+  }
+
+  /** Which of the user's minions a target means. It asks no minion. */
+  match(tgt: Target, { signal, ...options }: MatchOptions = {}): Promise<MatchedMinions> {
+    return this.#first("match", { body: withTarget(tgt, options), signal });
   }
 
   async wheel<T = Value>(fun: string, options: CallOptions = {}): Promise<T> {
     const [answer] = await this.#run<{ data: Report }>("wheel", fun, options);
-    return resultOf(fun, answer?.data) as T;
+    return resultOf(fun, outcomeOf<T>(fun, answer?.data));
   }
 
   /** Grains by id; false for a minion that does not answer. */
@@ -157,8 +176,21 @@ function noMatch(): ApiError {
   return new ApiError("No minions matched the target. No job was sent.", 200);
 }
 
-function resultOf(fun: string, report: Report | undefined): Value {
-  if (report?.success) return report.return;
-  const reason = typeof report?.return === "string" ? report.return : dumpJson(report?.return);
-  throw new ApiError(`${fun} failed: ${reason}`, 200, report?.denied);
+function outcomeOf<T>(fun: string, report: Report | undefined): RunnerOutcome<T> {
+  if (!report || report.threw) throw failure(fun, report?.return, report?.denied);
+  const { return: value, retcode, jid, notice } = report;
+  return { value: value as T, retcode, jid, ...(notice !== undefined && { notice }) };
+}
+
+function resultOf<T>(fun: string, { value, retcode }: RunnerOutcome<T>): T {
+  if (retcode === 0) return value;
+  throw failure(fun, value);
+}
+
+function failure(fun: string, reason: unknown, denied?: boolean): ApiError {
+  return new ApiError(
+    `${fun} failed: ${typeof reason === "string" ? reason : dumpJson(reason)}`,
+    200,
+    denied,
+  );
 }

@@ -81,6 +81,26 @@ export type MinionOutcome<T = Value> =
       notice?: string;
     };
 
+export interface MatchOptions extends Pick<LocalOptions, "tgt_type" | "delimiter" | "signal"> {
+  /** What is to be run there. */
+  fun?: string;
+}
+
+export interface RunnerOutcome<T = Value> {
+  value: T;
+  /** What `brine-run` would exit with. */
+  retcode: number;
+  jid: string;
+  /** For a person, beside the result. */
+  notice?: string;
+}
+
+export interface StartedRunner {
+  jid: string;
+  /** What the tags of its events begin with. */
+  tag: string;
+}
+
 export interface StartedJob {
   jid: string;
   minions: string[];

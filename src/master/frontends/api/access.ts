@@ -1,4 +1,5 @@
 // What one user may do and see. Whatever no rule allows is denied.
+import type { MatchedMinions } from "../../../client/results/match.ts";
 import { argumentsOf } from "../../../protocol/job.ts";
 import type { Call } from "../../../protocol/job.ts";
 import type { Grant, Rights } from "../../../protocol/rights.ts";
@@ -59,10 +60,7 @@ export class Access {
   restrictTarget(request: TargetRequest, funs: readonly string[]): TargetRequest {
     const { tgt, tgt_type, delimiter } = request;
     const { nodegroups } = this.master.config();
-    // What a node group holds is the operator's text: only what the user wrote needs their rights.
-    const blank = Object.fromEntries(Object.keys(nodegroups).map((name) => [name, "*"]));
-    const written = compileTarget(tgt, tgt_type, { delimiter, nodegroups: blank });
-    if (written.usesPillar) this.checkReadsPillar("a target that matches on pillar");
+    const written = this.checkWritten(request);
     if (funs.every((fun) => this.mayRunAnywhere(fun))) {
       compileTarget(tgt, tgt_type, { delimiter, nodegroups });
       return request;
@@ -87,6 +85,22 @@ export class Access {
     return tgt_type === "glob" && tgt === ids[0] && !/[*?[]/.test(tgt ?? "")
       ? request
       : { tgt: ids, tgt_type: "list", delimiter, condition };
+  }
+
+  /** What `restrictTarget` would decide by. Like it, this tells nothing of a minion that is not the user's. */
+  match(request: TargetRequest, funs: readonly string[]): MatchedMinions {
+    const written = this.checkWritten(request);
+    const known = new Set(this.known());
+    const found = this.master.jobs.match({ ...request, calls: funs.map((fun) => ({ fun })) });
+    const matched = found.matched.filter((id) => known.has(id));
+    const allowed = funs.map((fun) => new Set(this.covered(this.granting("minion", fun), matched)));
+    const hasAll = this.rulesIn("minion").some(({ target }) => !target);
+    return {
+      matched,
+      undecided: found.undecided.filter((id) => known.has(id)),
+      unknown: (hasAll ? found.unknown : written.listed.filter((id) => !known.has(id))).sort(),
+      forbidden: matched.filter((id) => !allowed.every((ids) => ids.has(id))),
+    };
   }
 
   /** What their jobs carry. Nothing if they may run everything on every minion. */
@@ -132,6 +146,14 @@ export class Access {
   checkReadsPillar(what: string): void {
     if (this.mayRun("pillar.items", this.known())) return;
     throw forbidden(`${what} needs the right to run pillar.items; a node group may use pillar without it`);
+  }
+
+  /** What a node group holds is the operator's text: only what the user wrote needs their rights. */
+  private checkWritten({ tgt, tgt_type, delimiter }: TargetRequest): Target {
+    const blank = Object.fromEntries(Object.keys(this.master.config().nodegroups).map((name) => [name, "*"]));
+    const written = compileTarget(tgt, tgt_type, { delimiter, nodegroups: blank });
+    if (written.usesPillar) this.checkReadsPillar("a target that matches on pillar");
+    return written;
   }
 
   /** The accepted minions on which the user may run anything at all. */

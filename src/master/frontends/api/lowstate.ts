@@ -8,10 +8,14 @@ import { callFromSalt } from "../../../link/calls.ts";
 import type { Call } from "../../../protocol/job.ts";
 import { ROLLOUT_OPTIONS } from "../../../protocol/rollout.ts";
 import type { ClientName } from "../../../settings/api.ts";
+import { wordsOf } from "../../../target/compound.ts";
 import { TARGET_TYPES } from "../../../target/index.ts";
+import type { TargetRequest } from "../../services/minions/targeting.ts";
 import { aTarget } from "../requests.ts";
 
 export const MAX_COMMANDS = 100;
+/** Each word is tried on each minion. */
+const MAX_TARGET_WORDS = 1000;
 
 export interface Lowstate {
   fields: Mapping;
@@ -54,11 +58,17 @@ const common = {
   full_return: { type: "boolean", default: null, doc: "Gives each result with its return code." },
 } as const;
 
-const job = {
+const target = {
   tgt: aTarget,
   tgt_type: targetType,
   expr_form: { ...targetType, doc: "The older name of tgt_type." },
   delimiter: "text?",
+} as const;
+
+export const matchQuery = object({ ...target, fun: optional(fun) });
+
+const job = {
+  ...target,
   fun: either([fun, listOf(fun, { minLength: 1, maxLength: MAX_COMMANDS })]),
   ...common,
   metadata: { type: "mapping", default: null, doc: "Stored with the job." },
@@ -102,6 +112,17 @@ function fromText(value: Value, field: Schema | undefined): Value {
   if (field?.type === "boolean" && /^(true|false)$/i.test(value)) return /^t/i.test(value);
   const isNumber = field?.type === "number" || field?.type === "integer";
   return isNumber && /^\d+(\.\d+)?$/.test(value) ? Number(value) : value;
+}
+
+export function targetOf(fields: Omit<Infer<typeof matchQuery>, "fun">): TargetRequest {
+  const { tgt, expr_form, tgt_type = expr_form ?? "glob", delimiter } = fields;
+  if (expr_form && expr_form !== tgt_type)
+    throw new CommandError("'tgt_type' and 'expr_form' disagree; give one.");
+  if (tgt_type === "compound" && wordsOf(tgt).length > MAX_TARGET_WORDS)
+    throw new CommandError(
+      `a compound target may have ${MAX_TARGET_WORDS} words; name many ids with L@ or a list.`,
+    );
+  return { tgt, tgt_type, delimiter };
 }
 
 export function callOf(

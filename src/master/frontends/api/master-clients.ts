@@ -90,8 +90,10 @@ function describe({ user }: Access, realm: string, call: Call, jid: string): Map
   return { fun: `${realm}.${call.fun}`, jid, user, fun_args: argumentsOf(maskCall(call)) };
 }
 
-function report(description: Mapping, { return: value, retcode }: JobResult): Mapping {
-  return { ...description, _stamp: stamp(), return: value, retcode, success: retcode === 0 };
+function report(description: Mapping, result: JobResult): Mapping {
+  const { return: value, retcode, notice } = result;
+  const more = { ...(notice && { notice }), ...(!result.success && { threw: true }) };
+  return { ...description, _stamp: stamp(), return: value, retcode, success: retcode === 0, ...more };
 }
 
 /** Its result is the event `TAG/ret`. */

@@ -1,5 +1,4 @@
 // The clients that send jobs to minions.
-import { CommandError } from "../../../base/errors.ts";
 import type { Infer } from "../../../base/schema/index.ts";
 import { mapping } from "../../../base/values/value.ts";
 import type { Mapping, Value } from "../../../base/values/value.ts";
@@ -7,15 +6,11 @@ import { describeNoReturn } from "../../../protocol/progress.ts";
 import type { RunProgress } from "../../../protocol/progress.ts";
 import type { RolloutOptions } from "../../../protocol/rollout.ts";
 import { EVERYTHING } from "../../../settings/api-rules.ts";
-import { wordsOf } from "../../../target/compound.ts";
 import type { JobRequest } from "../../services/jobs/jobs.ts";
 import type { ClientHandler, RequestContext } from "./context.ts";
-import { batchJob, callsOf, localJob, readFields, subsetJob } from "./lowstate.ts";
+import { batchJob, callsOf, localJob, readFields, subsetJob, targetOf } from "./lowstate.ts";
 
 type Fields = Infer<typeof localJob>;
-
-/** Each word is tried on each minion. */
-const MAX_TARGET_WORDS = 1000;
 
 export const MINION_CLIENTS = {
   local(context, { fields, isForm }) {
@@ -50,19 +45,13 @@ export const MINION_CLIENTS = {
 } satisfies Record<string, ClientHandler>;
 
 function requestOf({ access }: RequestContext, job: Fields, isForm: boolean): JobRequest {
-  const { tgt, expr_form, tgt_type = expr_form ?? "glob", delimiter } = job;
   const { metadata, module_executors, executor_opts } = job;
-  if (expr_form && expr_form !== tgt_type)
-    throw new CommandError("'tgt_type' and 'expr_form' disagree; give one.");
-  if (tgt_type === "compound" && wordsOf(tgt).length > MAX_TARGET_WORDS)
-    throw new CommandError(
-      `a compound target may have ${MAX_TARGET_WORDS} words; name many ids with L@ or a list.`,
-    );
+  const written = targetOf(job);
   const calls = callsOf(job, isForm);
   const needed = calls.map(({ fun }) => fun);
   // The chain is the operator's policy for the device, and an executor may do anything.
   if (module_executors || executor_opts) needed.push(EVERYTHING);
-  const target = access.restrictTarget({ tgt, tgt_type, delimiter }, needed);
+  const target = access.restrictTarget(written, needed);
   const extras = Object.entries({ metadata, module_executors, executor_opts }).filter(([, value]) => value);
   return { ...target, ...Object.fromEntries(extras), calls, user: access.user, rights: access.rights };
 }

@@ -6,20 +6,21 @@ import { object } from "../../../base/schema/index.ts";
 import type { Spec, Specs } from "../../../base/schema/index.ts";
 import { jsonSchema } from "../../../base/schema/json-schema.ts";
 import { MEDIA_TYPES } from "./formats.ts";
-import { command, credentials, localJob, MAX_COMMANDS } from "./lowstate.ts";
+import { command, credentials, localJob, matchQuery, MAX_COMMANDS } from "./lowstate.ts";
 
 const SHARED = {
   Command: command,
   Credentials: credentials,
   Job: localJob,
+  Match: matchQuery,
   Refusal: object({ status: "integer", return: "text", denied: "boolean?" }),
 };
 
 interface OperationOptions {
   /** It needs no token. */
   isOpen?: boolean;
-  /** A job or a command may also come as a list of them. */
-  body?: "Command" | "Credentials" | "Job";
+  /** All but credentials may also come as a list of them. */
+  body?: "Command" | "Credentials" | "Job" | "Match";
   bodyLimit?: number;
   query?: Specs;
   status?: number;

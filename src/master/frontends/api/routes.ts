@@ -14,7 +14,7 @@ import type { ApiServices, RequestContext } from "./context.ts";
 import { EventStreams } from "./events.ts";
 import { commandsIn, respond, spoolFor } from "./formats.ts";
 import { HttpError } from "./http-error.ts";
-import { credentials, readFields } from "./lowstate.ts";
+import { credentials, matchQuery, readFields, targetOf } from "./lowstate.ts";
 import type { Lowstate } from "./lowstate.ts";
 import { operation } from "./openapi.ts";
 import type { Principal, Sessions } from "./sessions.ts";
@@ -140,6 +140,19 @@ export function addRoutes(
       ? sessions.byPassword(readFields(credentials, first), request.ip)
       : sessions.byToken(typeof first.token === "string" ? first.token : tokenOf(request)));
     return respond(reply, { return: await runCommands(await contextOf(reply, principal), commands) });
+  });
+
+  const ids = listOf("text");
+  const matches = shape({
+    return: listOf(shape({ matched: ids, undecided: ids, unknown: ids, forbidden: ids })),
+  });
+  const match = operation("match", "The minions that a target means.", matches, { body: "Match" });
+  app.post("/match", match, async (request, reply) => {
+    const [{ access }] = await Promise.all([contextOf(reply), master.peers.ready()]);
+    const queries = commandsIn(request).map(({ fields }) => readFields(matchQuery, fields));
+    return respond(reply, {
+      return: queries.map(({ fun, ...target }) => access.match(targetOf(target), fun ? [fun] : [])),
+    });
   });
 
   const grains: RouteHandler<Named> = async ({ params }, reply) => {
