@@ -2,6 +2,7 @@
 import { dumpJson } from "../base/values/json.ts";
 import type { Mapping, Value } from "../base/values/value.ts";
 import type { MatchedMinions } from "./results/match.ts";
+import type { JobFilter, JobPage } from "./results/jobs.ts";
 import { answerTo, ApiError, streamOf } from "./transport.ts";
 import type { EventStream, HttpRequest, HttpSender } from "./transport.ts";
 import type {
@@ -115,6 +116,12 @@ export class ApiClient {
 
   async jobs(): Promise<Record<string, JobSummary>> {
     return this.#first("jobs");
+  }
+
+  /** Some of the stored jobs, newest first. */
+  jobPage({ signal, ...filter }: JobFilter & { signal?: AbortSignal } = {}): Promise<JobPage> {
+    const given = Object.entries(filter).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
+    return this.#first(`jobs/page?${new URLSearchParams(given)}`, { signal });
   }
 
   async job(jid: string): Promise<JobDetails> {

@@ -3,7 +3,7 @@ import type { GitCommits, Job, JobResult, JobReturn } from "../../protocol/job.t
 import { sha256 } from "../../base/files.ts";
 import { jidAt, newJid, startOf } from "../../base/jid.ts";
 import { isListed } from "../../base/maps.ts";
-import { readEach } from "./large-results.ts";
+import { gather, readEach } from "./large-results.ts";
 import type { Store, StoreTable } from "./store.ts";
 
 /** The reactions that an event or a job follows from. */
@@ -22,6 +22,10 @@ export interface JobRecord extends Job {
   away: string[];
   /** Stored with the job, and never sent to a minion. */
   cause?: Cause;
+  /** The seconds that its sender gave minions to answer, if that is not the master's `timeout`. */
+  timeout?: number;
+  /** Every minion that it was sent to had said that the function has a dry run, and that was asked for. */
+  isDryRun?: true;
   /** What it was served from git. */
   commits?: GitCommits;
   /** For a job that a minion started itself, the id that it gave. */
@@ -111,6 +115,15 @@ export class JobStore {
 
   async *all(): AsyncIterable<JobRecord> {
     for await (const [, record] of this.jobs.scan()) yield fromStored(record);
+  }
+
+  /** The jobs below `before`, newest first. One that does not hold each of the texts may come with no record. */
+  async *newestFirst(before: string, texts: string[]): AsyncIterable<[jid: string, record?: JobRecord]> {
+    const older = async (): Promise<string[]> => (await gather(this.jobs.keys())).filter((jid) => jid < before);
+    const found =
+      this.jobs.scanBack?.(before, texts) ??
+      readEach((await older()).reverse(), (jid) => this.jobs.get(jid), this.isRemote);
+    for await (const [jid, stored] of found) yield [jid, stored && fromStored(stored)];
   }
 
   /** False if this minion's return was stored before. */

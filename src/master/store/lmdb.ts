@@ -102,6 +102,11 @@ function lmdbTable<T>(
     async *keys(prefix = "") {
       for (const key of db.getKeys(range(prefix))) yield key.toString();
     },
+    *scanBack(before, texts) {
+      const wanted = texts.map((text) => Buffer.from(text));
+      for (const { key, value } of db.getRange({ start: keyBytes(before), exclusiveStart: true, reverse: true }))
+        yield [key.toString(), wanted.every((text) => value.includes(text)) ? (decode(value) as T) : undefined];
+    },
     async follow(listener) {
       listeners.set(table, (key) => listener(key, read(key)));
       for (const { key, value } of db.getRange()) listener(key.toString(), decode(value) as T);

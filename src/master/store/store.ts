@@ -24,6 +24,11 @@ export interface StoreTable<T> {
   scan(prefix?: string): AsyncIterable<[key: string, value: T]>;
   keys(prefix?: string): AsyncIterable<string>;
   /**
+   * From the last key below `before` to the first, on a store that can do that without listing them all. A value that
+   * does not hold each of the texts is not decoded, and comes as undefined.
+   */
+  scanBack?(before: string, texts: string[]): Iterable<[key: string, value: T | undefined]>;
+  /**
    * Keeps a copy in memory right: tells of every entry before it resolves, and then of each change that was not made
    * through this very object, such as another master's or an import's.
    */

@@ -15,6 +15,7 @@ import { EventStreams } from "./events.ts";
 import { commandsIn, respond, spoolFor } from "./formats.ts";
 import { HttpError } from "./http-error.ts";
 import { credentials, matchQuery, readFields, targetOf } from "./lowstate.ts";
+import { addJobRoutes } from "./job-routes.ts";
 import type { Lowstate } from "./lowstate.ts";
 import { operation } from "./openapi.ts";
 import type { Principal, Sessions } from "./sessions.ts";
@@ -188,6 +189,8 @@ export function addRoutes(
       if (seesAll || access.owns(record)) jobs.push([record.jid, summary(record)]);
     return respond(reply, { return: [mapping(jobs)] });
   });
+
+  addJobRoutes(app, contextOf);
 
   const job = shape({ info: listOf("mapping"), return: listOf("mapping") });
   app.get<Named>(

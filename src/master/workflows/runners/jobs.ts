@@ -155,7 +155,7 @@ export function summary(record: JobRecord): Mapping {
   };
 }
 
-function outcomeOf(result: JobResult | undefined): string {
+export function outcomeOf(result: JobResult | undefined): "succeeded" | "failed" | "no return" {
   return !result ? "no return" : result.retcode === 0 ? "succeeded" : "failed";
 }
 

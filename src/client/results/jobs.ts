@@ -1,0 +1,41 @@
+// Stored jobs, as the API lists them.
+
+export interface JobFilter {
+  /** How many jobs, up to 500. By default 50. */
+  limit?: number;
+  /** Only jobs older than this job id, such as the `next` of the last page. */
+  before?: string;
+  /** A part of the function's name, or a glob for all of it. */
+  fun?: string;
+  user?: string;
+  /** Only the jobs that were meant for this id, however they were targeted. */
+  minion?: string;
+}
+
+/** It is small, however large the job is. */
+export interface JobEntry {
+  jid: string;
+  /** ISO 8601. */
+  time: string;
+  /** With commas between the functions of a compound command. */
+  fun: string;
+  /** For reading: masked, and cut short. */
+  arguments: string;
+  target: string;
+  tgt_type: string;
+  user: string;
+  /** The name of the scheduled job that it is a run of. */
+  schedule?: string;
+  dry_run: boolean;
+  /** How many minions it was meant for, and how many of those it was not sent to. */
+  minions: number;
+  not_sent: number;
+  /** On the filter's minion, or on the job's only one. */
+  outcome?: "succeeded" | "failed" | "no return" | "not sent";
+}
+
+export interface JobPage {
+  jobs: JobEntry[];
+  /** The `before` of the next page, or null if there are no older jobs. A long search ends a page before it is full. */
+  next: string | null;
+}
