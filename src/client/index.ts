@@ -10,3 +10,4 @@ export class BrineClient extends ApiClient {
     super(nodeSender(ca), options);
   }
 }
+export type * from "./results/topology.ts";

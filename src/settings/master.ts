@@ -35,6 +35,8 @@ const MASTER_SETTINGS = {
   keep_backups: { type: "integer", default: 100, min: 1 },
   keep_plans_days: { type: "number", default: 90, min: 0 },
   keep_audit_days: { type: "number", default: 365, min: 0 },
+  cabling_file: "text?",
+  cabling_ignore: { type: "names", default: [] as string[] },
   timeout: { type: "number", default: 5, min: 0 },
   gather_job_timeout: { type: "number", default: 10, min: 0 },
   reactor_loop_limit: { type: "integer", default: 10, min: 0 },
@@ -97,6 +99,8 @@ function masterConfig(settings: SettingsFiles, dir: string): MasterConfig {
     ownKeys: false,
   });
   const typed = { ...commonConfig(settings, dir), ...settings.readAll(MASTER_SETTINGS) };
+  if (typed.cabling_file && !typed.cabling_file.startsWith("salt://"))
+    throw settings.fault("cabling_file", "'cabling_file' must be a salt:// URL, such as salt://cabling.csv");
   const api = apiConfig(settings, dir, typed.nodegroups);
   // Templates can read opts, and these have credentials.
   const { cluster: _, backup_mirror: _mirror, ...opts } = optsOf(settings, typed);

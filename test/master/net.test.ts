@@ -269,6 +269,48 @@ describe("the net runners, on a network of switches", () => {
         assert.match((await check(cables))[1], pattern);
     });
 
+    it("gives a map what a miscabled port has instead, and the links unchecked if the file cannot be used", async () => {
+      const details = async (cables) => {
+        site.write({ "salt/cables.csv": [HEADER, ...cables].join("\n") });
+        return topology("cabling=salt://cables.csv", "details=True");
+      };
+      const [wrong] = (await details(["core,Et3,sw1,Gi1/0/9"])).return.links;
+      assert.deepEqual([wrong.status, wrong.found.map((row) => row.neighbor)], ["miscabled", ["sw2"]]);
+      for (const cables of [[], [CABLES[0], "core,Ethernet1,sw2,Et1"]]) {
+        const { return: result, retcode } = await details(cables);
+        assert.match(result.cabling.error, /lists no cables|already has a cable/);
+        assert.deepEqual(
+          [retcode, result.links.length, result.links.some((row) => row.status)],
+          [1, 7, false],
+        );
+      }
+    });
+
+    it("keeps the last known links of a device that cannot be read, apart from the others", async () => {
+      await fleet.add({ sw2: { isAway: true } });
+      const { last_known, unknown, devices } = (await topology("details=True")).return;
+      assert.deepEqual(Object.keys(unknown), ["sw2"]);
+      assert.ok(last_known.some((row) => row.neighbor === "db1"));
+      assert.ok(devices.every(({ time }) => Date.now() - Date.parse(time) < 60_000));
+      const stale = (await topology("details=True", "mine=True", "max_age=0")).return;
+      assert.deepEqual([stale.links.length, stale.last_known.length], [0, 7]);
+    });
+
+    it("groups by a grain or by pillar, and never by a secret", async () => {
+      const pillar = { site: "lon", place: { row: 4 }, proxy: { password: "hunter2-long" } };
+      await fleet.master.minions.update("sw1", { grains: { os: "ios" }, pillar, revision: "2" });
+      const grouped = async (field) => {
+        const { group_by, devices, fields } = (await topology("details=True", `group_by=${field}`)).return;
+        assert.ok(fields.includes("pillar:place:row") && !fields.includes("pillar:proxy:password"));
+        return [group_by, ...devices.map(({ group }) => group)];
+      };
+      assert.deepEqual(await grouped("site"), ["pillar:site", null, "lon", null]);
+      assert.deepEqual(await grouped("os"), ["grains:os", null, "ios", null]);
+      assert.deepEqual(await grouped("pillar:place:row"), ["pillar:place:row", null, "4", null]);
+      for (const field of ["grains:site", "proxy:password", "proxy"])
+        assert.deepEqual(await grouped(field), [null, null, null, null], field);
+    });
+
     it("draws devices' text as text", async () => {
       await fleet.add({ sw2: { "net.lldp": got({ Et1: [lldp('a"];\n\\N&lt;<b>`', "%%{x}|")] }) } });
       const { return: dot } = await topology("sw2", "format=dot");
@@ -313,6 +355,10 @@ describe("the net runners, on a network of switches", () => {
       assert.deepEqual([Object.keys(unknown), unknown.core], [["core", "absent"], unknown.absent]);
       assert.equal(await run({ tgt: "core" }), await run({ tgt: "absent" }));
       assert.match(await run({ tgt: "a:b", tgt_type: "pillar" }), /needs the right to run pillar.items/);
+      await master.minions.update("sw1", { grains: {}, pillar: { site: "lon" }, revision: "2" });
+      const map = await run({ details: true, group_by: "site" });
+      assert.deepEqual([map.group_by, map.devices.map(({ id }) => id)], [null, ["sw1", "sw2"]]);
+      assert.doesNotMatch(JSON.stringify(map), /pillar|lon/);
       assert.match(await run({ cabling: site.path("etc/master") }), /may not name a path on the master/);
     });
   });

@@ -1,12 +1,13 @@
 // Compares the links that devices report with the cables that should be there.
 import { append } from "../../../../base/maps.ts";
+import type { CableStatus, CheckedRow } from "../../../../client/results/topology.ts";
 import type { PlannedCable } from "./cabling-file.ts";
 import { pair } from "./links.ts";
 import type { DeviceLink } from "./links.ts";
 import { plainName, sameName } from "./names.ts";
 import { cableKey } from "./neighbors.ts";
 import { linkRow } from "./survey.ts";
-import type { LinkRow, Survey } from "./survey.ts";
+import type { Survey } from "./survey.ts";
 import { macOf } from "./tables.ts";
 
 interface Plug {
@@ -26,9 +27,6 @@ interface Found {
   link: DeviceLink;
   other: Plug;
 }
-
-export type CableStatus = "ok" | "missing" | "miscabled" | "unexpected" | "unknown";
-export type CheckedRow = { status: CableStatus } & LinkRow & { comment: string };
 
 /** A row for each cable, and then for each other link. With `isWhole`, no cable is left out as beyond the target. */
 export function checkCabling(
@@ -66,7 +64,10 @@ export function checkCabling(
   };
   const explained = new Set<DeviceLink>();
 
-  const check = (a: Plug, b: Plug): [CableStatus, string, DeviceLink?] => {
+  const check = (
+    a: Plug,
+    b: Plug,
+  ): [status: CableStatus, comment: string, right?: DeviceLink, wrong?: DeviceLink[]] => {
     const seen = [
       ...at(a).map((found) => ({ ...found, own: a, wanted: b })),
       ...at(b).map((found) => ({ ...found, own: b, wanted: a })),
@@ -89,7 +90,8 @@ export function checkCabling(
         ).values(),
       ].join("; ");
     const unread = [a, b].find(({ node, isManaged }) => isManaged && unknown.has(node));
-    if (wrong.length > 0) return ["miscabled", describe(wrong)];
+    if (wrong.length > 0)
+      return ["miscabled", describe(wrong), undefined, [...new Set(wrong.map(({ link }) => link))]];
     if (unread) return ["unknown", `there is no data from ${unread.node}`, right?.link];
     if (right) return ["ok", "", right.link];
     if (unclear.length > 0) return ["unknown", `${describe(unclear)}, which may or may not be it`];
@@ -105,10 +107,11 @@ export function checkCabling(
     const [a, b] = [plugOf(cable.device, cable.port), plugOf(cable.neighbor, cable.remotePort)];
     if (isRepeat(a, b, planned, cable)) continue;
     if (!isWhole && (a.isManaged || b.isManaged) && !asked.has(a.node) && !asked.has(b.node)) continue;
-    const [status, comment, link] = check(a, b);
+    const [status, comment, link, wrong] = check(a, b);
     const { protocols = [], one_sided = null } = link ? linkRow(link, survey) : {};
     const ends = { device: a.node, interface: a.port, neighbor: b.node, neighbor_interface: b.port };
-    rows.push({ status, ...ends, protocols, managed: b.isManaged, one_sided, comment });
+    const found = wrong && { found: wrong.map((each) => linkRow(each, survey)) };
+    rows.push({ status, ...ends, protocols, managed: b.isManaged, one_sided, comment, ...found });
   }
   for (const link of links)
     if (!explained.has(link) && !isIgnored(link.near.neighbor) && !isIgnored(link.near.device))

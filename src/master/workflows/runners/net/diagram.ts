@@ -1,8 +1,8 @@
 // Links as a drawing, for Graphviz or Mermaid. Nodes have ids of our own, so devices' text is only ever a label.
 import { getOrCreate } from "../../../../base/maps.ts";
-import type { CableStatus } from "./cabling.ts";
+import type { CableStatus, LinkRow } from "../../../../client/results/topology.ts";
 import { pair } from "./links.ts";
-import type { LinkRow, Survey } from "./survey.ts";
+import type { Survey } from "./survey.ts";
 
 type Row = LinkRow & { status?: CableStatus };
 type NodeKind = "managed" | "unmanaged" | "unknown";

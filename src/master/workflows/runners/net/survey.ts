@@ -3,6 +3,7 @@ import { CommandError } from "../../../../base/errors.ts";
 import { str } from "../../../../base/values/repr.ts";
 import { isMapping } from "../../../../base/values/value.ts";
 import type { Value } from "../../../../base/values/value.ts";
+import type { LinkRow } from "../../../../client/results/topology.ts";
 import { describeNoReturn } from "../../../../protocol/progress.ts";
 import type { RunProgress } from "../../../../protocol/progress.ts";
 import type { JobServices } from "../../../services/jobs/jobs.ts";
@@ -21,24 +22,17 @@ export type NetServices = Pick<JobServices, "config" | "jobs" | "keys" | "minion
 export interface Survey {
   links: DeviceLink[];
   names: MinionNames;
+  /** The accepted minions that the target means, or may mean. */
+  devices: string[];
   asked: ReadonlySet<string>;
+  /** When each device gave the oldest of its answers that count, in milliseconds since 1970. */
+  times: ReadonlyMap<string, number>;
   /** The devices whose neighbours are not known, or not all, each with the reason. */
   unknown: ReadonlyMap<string, string>;
 }
 
-export type LinkRow = {
-  device: string;
-  interface: string;
-  neighbor: string;
-  neighbor_interface: string;
-  protocols: string[];
-  managed: boolean;
-  /** Null if the neighbour's own view is not known. */
-  one_sided: boolean | null;
-};
-
 /** With `isAbsent`, the device does not have that getter, which is no fault while it has the other. */
-type Reading = { out: Value } | { reason: string; isAbsent?: boolean };
+type Reading = { out: Value; time: number } | { reason: string; isAbsent?: boolean };
 type Reader = (fun: string, ids: string[]) => Promise<Map<string, Reading>>;
 
 const PROTOCOLS = ["lldp", "cdp"] as const;
@@ -73,10 +67,13 @@ export async function survey(
     ...undecided.map((id) => [id, describeNoReturn("undecided")] as const),
     ...match.unknown.map((id) => [id, describeNoReturn("no key")] as const),
   ]);
+  const times = new Map<string, number>();
   const heard = ids.flatMap((id) => {
     const own = readings.map((each) => each.get(id));
     const faults = own.flatMap((each) => (each && "reason" in each ? each : []));
-    const hasAnswer = own.some((each) => each && "out" in each);
+    const answered = own.flatMap((each) => (each && "out" in each ? each.time : []));
+    const hasAnswer = answered.length > 0;
+    if (hasAnswer) times.set(id, Math.min(...answered));
     const fault = faults.find(({ isAbsent }) => !isAbsent) ?? (hasAnswer ? undefined : faults[0]);
     if (fault) unknown.set(id, fault.reason);
     return own.flatMap((each, at) =>
@@ -95,7 +92,8 @@ export async function survey(
   );
   for (const [id, reading] of needsChassis ? await read("net.interfaces") : [])
     if ("out" in reading) addOwnMacs(names, id, reading.out);
-  return { links: joinLinks(heard, names), names, asked: new Set([...ids, ...unknown.keys()]), unknown };
+  const asked = new Set([...ids, ...unknown.keys()]);
+  return { links: joinLinks(heard, names), names, devices: [...ids, ...undecided], asked, times, unknown };
 }
 
 /** `out` is what net.interfaces gave. A chassis id is often the address of one of them. */
@@ -141,15 +139,15 @@ function fromMine(mine: MineStore, maxAge: number): Reader {
     for await (const [id, { data, time }] of mine.each({ tgt: ids, tgt_type: "list" }, fun)) {
       const age = (Date.now() - time) / 1000;
       const reason = `Its ${fun} in the mine is ${Math.ceil(age)} s old, and max_age is ${maxAge}.`;
-      readings.set(id, age > maxAge ? { reason } : readingOf(fun, data));
+      readings.set(id, age > maxAge ? { reason } : readingOf(fun, data, time));
     }
     return readings;
   };
 }
 
-function readingOf(fun: string, returned: Value): Reading {
+function readingOf(fun: string, returned: Value, time = Date.now()): Reading {
   if (isMapping(returned) && returned.result === true && isMapping(returned.out))
-    return { out: returned.out };
+    return { out: returned.out, time };
   const reason = str((isMapping(returned) && returned.comment) || returned);
   return {
     reason,
