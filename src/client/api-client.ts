@@ -3,6 +3,7 @@ import { dumpJson } from "../base/values/json.ts";
 import type { Mapping, Value } from "../base/values/value.ts";
 import type { MatchedMinions } from "./results/match.ts";
 import type { JobFilter, JobPage } from "./results/jobs.ts";
+import type { DeviceListing, DeviceOptions } from "./results/devices.ts";
 import { answerTo, ApiError, streamOf } from "./transport.ts";
 import type { EventStream, HttpRequest, HttpSender } from "./transport.ts";
 import type {
@@ -127,6 +128,14 @@ export class ApiClient {
   async job(jid: string): Promise<JobDetails> {
     if (!/^\d{20}$/.test(jid)) throw new TypeError("a job id has 20 digits");
     return (await this.#request<{ info: [JobDetails] }>(`jobs/${jid}`)).info[0];
+  }
+
+  /** The user's devices and their states, as the master knows them. No device is asked. */
+  async devices({ ids, grains = [], signal }: DeviceOptions = {}): Promise<DeviceListing> {
+    const query = new URLSearchParams(grains.map((name) => ["grain", name]));
+    // No id at all would ask for every device.
+    for (const id of ids?.length === 0 ? [""] : (ids ?? [])) query.append("id", id);
+    return this.#first(`devices?${query}`, { signal });
   }
 
   async keys(): Promise<KeyListing> {

@@ -25,6 +25,7 @@ import { Jobs } from "./services/jobs/jobs.ts";
 import { Keys } from "./services/keys/keys.ts";
 import { serveLinks } from "./frontends/link/server.ts";
 import { MineStore } from "./services/mine.ts";
+import { DeviceStates } from "./services/minions/device-states.ts";
 import { Minions } from "./services/minions/minions.ts";
 import { operatorRequests } from "./frontends/operator-requests.ts";
 import { Pillars } from "./services/pillar/pillars.ts";
@@ -116,6 +117,7 @@ export async function startMaster(readConfig: () => MasterConfig): Promise<Maste
       planRuns: new PlanRuns(store, plans, peers),
       findings: await DriftFindings.open(sealed, core),
       eventSerials,
+      deviceStates: new DeviceStates(core),
       ...history.services,
       lockout: await openLockout(core, identity),
       inventoryAdmin: new InventoryAdmin(inventory, watcher, minions, pillars, peers),
@@ -124,6 +126,8 @@ export async function startMaster(readConfig: () => MasterConfig): Promise<Maste
     const all = { ...services, runners: new Runners(services) };
     jobs.refuse = (job, ids) => refuseForOldProxies(services, job, ids);
     cluster?.connect(minions, jobs);
+    minions.announceLink = (id, state) =>
+      bus.publish(`salt/minion/${id}/link`, { id, state }, undefined, { id, state });
     bus.subscribe((event) => minions.history.onEvent(event));
     bus.subscribe(({ tag, data, isForeign }) => {
       if (tag !== "salt/key" || isForeign || keys.isAccepted(String(data.id))) return;

@@ -48,6 +48,11 @@ export class Access {
     return this.mayRunAnywhere(fun) || this.covered(this.granting("minion", fun), ids).length === ids.length;
   }
 
+  /** Those of `ids` on which the user may run one of `funs` or, without them, anything at all. */
+  ownAmong(ids: readonly string[], funs?: readonly string[]): string[] {
+    return this.covered(funs?.flatMap((fun) => this.granting("minion", fun)) ?? this.rulesIn("minion"), ids);
+  }
+
   /** Whether it is their own job, and one that they may still run. */
   owns({ user, calls, minions }: JobRecord): boolean {
     return user === this.user && calls.every(({ fun }) => this.mayRun(fun, minions));
@@ -158,7 +163,7 @@ export class Access {
 
   /** The accepted minions on which the user may run anything at all. */
   private known(): string[] {
-    return this.covered(this.rulesIn("minion"), this.master.keys.accepted());
+    return this.ownAmong(this.master.keys.accepted());
   }
 
   private mayRunAnywhere(fun: string): boolean {

@@ -1,12 +1,18 @@
 import type { Value } from "../../../base/values/value.ts";
 import type { JobServices } from "../../services/jobs/jobs.ts";
+import type { DeviceStates } from "../../services/minions/device-states.ts";
 import type { Plans } from "../../services/plans/plans.ts";
 import type { Rollouts } from "../../workflows/rollout/rollouts.ts";
 import type { Runners } from "../../workflows/runners/index.ts";
 import type { Access } from "./access.ts";
 import type { Lowstate } from "./lowstate.ts";
 
-export type ApiServices = JobServices & { plans: Plans; rollouts: Rollouts; runners: Runners };
+export type ApiServices = JobServices & {
+  deviceStates: DeviceStates;
+  plans: Plans;
+  rollouts: Rollouts;
+  runners: Runners;
+};
 
 /** What the commands of one request are run with. */
 export interface RequestContext {

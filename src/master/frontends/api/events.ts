@@ -9,6 +9,7 @@ import { EVERYTHING } from "../../../settings/api-rules.ts";
 import type { BusEvent } from "../../services/events/bus.ts";
 import type { Access } from "./access.ts";
 import { Backlogs } from "./backlogs.ts";
+import { TELL_STATE } from "./devices.ts";
 import { HttpError } from "./http-error.ts";
 import type { ApiServices } from "./context.ts";
 
@@ -117,6 +118,14 @@ export class EventStreams {
           data.user === access.user && access.mayOnMaster(realm, String(data.fun).slice(realm.length + 1))
         );
       }
+      const change = /^salt\/minion\/[^/]+\/(link|start|endpoint|connection)$/.exec(tag)?.[1];
+      if (change)
+        return (
+          access.mayOnMaster("runner", "manage.devices") ||
+          access.ownAmong([subject], change === "link" || change === "start" ? undefined : TELL_STATE)
+            .length > 0
+        );
+      if (kind === "credential") return access.mayOnMaster("runner", "credentials.braked");
       const isFromMinion = kind === "beacon" || data.cmd === "_minion_event";
       return isFromMinion && typeof data.id === "string" && access.mayRun(EVERYTHING, [data.id]);
     };

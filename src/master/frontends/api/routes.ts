@@ -11,6 +11,7 @@ import { describeJob, summary } from "../../workflows/runners/jobs.ts";
 import { Access } from "./access.ts";
 import { runCommands } from "./clients.ts";
 import type { ApiServices, RequestContext } from "./context.ts";
+import { listDevices } from "./devices.ts";
 import { EventStreams } from "./events.ts";
 import { commandsIn, respond, spoolFor } from "./formats.ts";
 import { HttpError } from "./http-error.ts";
@@ -208,6 +209,29 @@ export function addRoutes(
       return respond(reply, { info: [describeJob(record, mapping(results))], return: [returns] });
     },
   );
+
+  const listing = shape({
+    devices: listOf("mapping"),
+    grain_names: listOf("text"),
+    controls_away: listOf("text"),
+  });
+  const devices = operation(
+    "listDevices",
+    "The user's devices and their states. No device is asked.",
+    shape({ return: listOf(listing) }),
+    {
+      query: {
+        id: { type: "text", default: null, doc: "Only this device. It may be given several times." },
+        grain: { type: "text", default: null, doc: "A grain to add. It may be given several times." },
+      },
+    },
+  );
+  app.get<Query>("/devices", devices, async ({ query: { id = [], grain = [] } }, reply) => {
+    const { access } = await contextOf(reply);
+    return respond(reply, {
+      return: [await listDevices(master, access, { ids: [id].flat(), grains: [grain].flat() })],
+    });
+  });
 
   const keys: RouteHandler<Named> = async ({ params: { id } }, reply) => {
     const call: Mapping = id ? { fun: "key.finger", match: id } : { fun: "key.list_all" };

@@ -19,6 +19,7 @@ import type { MinionRequests } from "./minion-requests.ts";
 import type { ProxyLink } from "../../services/minions/minions.ts";
 import { operation, pick } from "../requests.ts";
 import { Reservations } from "./reservations.ts";
+import { watchSilence } from "./silence.ts";
 import type { WorkScheduler } from "./work-scheduler.ts";
 import type { JobServices } from "../../services/jobs/jobs.ts";
 
@@ -83,6 +84,10 @@ export class ProxyConnection implements ProxyLink {
     this.reservations = new Reservations(arriving, this.peer.gone);
     this.proxyClock = peerClock(webSocket);
     this.throttle = new RequestThrottle(webSocket, this.peer, scheduler, () => this.claims.size);
+    watchSilence(webSocket, socket, this.peer.gone, (isSilent) => {
+      for (const [id, { state }] of this.claims)
+        if (state === "accepted") services.minions.announceLink(id, isSilent ? "silent" : "connected");
+    });
     const address = socket.remoteAddress;
     this.peer.gone.addEventListener("abort", () => {
       if (this.trusted && messageOf(this.peer.gone.reason) === NOT_READING)

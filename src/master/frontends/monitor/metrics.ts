@@ -6,7 +6,8 @@ import { within } from "../../../base/time.ts";
 import type { ApiMeter } from "../api/server.ts";
 import type { BusEvent } from "../../services/events/bus.ts";
 import { STATES } from "../../services/keys/listing.ts";
-import { DeviceStates } from "./devices.ts";
+import { REPORTED_STATES } from "../../services/minions/connection-history.ts";
+import type { DeviceStates } from "../../services/minions/device-states.ts";
 import type { Cluster } from "../../services/cluster/cluster.ts";
 import type { DriftFindings } from "../../services/drift.ts";
 import type { Pillars } from "../../services/pillar/pillars.ts";
@@ -26,6 +27,7 @@ const STORE_SECONDS = 2;
 
 export interface MeasuredServices extends JobServices {
   cluster?: Cluster;
+  deviceStates: DeviceStates;
   findings: DriftFindings;
   pillars: Pillars;
   syslog?: { totals: Readonly<Record<string, number>> };
@@ -53,9 +55,10 @@ export function measure(services: MeasuredServices, isConfigGood: () => boolean)
     const metric = new Gauge({ name, help, labelNames: [label], registers, collect });
   }
 
-  const devices = new DeviceStates(services);
   gauge("brine_build_info", "Brine's version.", "version", () => [[packageVersion(), 1]]);
-  gauge("brine_devices", "Accepted minions, by the state of the device.", "state", () => devices.count());
+  gauge("brine_devices", "Accepted minions, by the state of the device.", "state", () =>
+    countStates(services),
+  );
   gauge("brine_drift_devices", "Devices, by what their last drift check found.", "status", () =>
     services.findings.count(),
   );
@@ -146,6 +149,19 @@ export function measure(services: MeasuredServices, isConfigGood: () => boolean)
     compiles(ok ? "ok" : "failed");
   };
   // Each master counts its own events, so that the counters of a cluster add up.
-  const stop = services.bus.subscribe((event) => (devices.onEvent(event), event.isForeign || count(event)));
+  const stop = services.bus.subscribe((event) => event.isForeign || count(event));
   return { registry, stop, meter: { login, request: (route, status) => requests.inc({ route, status }) } };
+}
+
+/** How many accepted minions have each state. One that is away or silent has `unknown`. */
+async function countStates({ keys, deviceStates }: MeasuredServices): Promise<Map<string, number>> {
+  // Well inside a scrape's usual 10 s.
+  await deviceStates.refresh(keys.accepted(), 2);
+  const counts = new Map([...REPORTED_STATES, "unknown"].map((state) => [state, 0]));
+  for (const id of keys.accepted()) {
+    const { state } = deviceStates.of(id);
+    const counted = counts.has(state) ? state : "unknown";
+    counts.set(counted, (counts.get(counted) ?? 0) + 1);
+  }
+  return counts;
 }

@@ -78,6 +78,10 @@ export class Cluster implements Peers {
   /** From now on jobs pass between this master and the others. */
   connect(minions: Minions, jobs: Jobs): void {
     minions.remote = this.forwarder = new JobForwarder(this.channel, this.directory, minions, jobs);
+    this.directory.onLost = (ids) => {
+      if (!this.isOldest) return;
+      for (const id of ids) if (!minions.isConnected(id)) minions.announceLink(id, "away");
+    };
   }
 
   async status(options: { minions: boolean; seconds: number }): Promise<ClusterStatus> {

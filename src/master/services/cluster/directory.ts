@@ -36,6 +36,8 @@ export class LinkDirectory {
   readonly members = new Map<string, ClusterMember>();
   /** Told when an id that has a link here has since signed in on another master. */
   onMoved: (id: string) => void = () => {};
+  /** Told of the ids whose links were on a master that has gone. */
+  onLost: (ids: string[]) => void = () => {};
   /** With the serial of the update that first told of each. */
   private readonly own = new Map<string, { stamp: number; serial: number }>();
   private readonly changes = new Map<string, number | null>();
@@ -101,6 +103,7 @@ export class LinkDirectory {
     this.members.delete(member.token);
     this.channel.forget(member.token);
     log.warning(`The master ${member.name} ${why}.`);
+    this.onLost([...member.links.keys()]);
   }
 
   leave(): void {

@@ -12,6 +12,11 @@ import { isMapping } from "../../../base/values/value.ts";
 
 const PEER_SECONDS = 2;
 
+interface AskOptions {
+  isWorthWaiting?: (silent: string[]) => Promise<boolean>;
+  onAnswer?: (id: string, result: JobResult) => void;
+}
+
 /** The minions that one job or question still waits for. */
 class PendingReturns {
   readonly done: Promise<undefined>;
@@ -66,7 +71,7 @@ export class JobWaits {
     ids: readonly string[],
     call: Call,
     seconds: number,
-    isWorthWaiting?: (silent: string[]) => Promise<boolean>,
+    { isWorthWaiting, onAnswer }: AskOptions = {},
   ): Promise<Map<string, JobResult>> {
     const jid = this.services.peers.questionId();
     const answers = new Map<string, JobResult>();
@@ -74,10 +79,11 @@ export class JobWaits {
     // A splay in the minion's own chain would make it look absent.
     const job: Job = { jid, calls: [call], tgt: "", tgt_type: "list", user: "master", module_executors: [] };
     for (const id of this.services.minions.send(ids, job)) expected.delete(id);
-    const pending = new PendingReturns(
-      expected,
-      (each) => "result" in each && answers.set(each.id, each.result),
-    );
+    const pending = new PendingReturns(expected, (each) => {
+      if (!("result" in each)) return;
+      answers.set(each.id, each.result);
+      onAnswer?.(each.id, each.result);
+    });
     this.pending.set(jid, pending);
     await raceTimer(pending.done, seconds);
     while (expected.size > 0 && (await Promise.race([isWorthWaiting?.([...expected]), pending.done])))

@@ -71,6 +71,8 @@ export class Minions {
   remote?: RemoteLinks;
   /** Whether an id has left the inventory and stopped. */
   isRetired = (_id: string): boolean => false;
+  /** Tells listeners how an id's link now stands. */
+  announceLink = (_id: string, _state: "connected" | "silent" | "away"): void => {};
 
   private constructor(
     private readonly table: StoreTable<MinionFacts>,
@@ -152,12 +154,14 @@ export class Minions {
     if (!seen || seen.left !== undefined) this.lastSeen.set(id, { refreshed: seen?.refreshed });
     this.history.arrived(id);
     if (former && former !== link) former.supersede(id);
+    this.announceLink(id, "connected");
   }
 
   detach(id: string, link: ProxyLink): void {
     if (this.links.get(id) !== link) return;
     this.links.delete(id);
     this.remote?.directory.left(id);
+    this.announceLink(id, "away");
     const seen = this.lastSeen.get(id);
     // One that was forgotten with its key leaves no trace.
     if (!seen) return;

@@ -63,10 +63,15 @@ export function matchTarget(
 /** Whether a pattern means it. A control minion has no device, so a pattern means it only for what needs none. */
 function isInService(minions: Minions, id: string, calls: readonly Pick<Call, "fun">[]): boolean {
   if (minions.isRetired(id)) return false;
+  return !isControl(minions, id) || calls.every(({ fun }) => fun === "test.ping" || needOf(fun) !== "device");
+}
+
+/** Whether it is the control minion of a deltaproxy or a fleet. */
+export function isControl(minions: Minions, id: string): boolean {
   const facts = minions.factsOf(id);
-  const isControl =
-    facts?.isControl ?? (isMapping(facts?.pillar.proxy) && facts.pillar.proxy.proxytype === "deltaproxy");
-  return !isControl || calls.every(({ fun }) => fun === "test.ping" || needOf(fun) !== "device");
+  return (
+    facts?.isControl ?? (isMapping(facts?.pillar.proxy) && facts.pillar.proxy.proxytype === "deltaproxy")
+  );
 }
 
 /** A minion is told only of the node groups that the target leads to. */

@@ -1,8 +1,8 @@
 // The fleet at a glance. It asks proxies, never devices, so a device that hangs cannot slow it.
 import { sortedNaturally } from "../../../base/values/key-order.ts";
-import { isMapping } from "../../../base/values/value.ts";
-import type { Mapping } from "../../../base/values/value.ts";
-import type { JobResult } from "../../../protocol/job.ts";
+import type { Mapping, Value } from "../../../base/values/value.ts";
+import { awayStatus, statusIn } from "../../services/minions/device-states.ts";
+import { isControl } from "../../services/minions/targeting.ts";
 import type { TargetRequest } from "../../services/minions/targeting.ts";
 import type { JobServices } from "../../services/jobs/jobs.ts";
 import { REPORTED_STATES } from "../../services/minions/connection-history.ts";
@@ -13,40 +13,47 @@ export async function describeDevices(
   { jobs, minions }: Pick<JobServices, "jobs" | "minions">,
   target: TargetRequest,
   seconds: number,
-): Promise<[string, Mapping][]> {
+): Promise<{ rows: [string, Mapping][]; controlsAway: string[] }> {
   const { matched: decided, undecided, unknown } = jobs.match(target);
   // Those that the target cannot decide are the ones most in need of a look.
-  const matched = [...decided, ...undecided];
+  const all = [...decided, ...undecided];
+  const matched = all.filter((id) => !isControl(minions, id));
   const answers = await jobs.waits.ask(matched, { fun: "proxy.status" }, seconds);
   const keyless = new Set(unknown);
-  return sortedNaturally([...matched, ...unknown]).map((id) => {
+  const rows = sortedNaturally([...matched, ...unknown]).map((id): [string, Mapping] => {
     const { grains } = minions.candidate(id);
-    const { refreshed, left } = minions.lastSeen.get(id) ?? {};
     const status = keyless.has(id)
-      ? { state: "no_key", reason: "the master has accepted no key for this id" }
+      ? { state: "no_key", reason: "the master has accepted no key for this id", since: undefined }
       : !answers.has(id) && !minions.isConnected(id)
-        ? { state: "away", reason: "its proxy is not connected to the master", since: left }
+        ? awayStatus(minions, id)
         : statusIn(answers.get(id), seconds);
-    // "proxy" stands in until the device has been read.
-    const [os = null, release = null] = [grains.os, grains.osrelease].map((each) =>
-      each === "proxy" ? null : each,
-    );
     const { detected_platform: detected } = grains;
     const advice =
       typeof detected === "string" ? `found by platform: auto; write platform: ${detected}` : null;
     return [
       id,
       {
-        state: status.state ?? null,
+        state: status.state,
         since: timeOf(status.since),
-        os,
-        // Some platforms give a whole sentence.
-        version: /\bVersion ([^\s,]+)/.exec(String(grains.version))?.[1] ?? grains.version ?? release,
-        last_refresh: timeOf(refreshed),
+        ...softwareOf(grains),
+        last_refresh: timeOf(minions.lastSeen.get(id)?.refreshed),
         reason: status.reason ?? advice,
       },
     ];
   });
+  return { rows, controlsAway: all.filter((id) => isControl(minions, id) && !minions.isConnected(id)) };
+}
+
+export function softwareOf(grains: Readonly<Mapping>): { os: Value; version: Value } {
+  // "proxy" stands in until the device has been read.
+  const [os = null, release = null] = [grains.os, grains.osrelease].map((each) =>
+    each === "proxy" ? null : each,
+  );
+  // Some platforms give a whole sentence.
+  return {
+    os,
+    version: /\bVersion ([^\s,]+)/.exec(String(grains.version))?.[1] ?? grains.version ?? release,
+  };
 }
 
 /** A row for each connection change of each device, oldest first. */
@@ -64,16 +71,8 @@ export function describeHistory(
   ]);
 }
 
-function statusIn(answer: JobResult | undefined, seconds: number): Partial<Mapping> {
-  if (answer?.success && isMapping(answer.return)) return answer.return;
-  const reason = answer
-    ? String(answer.return)
-    : `its proxy is connected, and did not answer in ${seconds} s`;
-  return { state: "silent", reason };
-}
-
 /** ISO 8601 in UTC, to the second. */
-function timeOf(time: unknown): string | null {
+export function timeOf(time: unknown): string | null {
   const date = typeof time === "string" || typeof time === "number" ? new Date(time) : undefined;
   return date && !Number.isNaN(date.getTime()) ? `${date.toISOString().slice(0, 19)}Z` : null;
 }

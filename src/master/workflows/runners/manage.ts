@@ -39,11 +39,15 @@ export const manage: Runner<Pick<JobServices, "config" | "jobs" | "minions">> = 
       async ({ state, timeout, ...target }) => {
         for (const each of state ?? [])
           read({ type: "text", choices: DEVICE_STATES }, each, "strict", "state");
-        const rows = await describeDevices(services, target, timeout ?? run.timeout);
+        const { rows, controlsAway } = await describeDevices(services, target, timeout ?? run.timeout);
         const kept = rows.filter(([, row]) => state?.includes(String(row.state)) ?? true);
-        if (rows.length === 0 && target.tgt !== "*") throw new CommandError("no minions matched the target");
-        if (kept.length === 0)
+        if (rows.length + controlsAway.length === 0 && target.tgt !== "*")
+          throw new CommandError("no minions matched the target");
+        if (kept.length === 0 && controlsAway.length === 0)
           run.notice = rows.length === 0 ? "No key has been accepted yet." : "No device is in such a state.";
+        if (controlsAway.length > 0)
+          run.notice =
+            `A fleet's control minion is not connected: ${listSome(controlsAway)}. ${run.notice ?? ""}`.trim();
         return mapping(kept);
       },
     ),
@@ -84,7 +88,7 @@ async function pingAll(
   const began = performance.now();
   const allowedMs = 1000 * (seconds + config().gather_job_timeout);
   let [busy, lastBusy]: [string[], number] = [[], began];
-  const answers = await jobs.waits.ask(ids, { fun: "test.ping" }, seconds, async (silent) => {
+  const isWorthWaiting = async (silent: string[]): Promise<boolean> => {
     const running = await jobs.waits.ask(silent, { fun: "saltutil.running" }, seconds);
     busy = silent.filter((id) =>
       [running.get(id)?.return].flat().some((job) => isMapping(job) && job.user !== "master"),
@@ -94,7 +98,8 @@ async function pingAll(
     return (
       running.size > 0 && now - lastBusy < allowedMs && now - began < Math.max(allowedMs, 1000 * BUSY_SECONDS)
     );
-  });
+  };
+  const answers = await jobs.waits.ask(ids, { fun: "test.ping" }, seconds, { isWorthWaiting });
   const unasked = busy.filter((id) => !answers.has(id));
   const states = await jobs.deviceStates(unasked, seconds);
   return {
