@@ -234,6 +234,15 @@ describe("a plan that needs approval", () => {
     await lab.run("plan.apply", id, NOW);
   });
 
+  it("needs as many as its author asks for, and never fewer than the master does", async () => {
+    const needs = async (least) => {
+      const change = ["r1", "net.load_config", "text=snmp-server contact noc", `min_approvals=${least}`];
+      return lab.fails("plan.apply", (await lab.run("plan.create", ...change)).id);
+    };
+    assert.match(await needs(3), /needs 3 approvals and has 0/);
+    assert.match(await needs(1), /needs 2 approvals and has 0/);
+  });
+
   it("cannot be applied once it is rejected", async () => {
     const id = await lab.plan("r1", "snmp-server location other");
     await lab.as("one", "plan.reject", id, "message=no");

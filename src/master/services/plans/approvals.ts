@@ -14,9 +14,14 @@ export function rulesFor(rules: ApprovalRule[], minions: Minions, ids: string[])
   });
 }
 
-export function approvalsNeeded(rules: ApprovalRule[], minions: Minions, devices: PlanDevices): number {
+export function approvalsNeeded(
+  rules: ApprovalRule[],
+  minions: Minions,
+  { minApprovals = 0 }: Plan,
+  devices: PlanDevices,
+): number {
   const changed = [...devices].flatMap(([id, { isChange }]) => (isChange ? id : []));
-  return Math.max(0, ...rulesFor(rules, minions, changed).map(({ approvals }) => approvals));
+  return Math.max(minApprovals, ...rulesFor(rules, minions, changed).map(({ approvals }) => approvals));
 }
 
 /** Of all that an approval stands for. */

@@ -41,6 +41,8 @@ export interface Plan {
   guards: GuardName[];
   mayLose: string[];
   checks: string[];
+  /** What its author asked for, whatever the rules ask. */
+  minApprovals?: number;
   /** Each counts only while the plan's content has that digest. */
   approvals: (PlanVerdict & { digest: string })[];
   rejection?: PlanVerdict;

@@ -30,6 +30,7 @@ export interface PlanRequest extends Pick<TargetRequest, "tgt" | "tgt_type"> {
   checks: string[];
   guards: Value;
   may_lose: string[];
+  min_approvals: number;
 }
 
 /** Gives its id. One that a device failed is stored too, to show why. */
@@ -74,6 +75,7 @@ export async function createPlan(context: PlanContext, given: PlanRequest): Prom
       ...origin,
       guards,
       mayLose,
+      minApprovals: given.min_approvals,
       approvals: [],
     });
     await planRuns.during({ plan: id, step: "create", user: run.user, ids: [] }, async () => {

@@ -52,7 +52,7 @@ export async function reject(context: PlanContext, id: string, message: string):
 }
 
 export function checkApproved({ services }: PlanContext, plan: Plan, devices: PlanDevices): void {
-  const needed = approvalsNeeded(services.config().plan_approvals, services.minions, devices);
+  const needed = approvalsNeeded(services.config().plan_approvals, services.minions, plan, devices);
   const given = approvalsOf(plan, devices).length;
   if (given >= needed) return;
   throw new CommandError(

@@ -49,7 +49,7 @@ export async function viewOf(context: PlanContext, id: string): Promise<PlanView
     ...(plan.commits && { commits: plan.commits }),
     may_lose: plan.mayLose,
     digest: digestOf(plan, devices),
-    approvals_needed: approvalsNeeded(config().plan_approvals, minions, devices),
+    approvals_needed: approvalsNeeded(config().plan_approvals, minions, plan, devices),
     approvals: approvalsOf(plan, devices).map(shown),
     rejection: rejection ? shown(rejection) : null,
     devices: mapping(
@@ -72,7 +72,7 @@ export async function listPlans(
     const devices = await plans.devicesOf(plan.id);
     const status = statusOf(plan, devices, await planRuns.isAtWork(plan));
     if (!context.maySee(plan, devices) || status !== (wanted ?? status)) continue;
-    const approvals_needed = approvalsNeeded(config().plan_approvals, minions, devices);
+    const approvals_needed = approvalsNeeded(config().plan_approvals, minions, plan, devices);
     found.push([plan.id, { status, ...summaryOf(plan, devices), approvals_needed }]);
   }
   return mapping(found);

@@ -31,6 +31,7 @@ export const PLAN_OPTIONS = {
   checks: names,
   guards: { type: "any", default: true },
   may_lose: names,
+  min_approvals: { type: "integer", default: 0, min: 0, max: 100 },
 } as const;
 
 export const plan: Runner<PlanServices> = (run, services) => {
