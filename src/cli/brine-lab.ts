@@ -8,7 +8,7 @@ import { stayUp } from "../lab/up.ts";
 import { command, runCommand } from "./command.ts";
 import { countUpTo, UsageError } from "./flags/values.ts";
 
-type Flags = { devices?: number; masters?: number; fault?: string[]; with?: string };
+type Flags = { devices?: number; masters?: number; fault?: string[]; with?: string; bare?: boolean };
 
 const [DEFAULT_DEVICES, MAX_DEVICES] = [3, 5000];
 const MAX_MASTERS = 9;
@@ -27,6 +27,7 @@ const program = command(
     countUpTo(MAX_MASTERS),
   )
   .option("--with <dir>", "with up, a folder to copy over the lab's files, such as one of examples/")
+  .option("--bare", "with up, leave out the API, the console, the sites and the history")
   .option(
     "--fault <router=fault>",
     "with up, make a router misbehave, as in r2=stuck-pager; may be repeated",
@@ -46,13 +47,13 @@ await runCommand<Flags>(program, async (options, [action]) => {
   if (action !== "up" && action !== "tour") throw new UsageError("say what to do: up or tour");
   if (logLevel) throw new UsageError("--log-level is not supported: the lab's daemons log at info");
   const misplaced =
-    action === "tour" && ["devices", "fault", "with", "masters"].find((name) => name in options);
+    action === "tour" && ["devices", "fault", "with", "masters", "bare"].find((name) => name in options);
   if (misplaced) throw new UsageError(`--${misplaced} goes with up only`);
   if (masters > 1 && options.with !== undefined)
     throw new UsageError("--with is not supported with several masters");
   const faults = prefixErrors("", () => fault.map((text) => parseFault(text, devices)), UsageError);
   const { Lab } = await import("../lab/lab.ts");
-  const lab = new Lab(new LabFolder(configDir), options.with);
+  const lab = new Lab(new LabFolder(configDir), options.with, action === "tour" || options.bare === true);
   for (const signal of SIGNALS) process.on(signal, () => lab.interrupt(signal));
   try {
     await lab.start(action === "tour" ? TOUR_DEVICES : devices, faults, masters);

@@ -38,11 +38,12 @@ export function commonPillar(ntpServer = "ntp1.lab.example"): string {
 }
 
 /** `control` is the id of the deltaproxy that serves all the routers, if they are packed. */
-export function pillarFiles(routers: Router[], control?: string): Record<string, string> {
+export function pillarFiles(routers: Router[], control?: string, hasSites = false): Record<string, string> {
   const ids = routers.map(({ hostname }) => hostname);
   const top = [
     "base:",
     "  'r*':",
+    ...(hasSites ? ["    - network"] : []),
     "    - common",
     "    - devices.{{ opts.id }}",
     ...(control ? [`  ${control}:`, `    - ${control}`] : []),

@@ -5,14 +5,18 @@ import { masterSocket } from "../settings/master.ts";
 import { CommandError } from "../base/errors.ts";
 import { isMapping } from "../base/values/value.ts";
 import { connectLocally } from "../protocol/rpc/socket.ts";
+import { enableApi } from "./api.ts";
+import type { LabUsers } from "./api.ts";
 import { Daemon } from "./daemon.ts";
 import type { DaemonCommand } from "./daemon.ts";
 import { connect, startDevice } from "./devices.ts";
 import type { NamedFault } from "./devices.ts";
 import { masterConfig, pillarFiles, proxyConfig, SAMPLE_FILES } from "./files.ts";
 import type { LabFolder } from "./folder.ts";
+import { makeHistory } from "./history.ts";
 import { findNatsServer, freePorts, natsCluster } from "./nats.ts";
 import type { Router } from "./router/index.ts";
+import { configureSites, firstSite, siteFiles } from "./sites.ts";
 import type { RunProgress } from "../protocol/progress.ts";
 
 /** More devices than this share one deltaproxy process. */
@@ -20,6 +24,8 @@ const MAX_UNPACKED = 10;
 const CONTROL_ID = "pack";
 /** The longest that a start may go without progress. */
 const STALL_SECONDS = 60;
+
+const masterFolder = (at: number): string => (at === 0 ? "" : `master${at + 1}/`);
 
 /** A master and proxies as processes of their own, and simulated routers in this one. */
 export class Lab {
@@ -32,11 +38,23 @@ export class Lab {
   private readonly nats: Daemon[] = [];
   private readonly mayBeKilled = new Set<Daemon>();
 
-  /** `overlay` is a folder of the user's pillar, states and settings. It takes the place of the samples. */
+  /** Unless the lab is bare, or the overlay has users of its own. */
+  users: LabUsers | undefined;
+
+  /**
+   * `overlay` is a folder of the user's pillar, states and settings. It takes the place of the samples, the sites and
+   * the history. A bare lab has no sites, history or API.
+   */
   constructor(
     readonly folder: LabFolder,
-    readonly overlay?: string,
+    readonly overlay: string | undefined,
+    private readonly isBare: boolean,
   ) {}
+
+  /** Of each master that has the API on. */
+  get apiUrls(): string[] {
+    return this.masters.flatMap((master) => /The API is at (\S+)\/\./.exec(master.log())?.[1] ?? []);
+  }
 
   get packed(): boolean {
     return this.routers.length > MAX_UNPACKED;
@@ -49,12 +67,20 @@ export class Lab {
     for (let number = 1; number <= devices; number++)
       this.routers.push(await startDevice(number, password, faults));
     const control = this.packed ? CONTROL_ID : undefined;
-    this.folder.write({ master: masterConfig(), ...pillarFiles(this.routers, control) });
+    const hasHistory = !this.isBare && this.overlay === undefined;
+    this.folder.write({ master: masterConfig(), ...pillarFiles(this.routers, control, hasHistory) });
     mkdirSync(this.folder.path("salt"));
+    if (hasHistory) configureSites(this.routers);
     if (this.overlay === undefined) {
       connect(this.routers);
       this.folder.write(SAMPLE_FILES);
     } else this.folder.overlay(this.overlay);
+    const masterFolders = Array.from({ length: masters }, (_, at) => masterFolder(at));
+    if (hasHistory) this.folder.write(siteFiles(this.routers, masterFolders));
+    if (!this.isBare) {
+      const devices = firstSite(this.routers).map(({ hostname }) => hostname);
+      this.users = await enableApi(this.folder, masterFolders, { devices, isReviewer: hasHistory });
+    }
     const ports = natsServer
       ? await this.startCluster(natsServer, masters)
       : [await this.startMaster("master", this.folder.root)];
@@ -70,6 +96,10 @@ export class Lab {
         }),
       );
     await this.awaitLogins(new Set(ids));
+    if (hasHistory) {
+      const sound = this.routers.filter(({ number }) => !faults.some(({ router }) => router === number));
+      await makeHistory(this.apiUrls[0]!, this.users!, sound, this.signal);
+    }
     // A crash is there to be tried by killing a proxy, and a cluster by killing its parts.
     for (const proxy of this.proxies) this.mayBeKilled.add(proxy);
     if (natsServer) for (const daemon of [...this.masters, ...this.nats]) this.mayBeKilled.add(daemon);
@@ -127,7 +157,7 @@ export class Lab {
     // Fixed, so that a master can be started again by hand.
     const starts = (await freePorts(masters)).map((port, at) => {
       const name = `master${at + 1}`;
-      const [subfolder, top] = at === 0 ? ["", ""] : [`${name}/`, "../"];
+      const [subfolder, top] = [masterFolder(at), at === 0 ? "" : "../"];
       folder.write({ [`${subfolder}master`]: masterConfig(port, top) + nats.setting(name) });
       return this.startMaster(name, folder.path(subfolder));
     });

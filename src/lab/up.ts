@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import type { LabUsers } from "./api.ts";
 import { commandPath, shellLine } from "./commands.ts";
 import { COMMON_PILLAR } from "./files.ts";
 import type { Lab } from "./lab.ts";
@@ -11,6 +12,7 @@ export async function stayUp(lab: Lab): Promise<void> {
     `  ${shellLine([commandPath(name), "-c", folder.root, ...args])}`;
   const devices = routers.length === 1 ? "1 simulated router" : `${routers.length} simulated routers`;
   const text = [
+    ...consoleLines(lab),
     `The lab is up in ${folder.root}: ${masters.length > 1 ? `${masters.length} masters on NATS` : "a master"} and ${devices}, ${lab.packed ? "packed in one deltaproxy" : "each with a proxy"}.`,
     "",
     "Try these in another terminal:",
@@ -62,4 +64,23 @@ export async function stayUp(lab: Lab): Promise<void> {
   process.stdout.write(`${text.join("\n")}\n`);
   if (!lab.signal.aborted) await once(lab.signal, "abort");
   lab.signal.throwIfAborted();
+}
+
+/** None is indented, as only commands are. */
+function consoleLines({ apiUrls: [url, ...others], users }: Lab): string[] {
+  if (url === undefined) return [];
+  const more = others.map((other) => `${other}/app`).join(" and ");
+  return [
+    `The console is at ${url}/app${more && ` (the other masters have it at ${more})`}`,
+    ...(users ? loginLines(users) : ["Log in as one of the users that your own settings name."]),
+    "",
+  ];
+}
+
+function loginLines({ passwords, devices, isReviewer }: LabUsers): string[] {
+  const own = devices.length > 2 ? `${devices[0]} to ${devices.at(-1)}` : devices.join(" and ");
+  return [
+    `User admin, password ${passwords.admin} (may do everything)`,
+    `User operator, password ${passwords.operator} (may look at ${own}${isReviewer ? ", and approve plans there" : ""})`,
+  ];
 }

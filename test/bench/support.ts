@@ -30,7 +30,11 @@ export async function withLab<T>(
 ): Promise<T> {
   const site = new Site();
   site.root = site.path("etc", "var");
-  const lab = site.spawn("brine-lab", ["up", "--devices", String(devices), "-c", site.path("etc")], { env });
+  const lab = site.spawn(
+    "brine-lab",
+    ["up", "--bare", "--devices", String(devices), "-c", site.path("etc")],
+    { env },
+  );
   try {
     await until("the lab", () => lab.stdout.includes("Ctrl-C") || lab.stderr, 300);
     if (lab.stderr) throw new Error(lab.stderr);
