@@ -7,3 +7,9 @@ export function foldName(name: string): string {
     .replace(/\s+/g, " ")
     .trim();
 }
+
+/** One person may come by the API, by their own account, and by sudo. */
+export function isSameUser(one: string, other: string): boolean {
+  const [mine, theirs] = [one, other].map((name) => foldName(name).replace(/^sudo_/, ""));
+  return mine === theirs;
+}

@@ -6,6 +6,7 @@ import { createLibrary } from "../builtins.ts";
 import { serveLocally } from "../protocol/rpc/socket.ts";
 import { log, logFailure } from "../base/log.ts";
 import { openBackend } from "./backend.ts";
+import { announcer } from "./services/plans/announce.ts";
 import { AuditTrail } from "./services/plans/audit.ts";
 import { refuseForOldProxies } from "./services/plans/direct-pushes.ts";
 import { PlanRuns } from "./services/plans/runs.ts";
@@ -105,7 +106,7 @@ export async function startMaster(readConfig: () => MasterConfig): Promise<Maste
     const core = { ...backend, config, identity, keys, minions, library, code, jobs, mine, pillars };
     const watcher = new InventoryWatcher({ ...core, inventory }, sealed("inventory"));
     const audit = new AuditTrail(store, bus, () => config().keep_audit_days);
-    const plans = new Plans(sealed, () => config().keep_plans_days);
+    const plans = new Plans(sealed, () => config().keep_plans_days, announcer(bus));
     const history = await openHistory(store, { ...core, plans });
     cleanups.push(history.stop);
     const services = {

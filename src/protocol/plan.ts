@@ -34,6 +34,8 @@ export type DeviceReview = {
   address: string;
   /** A digest of the config that it was planned on. Behind jump hosts, two devices may have one address. */
   baseline: string;
+  /** A digest of the diff and commands before they were masked, if that hid anything. No user is shown it. */
+  unmasked?: string;
   diff: string;
   commands: string[];
   /** Empty where the device is given its former config, and no commands. */
@@ -46,6 +48,15 @@ export type DeviceReview = {
   guards: GuardName[];
 };
 
+/** `unread` failed before the change, and so does not count. `skipped` was not compared after it. */
+export const GUARD_RESULTS = ["watching", "passed", "lost", "unread", "skipped"] as const;
+
+/** Of a guard or a check. `count` is how many sessions, ports or neighbours it found before the change. */
+export type GuardResult = { name: string; result: (typeof GUARD_RESULTS)[number]; count?: number };
+
+export const TURN_STAGES = ["changing", "watching", "confirming", "taking_back"] as const;
+export type TurnStage = (typeof TURN_STAGES)[number];
+
 /** What a device's part of a step came to. It is masked. */
 export type DeviceReport = {
   status: PlanDeviceStatus;
@@ -54,6 +65,7 @@ export type DeviceReport = {
   changed?: string;
   /** What the guards lost. */
   lost?: string[];
+  watched?: GuardResult[];
 };
 
 /** A device's turn is the one time that a plan changes it, or takes that back. */
@@ -78,6 +90,8 @@ export interface PlanRequests {
   get(plan: string): Promise<PlanOrders>;
   /** Refused unless the run that has this token is at work, and the device has not had that turn. `wave` is the job's id. */
   begin(plan: string, token: string, wave: string): Promise<PlanOrders>;
+  /** How far a turn has got, for those who watch. Nothing depends on it. */
+  stage(plan: string, stage: TurnStage, watched: GuardResult[]): Promise<void>;
   /** Resolves once it is stored. `made` is the change, if any of it is in effect. */
   end(plan: string, step: TurnStep, report: DeviceReport, made?: Uint8Array): Promise<void>;
 }
@@ -85,5 +99,5 @@ export interface PlanRequests {
 /** For a link whose other end keeps no plans. */
 export function withoutPlans(why: string): PlanRequests {
   const refuse = (): Promise<never> => Promise.reject(new CommandError(why));
-  return { put: refuse, get: refuse, begin: refuse, end: refuse };
+  return { put: refuse, get: refuse, begin: refuse, stage: refuse, end: refuse };
 }

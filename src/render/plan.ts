@@ -3,11 +3,25 @@ import { listSome } from "../base/list-some.ts";
 import { groupBy } from "../base/maps.ts";
 import { str } from "../base/values/repr.ts";
 import type { Value } from "../base/values/value.ts";
-import type { PlanDeviceStatus } from "../protocol/plan.ts";
+import type { GuardResult, PlanDeviceStatus, TurnStage } from "../protocol/plan.ts";
 
-export type DeviceView = {
+export type PlanStatus =
+  | ("planned" | "unchanged" | "stale" | "interrupted" | "applied" | "failed" | "reverted" | "rejected")
+  | ("creating" | "refreshing" | "applying" | "reverting");
+
+export type DeviceProgress = {
   status: PlanDeviceStatus;
   comment: string;
+  changed?: string;
+  lost?: string[];
+  /** While its turn is under way. Its status is `unknown` until that ends. */
+  stage?: TurnStage;
+  /** Seconds. */
+  settle_left?: number;
+  watched?: GuardResult[];
+};
+
+export type DeviceView = DeviceProgress & {
   diff: string;
   commands: string[];
   undo: string[];
@@ -16,24 +30,37 @@ export type DeviceView = {
   timer: boolean;
   why_no_timer?: string;
   guards: string[];
-  changed?: string;
-  lost?: string[];
+  /** Of a change with masked secrets. Devices have the same number only if those are the same too. */
+  variant?: number;
 };
 
 type Verdict = { user: string; time: string; message: string };
 
-export type PlanView = Record<
-  "id" | "status" | "time" | "author" | "message" | "ticket" | "tgt_type" | "fun" | "files" | "digest",
-  string
-> &
+/** What the steps of a plan change. */
+export type PlanProgress = Record<"id" | "digest" | "revision", string> & {
+  status: PlanStatus;
+  approvals_needed: number;
+  approvals: Verdict[];
+  rejection: Verdict | null;
+  /** The step that is at work. */
+  running: { user: string; stopped_by: string | null } | null;
+  /** Why the last step did not run to its end. */
+  halt: { step: string; user: string; how: "stopped" | "refused" | "cut_off"; reason: string } | null;
+  /** Those of the last apply. */
+  settings: Record<string, string | number | boolean> | null;
+  /** The devices that an apply or a revert may change. `to_apply` is null once no apply can go on. */
+  to_apply: string[] | null;
+  to_revert: string[];
+  devices: Record<string, DeviceProgress>;
+};
+
+export type PlanView = Omit<PlanProgress, "devices"> &
+  Record<"time" | "author" | "message" | "ticket" | "tgt_type" | "fun" | "files", string> &
   Record<"guards" | "checks" | "may_lose", string[]> & {
     tgt: string | string[];
     arg: Value;
     /** By remote, and then by branch or tag. */
     commits?: Record<string, Record<string, string>>;
-    approvals_needed: number;
-    approvals: Verdict[];
-    rejection: Verdict | null;
     devices: Record<string, DeviceView>;
   };
 
@@ -73,7 +100,12 @@ export function planBlocks(plan: PlanView): TextBlock[] {
         ? []
         : [{ kind: "diff", lead: `Removed from ${idsOf(some.flatMap(({ group }) => group))}`, text }],
     ),
-    ...changes.flatMap(({ group }) => changeBlocks(idsOf(group), group[0]![1])),
+    ...changes.flatMap(({ group }): TextBlock[] => {
+      const { length } = grouped(group, ({ variant }) => [variant]);
+      const text = `These are ${length} different changes, which differ in masked secrets.`;
+      const differing = length > 1 ? [{ kind: "warning", text } as const] : [];
+      return [...changeBlocks(idsOf(group), group[0]![1]), ...differing];
+    }),
     { kind: "heading", text: "Devices" },
     ...untimed.map((group): TextBlock => ({
       kind: "warning",

@@ -11,7 +11,7 @@ const TAGS = [
   "salt/auth",
   "salt/key",
   "salt/job/*/new",
-  ...["minion", "plan", "drift", "backup", "credential", "inventory", "store"].map(
+  ...["minion", "plan", "plan_changed", "drift", "backup", "credential", "inventory", "store"].map(
     (kind) => `salt/${kind}/*`,
   ),
 ];

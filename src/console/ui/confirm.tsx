@@ -18,6 +18,8 @@ interface ConfirmProps {
   isDangerous?: boolean;
   /** Why it cannot be confirmed yet. */
   whyNot?: string | false;
+  /** Shows that reason in the dialog, where no field does. */
+  saysWhyNot?: boolean;
   onConfirm: () => Promise<unknown>;
   /** What will happen, and any options. It is rendered only while the dialog is open. */
   children?: ComponentChildren;
@@ -53,7 +55,7 @@ export function ConfirmDialog(props: ConfirmProps & { onClose: () => void }): VN
         <h2 id={titleId}>{props.title}</h2>
         {props.children}
         <Failure error={doing.error} />
-        {(isUnknown || isLost) && <Note tone="warn">{whyNot}</Note>}
+        {(isUnknown || isLost || (props.saysWhyNot && whyNot && !doing.isRunning)) && <Note tone="warn">{whyNot}</Note>}
         <footer class="row">
           <Button onClick={close} whyNot={doing.isRunning && "It has been sent."}>
             {isUnknown ? "Close" : "Cancel"}

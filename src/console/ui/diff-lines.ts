@@ -1,6 +1,6 @@
 // What each line of a diff is: of a unified diff, or of a config's, whose changes stand under their sections.
 
-/** `moved` is Junos's `!`, for a statement that is moved or deactivated. `place` says where the next lines are. */
+/** `moved` is `!`, for a statement that is moved or deactivated. `place` says where the next lines are. */
 export type DiffKind = "removed" | "added" | "moved" | "place" | "same";
 
 export interface DiffLine {

@@ -140,6 +140,7 @@ export class TlsSession implements MasterSession, FileSource {
       put: (plan, part) => this.request("plan-put", { plan, part }),
       get: (plan) => this.request("plan-get", { plan }),
       begin: (plan, token, wave) => this.request("plan-begin", { plan, token, wave }),
+      stage: (plan, stage, watched) => this.request("plan-stage", { plan, stage, watched }),
       end: (plan, step, report, made) => this.request("plan-end", { plan, step, report, made }),
     };
   }

@@ -1,7 +1,7 @@
 // Works out a device's part of a plan, by a dry run whose loads are kept.
 import { CommandError } from "../../base/errors.ts";
 import { sha256 } from "../../base/files.ts";
-import { maskForms, maskSecrets } from "../../base/secrets/masker.ts";
+import { MASK, maskForms, maskSecrets } from "../../base/secrets/masker.ts";
 import { toValue } from "../../base/values/convert.ts";
 import { str } from "../../base/values/repr.ts";
 import { isMapping } from "../../base/values/value.ts";
@@ -136,12 +136,16 @@ async function store(plan: string, { run, others }: Trial, checks: PlanChecks): 
   }));
   await run.close();
   const bytes = await packPart({ change, steps: run.steps, checks, hasTimer: whyNoTimer === undefined });
+  const lines = [...change.diff.split("\n"), ...change.commands];
+  const [diff, commands] = [masked(change.diff.split("\n")), masked(change.commands)];
+  const isHidden = [...diff, ...commands].some((line) => line.includes(MASK));
   return {
     part: await currentMinion().plans.put(plan, bytes),
     address: change.address,
     baseline: sha256(maskForms(change.baseline.split("\n")).join("\n")).slice(0, 16),
-    diff: masked(change.diff.split("\n")).join("\n"),
-    commands: masked(change.commands),
+    ...(isHidden && { unmasked: sha256([plan, ...lines].join("\n")) }),
+    diff: diff.join("\n"),
+    commands,
     undo: masked(undo),
     unverified: masked(change.unverified),
     notes: change.notes.map((note) => maskSecrets(note)),

@@ -1,10 +1,11 @@
 // Watches a device after a change, for what it has lost.
 import { setTimeout } from "node:timers/promises";
 import { CommandError } from "../../base/errors.ts";
+import { maskSecrets } from "../../base/secrets/masker.ts";
 import type { PlanWatch } from "../../network/config/change/records.ts";
 import { lossesOf, readableIn, readGuards, unread } from "../../network/guards.ts";
 import type { Loss } from "../../network/guards.ts";
-import type { GuardName } from "../../protocol/plan.ts";
+import type { GuardName, GuardResult } from "../../protocol/plan.ts";
 import { currentMinion } from "../current-minion.ts";
 import { withDevice } from "../device.ts";
 import { failedChecks } from "./checks.ts";
@@ -41,6 +42,29 @@ export async function watch(wanted: PlanWatch, stop: AbortSignal): Promise<Loss[
     await pause(AGAIN_SECONDS, stop);
   }
   return [];
+}
+
+/** Of each guard and check, by what `watch` gave, or with one result for all that have not been judged. */
+export function resultsOf(
+  { before, checks }: PlanWatch,
+  losses: Loss[] | "watching" | "skipped",
+): GuardResult[] {
+  const judge = (name: string, isGuard: boolean): GuardResult["result"] => {
+    if (typeof losses === "string") return losses;
+    if (losses.some((loss) => loss.name === name || (isGuard && loss.name.startsWith(`${name}:`))))
+      return "lost";
+    // The login is tried only if all else has passed.
+    return name === "login" && losses.length > 0 ? "skipped" : "passed";
+  };
+  return [
+    ...Object.entries(before).map(([name, reading]): GuardResult => {
+      if ("failure" in reading) return { name, result: "unread" };
+      return { name, result: judge(name, true), ...(name !== "login" && { count: reading.items.length }) };
+    }),
+    ...checks.calls
+      .map(({ name }) => `check:${maskSecrets(name)}`)
+      .map((name) => ({ name, result: judge(name, false) })),
+  ];
 }
 
 export async function lossesNow(

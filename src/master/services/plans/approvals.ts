@@ -1,6 +1,5 @@
 // What `plan_approvals` asks of a plan, and which of its approvals count.
 import { sha256 } from "../../../base/files.ts";
-import { foldName } from "../../../base/user-name.ts";
 import type { ApprovalRule } from "../../../settings/plan-approvals.ts";
 import type { Minions } from "../minions/minions.ts";
 import type { Plan, PlanDevices } from "./plans.ts";
@@ -33,10 +32,4 @@ export function digestOf({ id, guards, mayLose, checks }: Plan, devices: PlanDev
 export function approvalsOf(plan: Plan, devices: PlanDevices): Plan["approvals"] {
   const digest = digestOf(plan, devices);
   return plan.approvals.filter((approval) => approval.digest === digest);
-}
-
-/** One person may come by the API, by their own account, and by sudo. */
-export function isSameUser(one: string, other: string): boolean {
-  const [mine, theirs] = [one, other].map((name) => foldName(name).replace(/^sudo_/, ""));
-  return mine === theirs;
 }

@@ -4,7 +4,7 @@ import { CommandError } from "../../../base/errors.ts";
 import { sha256 } from "../../../base/files.ts";
 import type { GitCommits } from "../../../protocol/job.ts";
 import type { Value } from "../../../base/values/value.ts";
-import type { DeviceReport, DeviceReview, GuardName, TurnStep } from "../../../protocol/plan.ts";
+import type { DeviceReport, DeviceReview, GuardName, TurnStage, TurnStep } from "../../../protocol/plan.ts";
 import type { RolloutOptions } from "../../../protocol/rollout.ts";
 import { gather, readEach, writeEach } from "../../store/large-results.ts";
 import type { Sealer } from "../../store/sealed.ts";
@@ -58,6 +58,8 @@ export interface Plan {
   ended?: "applied" | "failed" | "reverted" | "rejected";
   /** Left behind by a master that dies. */
   run?: { token: string; step: PlanStep; user: string; stoppedBy?: string };
+  /** Why the last step did not run to its end. The next one clears it. */
+  halt?: { step: PlanStep; user: string; how: "stopped" | "refused"; reason: string };
 }
 
 export interface PlanDevice extends DeviceReport {
@@ -70,6 +72,8 @@ export interface PlanDevice extends DeviceReport {
   /** Of a turn that has begun and not ended, and who ordered it. */
   step?: TurnStep;
   user?: string;
+  /** How far that turn has got, while the run that has this token waits for it. */
+  stage?: { name: TurnStage; since: number; token: string };
   /** Its status before that turn. */
   was?: DeviceReport["status"];
   /** The job that applied it. Those with the same were changed together. */
@@ -95,6 +99,7 @@ export class Plans {
   constructor(
     sealed: Sealer,
     private readonly keepDays: () => number,
+    private readonly announce: (id: string) => void,
   ) {
     [this.headers, this.devices, this.parts] = [
       sealed("plans"),
@@ -118,6 +123,7 @@ export class Plans {
       (plan) => plan && defined({ ...plan, ...change(plan), updated: Date.now() }),
     );
     if (!amended) throw noSuchPlan(id);
+    this.announce(id);
     return amended;
   }
 
@@ -135,15 +141,17 @@ export class Plans {
   }
 
   /** `change` gives nothing to leave the device as it is. */
-  amendDevice(
+  async amendDevice(
     plan: string,
     id: string,
     change: (device: PlanDevice) => Partial<PlanDevice> | undefined,
   ): Promise<PlanDevice | undefined> {
-    return this.devices.update(`${plan}/${id}`, (device) => {
+    const amended = await this.devices.update(`${plan}/${id}`, (device) => {
       const some = device && change(device);
       return some ? defined({ ...device, ...some }) : device;
     });
+    this.announce(plan);
+    return amended;
   }
 
   async putPart(plan: string, id: string, bytes: Uint8Array): Promise<string> {

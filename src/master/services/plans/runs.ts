@@ -42,7 +42,8 @@ export class PlanRuns {
     try {
       await this.take({ ...wanted, token });
       try {
-        return await work(await this.plans.amend(id, () => ({ run: { token, step, user } })), token);
+        const plan = await this.plans.amend(id, () => ({ run: { token, step, user }, halt: undefined }));
+        return await work(plan, token);
       } finally {
         await this.release(id, token).catch(logFailure(`The end of a run of the plan ${id} is not stored`));
       }
@@ -74,7 +75,11 @@ export class PlanRuns {
   }
 
   private async release(id: string, token: string): Promise<void> {
-    await this.plans.amend(id, ({ run }) => (run?.token === token ? { run: undefined } : {}));
+    await this.plans.amend(id, ({ run }) => {
+      if (run?.token !== token) return {};
+      const { step, stoppedBy: user } = run;
+      return { run: undefined, ...(user && { halt: { step, user, how: "stopped", reason: "" } }) };
+    });
     await this.table.update(
       KEY,
       (entry) => entry && { ...entry, holds: entry.holds.filter((each) => each.token !== token) },

@@ -1,7 +1,7 @@
 // The master's side of a device's turn. It hands a change out once, and stores what the device's journal says of it.
 import { CommandError } from "../../../base/errors.ts";
 import { maskValue } from "../../../base/secrets/masker.ts";
-import type { DeviceReport, PlanOrders, TurnStep } from "../../../protocol/plan.ts";
+import type { DeviceReport, GuardResult, PlanOrders, TurnStage, TurnStep } from "../../../protocol/plan.ts";
 import type { AuditTrail } from "./audit.ts";
 import type { Plan, PlanDevice, Plans } from "./plans.ts";
 
@@ -55,7 +55,8 @@ export async function beginTurn(
       step,
       user,
       was: before.status,
-      ...(step === "apply" && { wave }),
+      stage: { name: step === "apply" ? "changing" : "taking_back", since: Date.now(), token },
+      ...(step === "apply" && { wave, watched: undefined }),
     };
   });
   const [found] = await Promise.all([
@@ -64,6 +65,26 @@ export async function beginTurn(
   ]);
   return found;
 }
+
+export async function noteStage(
+  { plans }: TurnServices,
+  { plan, stage: name, watched }: { plan: string; stage: TurnStage; watched: GuardResult[] },
+  id: string,
+): Promise<void> {
+  await plans.amendDevice(plan, id, ({ step, stage }) =>
+    step === "apply" && stage
+      ? { stage: { ...stage, name, since: Date.now() }, watched: shownResults(watched, id) }
+      : undefined,
+  );
+}
+
+/** The store would give back null for a count that is undefined. */
+const shownResults = (watched: GuardResult[], id: string): GuardResult[] =>
+  watched.map(({ name, result, count }) => ({
+    name: maskValue(name, { about: [id] }),
+    result,
+    ...(count !== undefined && { count }),
+  }));
 
 /** An ending that comes again, or for a plan that is gone, is dropped. */
 export async function endTurn(
@@ -99,6 +120,8 @@ export async function endTurn(
       lost,
       made: name ?? stays,
       step: undefined,
+      stage: undefined,
+      watched: report.watched ? shownResults(report.watched, id) : device.watched,
     };
   });
 }

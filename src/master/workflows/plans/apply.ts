@@ -1,6 +1,7 @@
 // Applies a plan, or goes on with one that was interrupted.
 import { isDeepStrictEqual } from "node:util";
 import { ArgumentError, CommandError } from "../../../base/errors.ts";
+import { logFailure } from "../../../base/log.ts";
 import { DEFAULT_SETTLE_SECONDS } from "../../../protocol/plan.ts";
 import type { DeviceReport } from "../../../protocol/plan.ts";
 import type { DeviceOutcome } from "../../../protocol/progress.ts";
@@ -15,15 +16,15 @@ import { checkDevices, isOpen } from "./check.ts";
 import { answerOf, named, NEVER } from "./context.ts";
 import type { PlanContext } from "./context.ts";
 import { skipPlanned, takeBack } from "./revert.ts";
-import { checkApproved } from "./review.ts";
+import { checkApproved, checkDigest } from "./review.ts";
 import { checkNotEnded, idsIn, idsWhere, isAllApplied, statusOf } from "./status.ts";
 
-/** With `test`, it only reads the devices. Gives why nothing was sent, if a device kept it from that. */
+/** With `test`, it only reads the devices. `digest` is the one that the user was shown. Gives why nothing was sent, if a device kept it from that. */
 export async function applyPlan(
   context: PlanContext,
   id: string,
   given: Partial<ApplySettings>,
-  test: boolean,
+  { test, digest }: { test: boolean; digest?: string },
 ): Promise<string | undefined> {
   const { run, services } = context;
   const { plans, planRuns } = services;
@@ -42,6 +43,7 @@ export async function applyPlan(
   return planRuns.during({ plan: id, step: "apply", user: run.user, ids }, async (plan, token) => {
     checkNotEnded(plan);
     let devices = await plans.devicesOf(id);
+    checkDigest(plan, devices, digest);
     const mayGoOn = !plan.isTakingBack && !hasFailed(devices, settings);
     if (mayGoOn && !test) checkApproved(context, plan, devices);
     // A refresh may have come in between.
@@ -139,6 +141,11 @@ async function rollOut(
       done++;
       if ("failure" in answer) reasons.set(progress.id, answer.failure);
       else if (answer.value.status === "unknown") reasons.set(progress.id, answer.value.comment);
+      // Its turn is no longer followed, though those of others may go on for long.
+      if (reasons.has(progress.id))
+        services.plans
+          .amendDevice(id, progress.id, ({ stage }) => stage && { stage: undefined })
+          .catch(logFailure(`The stage of ${progress.id} in the plan ${id} is not stored`));
       run.onStatus?.(`Applying: ${done} of ${ids.length} done`);
     },
   };

@@ -193,8 +193,8 @@ async function storeReview(
   id: string,
   given: DeviceReview,
 ): Promise<PlanDevice> {
-  const { part, address, baseline, guards, ...texts } = given;
-  const review = { part, address, baseline, guards, ...maskValue(texts, { about: [id] }) };
+  const { part, address, baseline, unmasked, guards, ...texts } = given;
+  const review = { part, address, baseline, ...(unmasked && { unmasked }), guards, ...maskValue(texts, { about: [id] }) };
   await services.plans.putReview(plan, id, review);
   const fingerprint = sha256(
     JSON.stringify([address, given.diff, given.commands, given.whyNoTimer === undefined]),

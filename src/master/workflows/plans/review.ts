@@ -1,7 +1,8 @@
 // Approving and rejecting a plan.
 import { CommandError } from "../../../base/errors.ts";
 import { maskSecrets } from "../../../base/secrets/masker.ts";
-import { approvalsNeeded, approvalsOf, digestOf, isSameUser } from "../../services/plans/approvals.ts";
+import { isSameUser } from "../../../base/user-name.ts";
+import { approvalsNeeded, approvalsOf, digestOf } from "../../services/plans/approvals.ts";
 import type { Plan, PlanDevices, PlanVerdict } from "../../services/plans/plans.ts";
 import type { PlanContext } from "./context.ts";
 import { checkNotEnded } from "./status.ts";
@@ -27,10 +28,7 @@ export async function approve(
     throw new CommandError(
       `${verdict.user} is the author of the plan ${id}, so someone else must approve it`,
     );
-  if (seen !== undefined && seen !== digest)
-    throw new CommandError(
-      `the plan ${id} now has the digest ${digest}, and not ${seen.slice(0, 40)}; review it again`,
-    );
+  checkDigest(plan, devices, seen);
   await context.record(id, "approved", { digest, message: verdict.message });
   await context.services.plans.amend(id, ({ approvals }) => ({
     approvals: [...approvals.filter(({ user }) => !isSameUser(user, verdict.user)), { ...verdict, digest }],
@@ -49,6 +47,14 @@ export async function reject(context: PlanContext, id: string, message: string):
     return { rejection, ended: "rejected" };
   });
   await context.record(id, "rejected", { message: rejection.message });
+}
+
+export function checkDigest(plan: Plan, devices: PlanDevices, seen: string | undefined): void {
+  const digest = digestOf(plan, devices);
+  if (seen === undefined || seen === digest) return;
+  throw new CommandError(
+    `the plan ${plan.id} now has the digest ${digest}, and not ${seen.slice(0, 40)}; review it again`,
+  );
 }
 
 export function checkApproved({ services }: PlanContext, plan: Plan, devices: PlanDevices): void {

@@ -1,28 +1,26 @@
 // A plan as its users are shown it.
-import { groupBy } from "../../../base/maps.ts";
+import { getOrCreate, groupBy } from "../../../base/maps.ts";
+import { isSameUser } from "../../../base/user-name.ts";
 import { sortedNaturally } from "../../../base/values/key-order.ts";
 import { mapping } from "../../../base/values/value.ts";
 import type { Mapping } from "../../../base/values/value.ts";
+import type { PlanSummary } from "../../../client/results/plans.ts";
 import type { DeviceView, PlanView } from "../../../render/plan.ts";
-import { approvalsNeeded, approvalsOf, digestOf } from "../../services/plans/approvals.ts";
-import type { Plan, PlanDevices, PlanVerdict } from "../../services/plans/plans.ts";
+import { approvalsNeeded, approvalsOf } from "../../services/plans/approvals.ts";
+import type { Plan, PlanDevices } from "../../services/plans/plans.ts";
 import { gather } from "../../store/large-results.ts";
 import type { PlanContext } from "./context.ts";
+import { progressOf } from "./progress.ts";
 import { statusOf } from "./status.ts";
 
 const iso = (time: number): string => new Date(time).toISOString();
-const shown = ({ user, time, message }: PlanVerdict): PlanView["approvals"][number] => ({
-  user,
-  time: iso(time),
-  message,
-});
 
 export async function viewOf(context: PlanContext, id: string): Promise<PlanView> {
-  const { config, minions, planRuns, plans } = context.services;
-  const { plan, devices } = await context.open(id);
-  const reviews = await plans.reviewsOf(id, devices);
+  const { plan, devices, progress } = await progressOf(context, id);
+  const reviews = await context.services.plans.reviewsOf(id, devices);
+  // A digest of a secret could be guessed at, so it is only numbered.
+  const variants = new Map<string, number>();
   const deviceView = (device: string): DeviceView => {
-    const { status, comment, changed, lost } = devices.get(device)!;
     const {
       diff = "",
       commands = [],
@@ -30,28 +28,24 @@ export async function viewOf(context: PlanContext, id: string): Promise<PlanView
       unverified = [],
       notes = [],
       whyNoTimer,
+      unmasked,
       guards = [],
     } = reviews.get(device) ?? {};
     const timer = diff !== "" && whyNoTimer === undefined;
     return {
-      ...{ status, comment, diff, commands, undo, unverified, notes, timer },
+      ...progress.devices[device]!,
+      ...{ diff, commands, undo, unverified, notes, timer },
       ...(whyNoTimer !== undefined && { why_no_timer: whyNoTimer }),
       guards: guards.filter((name) => plan.guards.includes(name) || (timer && name === "login")),
-      ...(changed !== undefined && { changed }),
-      ...(lost && { lost }),
+      ...(unmasked && { variant: getOrCreate(variants, unmasked, () => variants.size + 1) }),
     };
   };
-  const { author, message, ticket, tgt, tgt_type, fun, arg, files, guards, checks, rejection } = plan;
+  const { author, message, ticket, tgt, tgt_type, fun, arg, files, guards, checks } = plan;
   return {
-    id,
-    status: statusOf(plan, devices, await planRuns.isAtWork(plan)),
+    ...progress,
     ...{ time: iso(plan.time), author, message, ticket, tgt, tgt_type, fun, arg, files, guards, checks },
     ...(plan.commits && { commits: plan.commits }),
     may_lose: plan.mayLose,
-    digest: digestOf(plan, devices),
-    approvals_needed: approvalsNeeded(config().plan_approvals, minions, plan, devices),
-    approvals: approvalsOf(plan, devices).map(shown),
-    rejection: rejection ? shown(rejection) : null,
     devices: mapping(
       sortedNaturally(devices.keys()).map((device) => [device, deviceView(device)]),
     ) as PlanView["devices"],
@@ -61,38 +55,41 @@ export async function viewOf(context: PlanContext, id: string): Promise<PlanView
 /** The newest of those on whose devices the user has rights. */
 export async function listPlans(
   context: PlanContext,
-  wanted: string | undefined,
-  limit: number,
+  wanted: { status?: string; to_approve: boolean; limit: number },
 ): Promise<Mapping> {
-  const { config, minions, planRuns, plans } = context.services;
+  const { plans } = context.services;
   const all = (await gather(plans.headers.scan())).map(([, plan]) => plan).sort((a, b) => b.time - a.time);
-  const found: [string, Mapping][] = [];
+  const found: [string, PlanSummary][] = [];
   for (const plan of all) {
-    if (found.length === limit) break;
+    if (found.length === wanted.limit) break;
+    if (wanted.to_approve && (plan.ended || isSameUser(plan.author, context.run.user))) continue;
     const devices = await plans.devicesOf(plan.id);
-    const status = statusOf(plan, devices, await planRuns.isAtWork(plan));
-    if (!context.maySee(plan, devices) || status !== (wanted ?? status)) continue;
-    const approvals_needed = approvalsNeeded(config().plan_approvals, minions, plan, devices);
-    found.push([plan.id, { status, ...summaryOf(plan, devices), approvals_needed }]);
+    if (!context.maySee(plan, devices)) continue;
+    const summary = await summaryOf(context, plan, devices);
+    if (summary.status === (wanted.status ?? summary.status) && (summary.to_approve || !wanted.to_approve))
+      found.push([plan.id, summary]);
   }
   return mapping(found);
 }
 
-function summaryOf(plan: Plan, devices: PlanDevices): Mapping {
+async function summaryOf(context: PlanContext, plan: Plan, devices: PlanDevices): Promise<PlanSummary> {
+  const { config, minions, planRuns } = context.services;
   const { time, author, message, ticket, tgt, fun } = plan;
-  const counts = [...groupBy([...devices.values()], ({ status }) => status)].map(
-    ([status, some]) => [status, some.length] as const,
+  const status = statusOf(plan, devices, await planRuns.isAtWork(plan));
+  const counts = [...groupBy([...devices.values()], (device) => device.status)].map(
+    ([name, some]) => [name, some.length] as const,
   );
   const approved_by = approvalsOf(plan, devices).map(({ user }) => user);
+  const approvals_needed = approvalsNeeded(config().plan_approvals, minions, plan, devices);
   return {
-    time: iso(time),
-    author,
-    message,
-    ticket,
-    tgt,
-    fun,
+    ...{ status, time: iso(time), author, message, ticket, tgt, fun },
     devices: Object.fromEntries(counts),
     approved_by,
+    approvals_needed,
+    to_approve:
+      (status === "planned" || (status === "interrupted" && !plan.ended)) &&
+      approved_by.length < approvals_needed &&
+      ![author, ...approved_by].some((user) => isSameUser(user, context.run.user)),
   };
 }
 

@@ -74,6 +74,7 @@ export const drift: Runner<PlanServices & { findings: DriftFindings }> = (run, s
           tgt_type: "list",
           call: { ...HIGHSTATE, kwarg: kwargs },
         });
+        run.summary = { id };
         const view = await viewOf(context, id);
         [run.outputter, run.confidential, run.retcode] = ["plan", true, view.status === "failed" ? 1 : 0];
         return view;

@@ -11,6 +11,8 @@ import { applyPlan, stopPlan } from "../plans/apply.ts";
 import { PlanContext } from "../plans/context.ts";
 import type { PlanServices } from "../plans/context.ts";
 import { createPlan, refreshPlan } from "../plans/create.ts";
+import { keepingRefusal } from "../plans/halt.ts";
+import { progressOf } from "../plans/progress.ts";
 import { revertPlan } from "../plans/revert.ts";
 import { approve, reject } from "../plans/review.ts";
 import { PLAN_STATUSES } from "../plans/status.ts";
@@ -60,17 +62,21 @@ fun is one of ${PLANNED_FUNCTIONS.join(", ")}; the other arguments are that func
       },
       async ({ tgt, fun, ...options }) => {
         const request = { ...options, tgt: targetIn(run.call, tgt), call: innerCall(run.call, fun) };
-        return show(await createPlan(context, request), ({ status }) => status !== "failed");
+        const id = await createPlan(context, request);
+        run.summary = { id };
+        return show(id, ({ status }) => status !== "failed");
       },
     ),
 
     show: fn(
       {
-        doc: "A plan, with its secrets masked. With markdown=True it is text for a pull request.",
+        doc: "A plan, with its secrets masked. With markdown=True it is text for a pull request. With brief=True it is only where the plan and each device stand.",
         example: "brine-run plan.show 20270102-3fa9c1 markdown=True",
-        params: { id: "text", markdown: flag },
+        params: { id: "text", markdown: flag, brief: flag },
       },
-      async ({ id, markdown }) => {
+      async ({ id, markdown, brief }) => {
+        if (brief && markdown) throw new ArgumentError("give 'brief' or 'markdown', not both");
+        if (brief) return ((run.confidential = true), (await progressOf(context, id)).progress);
         const view = await show(id);
         if (markdown) run.outputter = "txt";
         return markdown ? planMarkdown(view) : view;
@@ -79,13 +85,14 @@ fun is one of ${PLANNED_FUNCTIONS.join(", ")}; the other arguments are that func
 
     list: fn(
       {
-        doc: "The newest plans, or those with this status.",
+        doc: "The newest plans, or those with this status. With to_approve=True, those that wait for your approval.",
         params: {
           status: { type: "text", default: null, choices: PLAN_STATUSES },
           limit: { type: "integer", default: 20, min: 1 },
+          to_approve: flag,
         },
       },
-      ({ status, limit }) => ((run.confidential = true), listPlans(context, status, limit)),
+      (wanted) => ((run.confidential = true), listPlans(context, wanted)),
     ),
 
     approve: fn(
@@ -110,7 +117,7 @@ fun is one of ${PLANNED_FUNCTIONS.join(", ")}; the other arguments are that func
         params: { id: "text" },
       },
       async ({ id }) => {
-        const failed = await refreshPlan(context, id);
+        const failed = await keepingRefusal(context, id, "refresh", () => refreshPlan(context, id));
         return show(id, () => failed.length === 0);
       },
     ),
@@ -118,18 +125,21 @@ fun is one of ${PLANNED_FUNCTIONS.join(", ")}; the other arguments are that func
     apply: fn(
       {
         doc: `Sends the stored changes, unless a device's config has changed. Each is kept only if its guards pass after settle seconds.
-The first failure stops it, unless max_failures allows more. With test=True it only reads the devices.`,
+The first failure stops it, unless max_failures allows more. With test=True it only reads the devices.
+With the digest that plan.show gave, it refuses a plan that has changed since.`,
         example: "brine-run plan.apply 20270102-3fa9c1 canary=1 batch=10% spread_by=pair",
         params: {
           ...({ id: "text", batch, canary, max_failures, spread_by, batch_wait } as const),
           all_or_nothing: "boolean?",
           settle: { type: "number", default: null, min: 0, max: MAX_SETTLE_SECONDS },
           test: flag,
+          digest: "text?",
         },
       },
-      async ({ id, test, ...settings }) => {
+      async ({ id, test, digest, ...settings }) => {
         read(batch, settings.batch, "lenient", "batch");
-        const obstacle = await applyPlan(context, id, settings, test);
+        const apply = (): Promise<string | undefined> => applyPlan(context, id, settings, { test, digest });
+        const obstacle = await (test ? apply() : keepingRefusal(context, id, "apply", apply));
         run.notice = obstacle ?? (test ? "This was a test, so nothing was sent to any device." : undefined);
         return show(
           id,
@@ -154,7 +164,7 @@ The first failure stops it, unless max_failures allows more. With test=True it o
         params: { id: "text", allow_lockout: flag },
       },
       async ({ id, allow_lockout }) => {
-        await revertPlan(context, id, allow_lockout);
+        await keepingRefusal(context, id, "revert", () => revertPlan(context, id, allow_lockout));
         return show(id, ({ status }) => status === "reverted");
       },
     ),

@@ -51,6 +51,8 @@ export interface Run extends Caller {
   notice?: string;
   /** Keeps the result out of the event that ends the run. */
   confidential?: boolean;
+  /** What that event has in its place, for a caller who did not wait. */
+  summary?: Mapping;
 }
 
 /** The parameters of a runner that takes a target. */
