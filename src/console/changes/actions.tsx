@@ -37,11 +37,15 @@ export function PlanActions({ plan, whyNot, reload }: ActionsProps): VNode {
     Reject: (!isOpen && "The plan is no longer open.") || lacks("plan.reject"),
     Approve: whyNot || whyNotApprove(plan),
     Apply: whyNot || whyNotApply(plan),
-    Stop: (!isChanging && "It has ended.") || (!!running?.stopped_by && "It is stopping.") || lacks("plan.stop"),
+    Stop:
+      (!isChanging && "It has ended.") || (!!running?.stopped_by && "It is stopping.") || lacks("plan.stop"),
     Revert: (!mayRevert && "It cannot be reverted now.") || lacks("plan.revert"),
   };
   const next = status === "stale" ? "Refresh" : isApproved ? "Apply" : "Approve";
-  const button = (step: Step, kind: ButtonLook["kind"] = step === next && !reasons[step] ? "primary" : "plain"): VNode => (
+  const button = (
+    step: Step,
+    kind: ButtonLook["kind"] = step === next && !reasons[step] ? "primary" : "plain",
+  ): VNode => (
     <Button key={step} kind={kind} whyNot={reasons[step]} onClick={() => setOpen({ step, shown: plan })}>
       {step}
     </Button>
@@ -95,8 +99,8 @@ function StepDialog({ step, ...props }: StepProps & { step: Step }): VNode {
       onConfirm: () => send("plan.approve", "Approved.", { digest, message }),
       body: [
         <p>
-          You approve the version that you see, <code>{digest}</code>. If a diff or a command changes, your approval
-          no longer counts.
+          You approve the version that you see, <code>{digest}</code>. If a diff or a command changes, your
+          approval no longer counts.
         </p>,
         comment,
       ],
@@ -114,8 +118,8 @@ function StepDialog({ step, ...props }: StepProps & { step: Step }): VNode {
       onConfirm: () => startStep("plan.refresh", id),
       body: (
         <p>
-          The same text is planned again on the configs as they are now, and nothing is changed. Approvals stay only
-          if no diff or command differs.
+          The same text is planned again on the configs as they are now, and nothing is changed. Approvals
+          stay only if no diff or command differs.
         </p>
       ),
     },
@@ -138,13 +142,22 @@ function StepDialog({ step, ...props }: StepProps & { step: Step }): VNode {
       confirm: to_revert.length > 0 ? `Revert ${counted(to_revert.length, "device")}` : "Finish the revert",
       isDangerous: true,
       onConfirm: () =>
-        startStep("plan.revert", id, { allow_lockout: allowLockout }).then(() => setParams({ tab: "devices" })),
+        startStep("plan.revert", id, { allow_lockout: allowLockout }).then(() =>
+          setParams({ tab: "devices" }),
+        ),
       body: [
         <p>
           <DeviceList ids={to_revert} />
         </p>,
-        <p>The change is taken back, last first, and saved. No guards watch it. The plan can never be applied again.</p>,
-        <Checkbox label="Also where that would cut the proxy off" isChecked={allowLockout} onChange={setAllowLockout} />,
+        <p>
+          The change is taken back, last first, and saved. No guards watch it. The plan can never be applied
+          again.
+        </p>,
+        <Checkbox
+          label="Also where that would cut the proxy off"
+          isChecked={allowLockout}
+          onChange={setAllowLockout}
+        />,
       ],
     },
   }[step];

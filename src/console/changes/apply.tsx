@@ -16,8 +16,18 @@ const UNSTAGED = { ...CAREFUL, canary: "", batch: "100%" };
 
 const FIELDS = {
   canary: ["Canaries", "These must pass first.", /^(?:[1-9]\d*)?$/, "Give a number from 1, or none."],
-  batch: ["At a time", "A number, or a share.", /^(?:[1-9]\d*|[\d.]+%)$/, "Give a number, or a share such as 10%."],
-  max_failures: ["Failures that stop it", "A guard's loss always does.", /^[1-9]\d*$/, "Give a number from 1."],
+  batch: [
+    "At a time",
+    "A number, or a share.",
+    /^(?:[1-9]\d*|[\d.]+%)$/,
+    "Give a number, or a share such as 10%.",
+  ],
+  max_failures: [
+    "Failures that stop it",
+    "A guard's loss always does.",
+    /^[1-9]\d*$/,
+    "Give a number from 1.",
+  ],
   settle: ["Settle time", "Seconds to watch each device.", /^\d+(?:\.\d+)?$/, "Give a number of seconds."],
   spread_by: ["Spread by", "A grain or pillar key. Devices that share its value never go together.", /^/, ""],
 } as const;
@@ -27,7 +37,9 @@ const KEYS = Object.keys(FIELDS) as Key[];
 export function ApplyDialog(props: { shown: OpenPlan; whyNot: string | false; onClose: () => void }): VNode {
   const { id, digest, settings, to_apply, to_revert } = props.shown.progress;
   const ids = to_apply ?? [];
-  const [values, setValues] = useState<Record<Key, string | number>>(settings ? { ...UNSTAGED, ...settings } : CAREFUL);
+  const [values, setValues] = useState<Record<Key, string | number>>(
+    settings ? { ...UNSTAGED, ...settings } : CAREFUL,
+  );
   const [isWhole, setWhole] = useState(settings?.all_or_nothing === true);
   const textOf = (key: Key): string => String(values[key] ?? "").trim();
   const errorOf = (key: Key): string | false =>
@@ -35,7 +47,9 @@ export function ApplyDialog(props: { shown: OpenPlan; whyNot: string | false; on
     // The master keeps what was given the first time.
     (!textOf(key) && Boolean(settings?.[key]) && "The first apply set this, so it needs a value.");
   const apply = async (): Promise<void> => {
-    const given = KEYS.filter((key) => textOf(key) && (key !== "spread_by" || textOf(key) !== settings?.[key])).map(
+    const given = KEYS.filter(
+      (key) => textOf(key) && (key !== "spread_by" || textOf(key) !== settings?.[key]),
+    ).map(
       (key) => [key, key === "batch" || key === "spread_by" ? textOf(key) : Number(textOf(key))] as const,
     );
     await startStep("plan.apply", id, { ...Object.fromEntries(given), all_or_nothing: isWhole, digest });
@@ -74,7 +88,9 @@ export function ApplyDialog(props: { shown: OpenPlan; whyNot: string | false; on
         onChange={setWhole}
       />
       {untimed > 0 && (
-        <Note tone="warn">No timer on {counted(untimed, "device")}: a change that cuts the proxy off stays there.</Note>
+        <Note tone="warn">
+          No timer on {counted(untimed, "device")}: a change that cuts the proxy off stays there.
+        </Note>
       )}
     </ConfirmDialog>
   );

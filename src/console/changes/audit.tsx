@@ -19,7 +19,12 @@ const COLUMNS: TableColumn<Row>[] = [
   { key: "user", label: "User", value: ({ user }) => user },
   { key: "action", label: "Action", value: ({ action }) => labelOf(action) },
   { key: "device", label: "Device", value: ({ id }) => id, cell: ({ id }) => id && <DeviceLink id={id} /> },
-  { key: "detail", label: "Detail", width: 48, value: ({ message, comment, status }) => message ?? comment ?? status },
+  {
+    key: "detail",
+    label: "Detail",
+    width: 48,
+    value: ({ message, comment, status }) => message ?? comment ?? status,
+  },
 ];
 
 export function AuditTrail({ id }: { id: string }): VNode {

@@ -19,7 +19,11 @@ import { createAndOpen, lacks } from "./steps.ts";
 const LABELS = Object.fromEntries(Object.entries(SOURCES).map(([key, { label }]) => [key, label]));
 const FIELDS = {
   text: { label: "Config", rows: 10, hint: "Lines to merge, in the devices' own syntax." },
-  template: { label: "Template file", placeholder: "salt://templates/ntp.jinja", hint: "Give its variables under “More arguments”." },
+  template: {
+    label: "Template file",
+    placeholder: "salt://templates/ntp.jinja",
+    hint: "Give its variables under “More arguments”.",
+  },
   sls: { label: "SLS names", placeholder: "ntp,snmp", hint: "With commas between them." },
 };
 
@@ -53,12 +57,27 @@ export function PlanFields({ form: { draft, set, bind } }: { form: DraftForm }):
               <Checkbox
                 label={GUARD_NAMES[name]!}
                 isChecked={guards.includes(name)}
-                onChange={(isOn) => set({ guards: isOn ? [...guards, name] : guards.filter((each) => each !== name) })}
+                onChange={(isOn) =>
+                  set({ guards: isOn ? [...guards, name] : guards.filter((each) => each !== name) })
+                }
               />
             ))}
           </div>
-          <TextField label="May lose" isCode placeholder="bgp:192.0.2.1, lldp:*" hint="What the change is meant to take down." {...bind("mayLose")} />
-          <TextField label="Checks" isCode rows={2} placeholder="net.ping 192.0.2.1" hint="Compliance files or functions, one to a line." {...bind("checks")} />
+          <TextField
+            label="May lose"
+            isCode
+            placeholder="bgp:192.0.2.1, lldp:*"
+            hint="What the change is meant to take down."
+            {...bind("mayLose")}
+          />
+          <TextField
+            label="Checks"
+            isCode
+            rows={2}
+            placeholder="net.ping 192.0.2.1"
+            hint="Compliance files or functions, one to a line."
+            {...bind("checks")}
+          />
         </div>
       </details>
       <details class="changes-fold">
@@ -86,7 +105,8 @@ export function NewPlan(): VNode {
     const kwarg = { ...planKeywords(target.ids, draft), fun, ...(keyword && { [keyword]: content }) };
     return createAndOpen("plan.create", { arg: linesOf(draft.more), kwarg });
   });
-  const whyNot = target.whyNot || (keyword && !content.trim() && "Say what to change.") || problemIn(draft.more);
+  const whyNot =
+    target.whyNot || (keyword && !content.trim() && "Say what to change.") || problemIn(draft.more);
   const isUnknown = create.error instanceof ApiError && create.error.status === undefined;
   const noRule = lacks("plan.create");
   return (
@@ -100,7 +120,12 @@ export function NewPlan(): VNode {
               <TargetField target={target} />
             </Section>
             <Section title="Change">
-              <Choice label="Made from" value={source} options={LABELS} onChange={(from) => setParams({ from })} />
+              <Choice
+                label="Made from"
+                value={source}
+                options={LABELS}
+                onChange={(from) => setParams({ from })}
+              />
               {source === "highstate" ? (
                 <p class="muted">Each device gets the states that the top file gives it.</p>
               ) : (
@@ -116,7 +141,9 @@ export function NewPlan(): VNode {
             )}
             <div class="row">
               <Button kind="primary" type="submit" isBusy={create.isRunning} whyNot={whyNot}>
-                {target.ids.length > 0 ? `Create a plan for ${counted(target.ids.length, "device")}` : "Create a plan"}
+                {target.ids.length > 0
+                  ? `Create a plan for ${counted(target.ids.length, "device")}`
+                  : "Create a plan"}
               </Button>
               <span class="muted" role="status">
                 {create.isRunning

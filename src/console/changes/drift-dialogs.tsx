@@ -35,11 +35,14 @@ export function DriftPlanDialog({ ids, onClose }: { ids: string[]; onClose: () =
       title="Plan the highstate?"
       confirm={`Create a plan for ${counted(ids.length, "device")}`}
       whyNot={problemIn(draft.more)}
-      onConfirm={() => createAndOpen("drift.plan", { arg: linesOf(draft.more), kwarg: planKeywords(ids, draft) })}
+      onConfirm={() =>
+        createAndOpen("drift.plan", { arg: linesOf(draft.more), kwarg: planKeywords(ids, draft) })
+      }
       onClose={onClose}
     >
       <p>
-        The states are rendered anew for <DeviceList ids={ids} />. Nothing is changed until the plan is applied.
+        The states are rendered anew for <DeviceList ids={ids} />. Nothing is changed until the plan is
+        applied.
       </p>
       <PlanFields form={form} />
     </ConfirmDialog>

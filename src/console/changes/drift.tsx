@@ -57,10 +57,16 @@ export function DriftPage(): VNode {
       for (const id of ids) next[isOn ? "delete" : "add"](id);
       return next;
     });
-  const whyNotPlan = lacks("drift.plan", "plan.create") || (chosen.length === 0 && "No drifted device is chosen.");
+  const whyNotPlan =
+    lacks("drift.plan", "plan.create") || (chosen.length === 0 && "No drifted device is chosen.");
   const actions = (
     <>
-      <Button icon="refresh" isBusy={check.isRunning} whyNot={lacks("drift.check")} onClick={() => setOpen("check")}>
+      <Button
+        icon="refresh"
+        isBusy={check.isRunning}
+        whyNot={lacks("drift.check")}
+        onClick={() => setOpen("check")}
+      >
         Check now
       </Button>
       <Button kind={whyNotPlan ? "plain" : "primary"} whyNot={whyNotPlan} onClick={() => setOpen(chosen)}>
@@ -72,7 +78,9 @@ export function DriftPage(): VNode {
     <ChangesPage tab="Drift" actions={actions}>
       {open === "check" && <CheckDialog onCheck={check.run} onClose={() => setOpen(undefined)} />}
       {Array.isArray(open) && <DriftPlanDialog ids={open} onClose={() => setOpen(undefined)} />}
-      {check.isRunning && <Note tone="busy">Checking {counted(asked, "device")}. It goes on if you leave.</Note>}
+      {check.isRunning && (
+        <Note tone="busy">Checking {counted(asked, "device")}. It goes on if you leave.</Note>
+      )}
       <Failure error={check.error} />
       <Loaded query={query} what="the drift">
         {(view) =>
@@ -81,8 +89,8 @@ export function DriftPage(): VNode {
           ) : (
             <div class="card">
               <Message title="No device has been checked">
-                A check compares each device with its highstate. Use “Check now”, or set <code>drift_check</code> on the
-                master.
+                A check compares each device with its highstate. Use “Check now”, or set{" "}
+                <code>drift_check</code> on the master.
               </Message>
             </div>
           )
@@ -116,7 +124,11 @@ function Findings({ view: { counts, devices }, leftOut, choose }: FindingsProps)
   }, [devices]);
   const plannable = groups.flatMap(({ ids }) => ids);
   const choice = (label: string, ids: string[]): VNode => (
-    <Checkbox label={label} isChecked={ids.every((id) => !leftOut.has(id))} onChange={(isOn) => choose(ids, isOn)} />
+    <Checkbox
+      label={label}
+      isChecked={ids.every((id) => !leftOut.has(id))}
+      onChange={(isOn) => choose(ids, isOn)}
+    />
   );
   const columns = useMemo(
     (): TableColumn<Row>[] => [
@@ -128,8 +140,20 @@ function Findings({ view: { counts, devices }, leftOut, choose }: FindingsProps)
         value: ({ status }) => status,
         cell: ({ status }) => <Status tone={LOOKS[status][1]}>{LOOKS[status][0]}</Status>,
       },
-      { key: "since", label: "Since", width: 12, value: ({ since }) => since, cell: ({ since }) => <Ago at={since} /> },
-      { key: "time", label: "Checked", width: 12, value: ({ time }) => time, cell: ({ time }) => <Ago at={time} /> },
+      {
+        key: "since",
+        label: "Since",
+        width: 12,
+        value: ({ since }) => since,
+        cell: ({ since }) => <Ago at={since} />,
+      },
+      {
+        key: "time",
+        label: "Checked",
+        width: 12,
+        value: ({ time }) => time,
+        cell: ({ time }) => <Ago at={time} />,
+      },
       {
         key: "plan",
         label: "In the plan",
@@ -163,13 +187,18 @@ function Findings({ view: { counts, devices }, leftOut, choose }: FindingsProps)
         {({ ids, device: { diff } }) => (
           <>
             {ids.length > 1 && diff.includes("********") && (
-              <Note tone="warn">The masked secrets may differ from device to device. A plan tells whether they do.</Note>
+              <Note tone="warn">
+                The masked secrets may differ from device to device. A plan tells whether they do.
+              </Note>
             )}
             <Diff title="From the device's config to the wanted one" text={diff} />
           </>
         )}
       </DiffGroups>
-      <Section title="Checked devices" actions={plannable.length > 1 && choice("Include all that have drifted", plannable)}>
+      <Section
+        title="Checked devices"
+        actions={plannable.length > 1 && choice("Include all that have drifted", plannable)}
+      >
         <DataTable label="Drift" rows={rows} columns={columns} rowKey={({ id }) => id} empty={null} />
       </Section>
     </>

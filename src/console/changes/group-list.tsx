@@ -34,7 +34,12 @@ export function Some<T>(props: {
 }
 
 /** What is to be said of some devices. */
-export function GroupNote(props: { tone: Tone; lead: string; ids: string[]; children?: ComponentChildren }): VNode {
+export function GroupNote(props: {
+  tone: Tone;
+  lead: string;
+  ids: string[];
+  children?: ComponentChildren;
+}): VNode {
   return (
     <Note tone={props.tone}>
       <strong>
@@ -89,7 +94,11 @@ export function DiffGroups<T extends { diff: string }>(props: {
       )}
       <Some items={shown} first={20} noun="diff">
         {(group) => (
-          <Section key={group.key} title={counted(group.ids.length, "device")} actions={props.actions?.(group)}>
+          <Section
+            key={group.key}
+            title={counted(group.ids.length, "device")}
+            actions={props.actions?.(group)}
+          >
             <p>
               <DeviceList ids={group.ids} />
             </p>

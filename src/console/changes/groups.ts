@@ -35,5 +35,7 @@ export function removedLines(groups: DeviceGroup<{ diff: string }>[]): [line: st
     for (const line of new Set(removed.map(({ text }) => text.trim())))
       getOrCreate(found, line, () => ({ devices: 0 })).devices += ids.length;
   }
-  return [...found].map(([line, { devices }]): [string, number] => [line, devices]).sort((a, b) => a[1] - b[1]);
+  return [...found]
+    .map(([line, { devices }]): [string, number] => [line, devices])
+    .sort((a, b) => a[1] - b[1]);
 }

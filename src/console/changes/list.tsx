@@ -61,11 +61,21 @@ const COLUMNS: TableColumn<Row>[] = [
   },
   { key: "author", label: "Author", value: (row) => row.author },
   { key: "ticket", label: "Ticket", value: (row) => row.ticket },
-  { key: "time", label: "Created", width: 10, value: (row) => row.time, cell: (row) => <Ago at={row.time} /> },
+  {
+    key: "time",
+    label: "Created",
+    width: 10,
+    value: (row) => row.time,
+    cell: (row) => <Ago at={row.time} />,
+  },
   { key: "id", label: "Id", kind: "code", value: (row) => row.id },
 ];
 
-async function load(status: string, limit: number, signal: AbortSignal): Promise<{ rows: Row[]; hasMore: boolean }> {
+async function load(
+  status: string,
+  limit: number,
+  signal: AbortSignal,
+): Promise<{ rows: Row[]; hasMore: boolean }> {
   const list = (kwarg: object): Promise<Record<string, PlanSummary>> =>
     api.runner("plan.list", { kwarg: { limit, ...kwarg }, signal });
   const wanted = await list(status === "to_approve" ? { to_approve: true } : status ? { status } : {});
@@ -107,12 +117,23 @@ export function PlanList(): VNode {
     <ChangesPage tab="Plans" actions={create}>
       <div class="toolbar">
         <SearchField label="Search plans" value={text} onInput={(q) => setParams({ q })} />
-        <Select label="Status" value={status} options={FILTERS} onChange={(to) => setParams({ status: to })} />
+        <Select
+          label="Status"
+          value={status}
+          options={FILTERS}
+          onChange={(to) => setParams({ status: to })}
+        />
       </div>
       <Loaded query={query} what="the plans">
         {({ rows, hasMore }) => (
           <>
-            <DataTable label="Plans" rows={rowsWith(rows, COLUMNS, text)} columns={COLUMNS} rowKey={({ id }) => id} empty={empty} />
+            <DataTable
+              label="Plans"
+              rows={rowsWith(rows, COLUMNS, text)}
+              columns={COLUMNS}
+              rowKey={({ id }) => id}
+              empty={empty}
+            />
             {hasMore && (
               <div class="row">
                 <Button onClick={() => setParams({ limit: limit * 4 })}>Load older plans</Button>

@@ -26,7 +26,9 @@ export function PlanPage({ id }: { id: string }): VNode {
   const [before, acknowledge] = useEarlierVersion(review);
   const isBegun = progress !== undefined && hasBegun(progress);
   const tab = Object.hasOwn(TABS, param("tab")) ? param("tab") : isBegun ? "devices" : "review";
-  const [label, tone] = progress ? planLook(progress.status, progress.approvals.length, progress.approvals_needed) : [];
+  const [label, tone] = progress
+    ? planLook(progress.status, progress.approvals.length, progress.approvals_needed)
+    : [];
   const whyNot =
     (query.isStale && "What you see is out of date.") ||
     (before !== undefined && "The plan has changed since you opened it. Review it again.");
@@ -52,7 +54,11 @@ export function PlanPage({ id }: { id: string }): VNode {
       actions={query.data && <PlanActions plan={query.data} whyNot={whyNot} reload={query.reload} />}
       tabs={
         review &&
-        Object.entries(TABS).map(([key, text]) => ({ label: text, href: hrefWith({ tab: key }), isCurrent: key === tab }))
+        Object.entries(TABS).map(([key, text]) => ({
+          label: text,
+          href: hrefWith({ tab: key }),
+          isCurrent: key === tab,
+        }))
       }
     >
       <Loaded query={query} what="the plan">
@@ -61,7 +67,11 @@ export function PlanPage({ id }: { id: string }): VNode {
             {before && (
               <Note
                 tone="bad"
-                action={<Button onClick={() => (acknowledge(), setParams({ tab: "review" }))}>Review it again</Button>}
+                action={
+                  <Button onClick={() => (acknowledge(), setParams({ tab: "review" }))}>
+                    Review it again
+                  </Button>
+                }
               >
                 <strong>This plan has changed since you opened it.</strong> Earlier approvals no longer count.{" "}
                 <Differing before={before} now={plan.review} />

@@ -56,17 +56,25 @@ export function Summary({ progress: { devices, settings } }: { progress: PlanPro
 
 /** Whatever a device has to say, in full, with the worst first. */
 export function Outcomes({ progress: { devices } }: { progress: PlanProgress }): VNode {
-  const rank = (device: DeviceProgress): number => (device.status === "applied" ? ORDER.length : ORDER.indexOf(stateOf(device)));
+  const rank = (device: DeviceProgress): number =>
+    device.status === "applied" ? ORDER.length : ORDER.indexOf(stateOf(device));
   const groups = groupsOf(
     devices,
-    (device) => !device.stage && (device.comment || device.changed) && [stateOf(device), device.comment, device.changed],
+    (device) =>
+      !device.stage &&
+      (device.comment || device.changed) && [stateOf(device), device.comment, device.changed],
   ).sort((a, b) => rank(a.device) - rank(b.device));
   return (
     <Some items={groups} first={4} noun="other outcome">
       {({ key, ids, device }) => {
         const [lead, tone] = DEVICE_LOOKS[stateOf(device)];
         return (
-          <GroupNote key={key} tone={tone === "good" || tone === "neutral" ? "info" : tone} lead={lead} ids={ids}>
+          <GroupNote
+            key={key}
+            tone={tone === "good" || tone === "neutral" ? "info" : tone}
+            lead={lead}
+            ids={ids}
+          >
             <Visible text={device.comment} />
             {device.changed && <Diff title="Changed there meanwhile" text={device.changed} />}
           </GroupNote>
@@ -104,13 +112,23 @@ function columnsOf({ review }: OpenPlan): TableColumn<Row>[] {
         // A guard that had nothing to lose has shown nothing.
         if (guard.count === 0 && guard.result !== "lost") return <span class="muted">None to watch</span>;
         const [label, tone] = GUARD_LOOKS[guard.result];
-        return <Status tone={tone}>{guard.result === "watching" && guard.count ? `${label} ${guard.count}` : label}</Status>;
+        return (
+          <Status tone={tone}>
+            {guard.result === "watching" && guard.count ? `${label} ${guard.count}` : label}
+          </Status>
+        );
       },
     };
   };
   return [
     { key: "id", label: "Device", value: ({ id }) => id, cell: ({ id }) => <DeviceLink id={id} /> },
-    { key: "state", label: "State", width: 22, value: (row) => DEVICE_LOOKS[stateOf(row)][0], cell: (row) => <StateCell row={row} /> },
+    {
+      key: "state",
+      label: "State",
+      width: 22,
+      value: (row) => DEVICE_LOOKS[stateOf(row)][0],
+      cell: (row) => <StateCell row={row} />,
+    },
     ...[...guards, ...review.checks.map((check) => `check:${check}`)].map(guardColumn),
     { key: "comment", label: "Comment", width: 30, value: ({ stage, comment }) => (stage ? "" : comment) },
   ];
@@ -139,7 +157,11 @@ export function DeviceProgressTable({ plan, isLive }: { plan: OpenPlan; isLive: 
         rows={rowsWith(rows, columns, text)}
         columns={columns}
         rowKey={({ id }) => id}
-        empty={<Message title="No device to show">{text ? "Change the search." : "The plan has none yet."}</Message>}
+        empty={
+          <Message title="No device to show">
+            {text ? "Change the search." : "The plan has none yet."}
+          </Message>
+        }
       />
     </>
   );

@@ -39,7 +39,9 @@ function Changes({ review }: { review: PlanView }): VNode {
   const groups = removalsFirst(
     groupsOf(devices, ({ diff, commands, undo, unverified }) => diff && [diff, commands, undo, unverified]),
   );
-  const unchanged = Object.keys(devices).filter((id) => devices[id]!.diff === "" && devices[id]!.status !== "failed");
+  const unchanged = Object.keys(devices).filter(
+    (id) => devices[id]!.diff === "" && devices[id]!.status !== "failed",
+  );
   return (
     <>
       <Some items={warningsOf(review)} first={6} noun="warning">
@@ -56,11 +58,18 @@ function Changes({ review }: { review: PlanView }): VNode {
 }
 
 function warningsOf({ devices, guards }: PlanView): { lead: string; ids: string[]; text: string }[] {
-  const warn = (lead: string, textOf: (device: DeviceView) => string | false): ReturnType<typeof warningsOf> =>
+  const warn = (
+    lead: string,
+    textOf: (device: DeviceView) => string | false,
+  ): ReturnType<typeof warningsOf> =>
     groupsOf(devices, textOf).map(({ ids, device }) => ({ lead, ids, text: textOf(device) as string }));
   return [
     ...warn("Take care", ({ notes }) => notes.join("\n")),
-    ...warn("No timer", ({ diff, timer, why_no_timer: why }) => diff && !timer && `If the change cuts the proxy off, it stays (${why}).`),
+    ...warn(
+      "No timer",
+      ({ diff, timer, why_no_timer: why }) =>
+        diff && !timer && `If the change cuts the proxy off, it stays (${why}).`,
+    ),
     ...warn("Not fully guarded", (device) => {
       const lacking = device.diff && guardNames(guards.filter((name) => !device.guards.includes(name)));
       return lacking && `Brine cannot read these there: ${lacking}.`;
@@ -69,7 +78,10 @@ function warningsOf({ devices, guards }: PlanView): { lead: string; ids: string[
       const off = diff && guardNames(Object.keys(GUARD_NAMES).filter((name) => !guards.includes(name)));
       return off && `The plan's author left out: ${off}.`;
     }),
-    ...warn("Cannot be verified", ({ unverified }) => unverified.length > 0 && "The config may not show what some of the lines do."),
+    ...warn(
+      "Cannot be verified",
+      ({ unverified }) => unverified.length > 0 && "The config may not show what some of the lines do.",
+    ),
   ];
 }
 
@@ -85,8 +97,8 @@ function Change({ group, devices }: { group: DeviceGroup<DeviceView>; devices: P
       {variants.length === 1 && <p class="muted">The masked secrets are the same on all of them.</p>}
       {variants.length > 1 && (
         <Note tone="warn">
-          <strong>These are {counted(variants.length, "different change")}.</strong> They look alike only because
-          their secrets are masked.
+          <strong>These are {counted(variants.length, "different change")}.</strong> They look alike only
+          because their secrets are masked.
           <Some items={variants} first={4} noun="change">
             {({ ids }) => (
               <div>
@@ -97,9 +109,13 @@ function Change({ group, devices }: { group: DeviceGroup<DeviceView>; devices: P
         </Note>
       )}
       <Diff text={diff} />
-      {unverified.length > 0 && <Diff isPlain title="The config may not show what these do" text={unverified.join("\n")} />}
+      {unverified.length > 0 && (
+        <Diff isPlain title="The config may not show what these do" text={unverified.join("\n")} />
+      )}
       <details class="changes-fold" open={commands.length <= 12}>
-        <summary>{commands.length > 0 ? `${counted(commands.length, "command")}, and the undo` : "The undo"}</summary>
+        <summary>
+          {commands.length > 0 ? `${counted(commands.length, "command")}, and the undo` : "The undo"}
+        </summary>
         <div class="changes-pair">
           {commands.length > 0 && <Diff isPlain title="Commands" text={commands.join("\n")} />}
           {undo.length > 0 ? (
@@ -126,7 +142,9 @@ function Approvals({ progress: { approvals, approvals_needed: needed } }: { prog
         </div>
       ))}
       {approvals.length === 0 && (
-        <p class="muted">{needed > 0 ? "Nobody has approved this version." : "The master asks for none on these devices."}</p>
+        <p class="muted">
+          {needed > 0 ? "Nobody has approved this version." : "The master asks for none on these devices."}
+        </p>
       )}
     </Section>
   );

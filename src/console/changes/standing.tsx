@@ -18,7 +18,8 @@ export function Standing({ plan }: { plan: OpenPlan }): VNode {
 function haltOf({ halt, status }: PlanProgress): Told {
   if (!halt || status === "rejected") return undefined;
   const { step, user, how, reason } = halt;
-  if (how === "refused") return ["bad", `The last ${step}, by ${user}, did not go through. ${sentence(reason)}`];
+  if (how === "refused")
+    return ["bad", `The last ${step}, by ${user}, did not go through. ${sentence(reason)}`];
   // The proxies may have finished it all the same.
   if (status === (step === "revert" ? "reverted" : "applied")) return undefined;
   if (how === "stopped") return ["warn", `Stopped by ${user}.`];
@@ -26,7 +27,8 @@ function haltOf({ halt, status }: PlanProgress): Told {
 }
 
 function standingOf(plan: OpenPlan): Told {
-  const { status, running, rejection, settings, approvals, approvals_needed, to_apply, to_revert } = plan.progress;
+  const { status, running, rejection, settings, approvals, approvals_needed, to_apply, to_revert } =
+    plan.progress;
   const devices = Object.values(plan.progress.devices);
   const unknown = devices.filter((each) => each.status === "unknown").length;
   const left =
@@ -44,14 +46,20 @@ function standingOf(plan: OpenPlan): Told {
       return ["busy", `${running?.user} is ${status} this plan. It goes on if you close this page.`];
     case "planned": {
       const missing = approvals_needed - approvals.length;
-      if (missing <= 0) return ["info", `Nothing has been changed yet. ${whyNotApply(plan) || "It can be applied."}`];
+      if (missing <= 0)
+        return ["info", `Nothing has been changed yet. ${whyNotApply(plan) || "It can be applied."}`];
       const need = counted(missing, approvals.length > 0 ? "more approval" : "approval");
       return ["info", `It needs ${need} before it can be applied. ${whyNotApprove(plan) || ""}`];
     }
     case "stale":
-      return ["warn", "A device's config has changed since this was planned. Refresh the plan, and review it again."];
+      return [
+        "warn",
+        "A device's config has changed since this was planned. Refresh the plan, and review it again.",
+      ];
     case "interrupted": {
-      const next = to_apply ? "Apply goes on from there, and changes no device twice." : "Revert finishes taking it back.";
+      const next = to_apply
+        ? "Apply goes on from there, and changes no device twice."
+        : "Revert finishes taking it back.";
       const open = unknown > 0 ? `How it ended on ${counted(unknown, "device")} is not known. ` : "";
       return [unknown > 0 ? "bad" : "warn", `It did not run to its end. ${open}${left} ${next}`];
     }
@@ -63,7 +71,10 @@ function standingOf(plan: OpenPlan): Told {
           : "The plan failed before anything was changed. Mend the cause, and create a new one.",
       ];
     case "rejected":
-      return ["neutral", `Rejected by ${rejection?.user}${rejection?.message ? `: ${sentence(rejection.message)}` : "."} ${left}`];
+      return [
+        "neutral",
+        `Rejected by ${rejection?.user}${rejection?.message ? `: ${sentence(rejection.message)}` : "."} ${left}`,
+      ];
     case "unchanged":
       return ["neutral", "No device has anything to change."];
     default:

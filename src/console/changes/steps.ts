@@ -46,6 +46,8 @@ export async function createAndOpen(fun: string, options: CallOptions): Promise<
 
 export function sentence(message: string): string {
   // Only words that Brine begins with: a name keeps its case.
-  const text = message.replace(/^ERROR: /, "").replace(/^(?:the|no|there) /, (word) => word[0]!.toUpperCase() + word.slice(1));
+  const text = message
+    .replace(/^ERROR: /, "")
+    .replace(/^(?:the|no|there) /, (word) => word[0]!.toUpperCase() + word.slice(1));
   return /[.!?]$/.test(text) ? text : `${text}.`;
 }

@@ -16,7 +16,8 @@ export function usePlan(id: string): Query<OpenPlan> {
   const held = useRef<OpenPlan | undefined>(undefined);
   const load = async (signal: AbortSignal): Promise<OpenPlan> => {
     const last = held.current?.review;
-    const brief = last && (await api.runner<PlanProgress>("plan.show", { kwarg: { id, brief: true }, signal }));
+    const brief =
+      last && (await api.runner<PlanProgress>("plan.show", { kwarg: { id, brief: true }, signal }));
     if (brief && brief.revision === last.revision && brief.digest === last.digest)
       return (held.current = { review: last, progress: brief, loadedAt: Date.now() });
     const review = await api.runner<PlanView>("plan.show", { kwarg: { id }, signal });

@@ -55,7 +55,9 @@ export function ConfirmDialog(props: ConfirmProps & { onClose: () => void }): VN
         <h2 id={titleId}>{props.title}</h2>
         {props.children}
         <Failure error={doing.error} />
-        {(isUnknown || isLost || (props.saysWhyNot && whyNot && !doing.isRunning)) && <Note tone="warn">{whyNot}</Note>}
+        {(isUnknown || isLost || (props.saysWhyNot && whyNot && !doing.isRunning)) && (
+          <Note tone="warn">{whyNot}</Note>
+        )}
         <footer class="row">
           <Button onClick={close} whyNot={doing.isRunning && "It has been sent."}>
             {isUnknown ? "Close" : "Cancel"}

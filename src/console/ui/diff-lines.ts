@@ -18,7 +18,9 @@ export function diffLines(diff: string): DiffLine[] {
     ["--- ", "+++ ", "@@ "].every((start, step) => lines[at + step]?.startsWith(start));
   return lines.map((line, at) => {
     const kind = isHeader(at) || isHeader(at - 1) ? undefined : KINDS[line.charAt(0) || " "];
-    return kind ? { kind, sign: line.charAt(0), text: line.slice(1) } : { kind: "place", sign: "", text: line };
+    return kind
+      ? { kind, sign: line.charAt(0), text: line.slice(1) }
+      : { kind: "place", sign: "", text: line };
   });
 }
 

@@ -12,7 +12,9 @@ const MORE_LINES = 5000;
 
 /** Text from a device, with a name in the place of each control character. */
 export function Visible({ text }: { text: string }): VNode {
-  return <>{splitAtUnseen(text).map((part, at) => (at % 2 ? <span class="diff-unseen">{part}</span> : part))}</>;
+  return (
+    <>{splitAtUnseen(text).map((part, at) => (at % 2 ? <span class="diff-unseen">{part}</span> : part))}</>
+  );
 }
 
 export function DiffCounts({ lines }: { lines: readonly DiffLine[] }): VNode {

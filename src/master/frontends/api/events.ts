@@ -110,7 +110,9 @@ export class EventStreams {
           (data.plan ? seesPlan(subject) : data.user === access.user)
         );
       if (kind === "plan_changed")
-        return ["plan.show", "plan.list"].some((fun) => access.mayOnMaster("runner", fun)) && seesPlan(subject);
+        return (
+          ["plan.show", "plan.list"].some((fun) => access.mayOnMaster("runner", fun)) && seesPlan(subject)
+        );
       if (kind === "drift")
         return access.mayOnMaster("runner", "drift.list") && access.mayRun("state.apply", [subject]);
       if (kind === "auth" || kind === "key") return access.mayOnMaster("wheel", "key.list_all");

@@ -194,7 +194,14 @@ async function storeReview(
   given: DeviceReview,
 ): Promise<PlanDevice> {
   const { part, address, baseline, unmasked, guards, ...texts } = given;
-  const review = { part, address, baseline, ...(unmasked && { unmasked }), guards, ...maskValue(texts, { about: [id] }) };
+  const review = {
+    part,
+    address,
+    baseline,
+    ...(unmasked && { unmasked }),
+    guards,
+    ...maskValue(texts, { about: [id] }),
+  };
   await services.plans.putReview(plan, id, review);
   const fingerprint = sha256(
     JSON.stringify([address, given.diff, given.commands, given.whyNoTimer === undefined]),

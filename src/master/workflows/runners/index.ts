@@ -126,7 +126,11 @@ async function withEvents(bus: Bus, run: Run, call: Call, target: ModuleFunction
   const retcode = result.retcode || run.retcode;
   bus.publish(
     `salt/run/${jid}/ret`,
-    { ...about, return: run.confidential ? (run.summary ?? null) : maskResult([call], result).return, success: retcode === 0 },
+    {
+      ...about,
+      return: run.confidential ? (run.summary ?? null) : maskResult([call], result).return,
+      success: retcode === 0,
+    },
     run.cause,
   );
   return { ...result, retcode, out: run.outputter ?? result.out, ...(run.notice && { notice: run.notice }) };
