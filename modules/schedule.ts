@@ -61,24 +61,34 @@ export const list = fn(
 
 export const explain = fn(
   {
-    doc: "Which layer gave each of a job's settings, what they shadow, its last result and its next run.",
+    doc: "Which layer gave each of a job's settings, what they shadow, its last result and its next run. With no name, that for every job, malformed ones too.",
     example: "brine r1 schedule.explain backup",
-    params: { name: "text" },
+    params: { name: "text?" },
   },
   ({ name }) => {
-    const { settings, origins, shadowed, definedIn, edited, saved, problem, status } = existing(name);
-    return {
-      defined_in: definedIn,
-      settings: mapping(
-        Object.entries(settings).map(([key, value]) => [key, { value, layer: origins[key] ?? null }]),
-      ),
-      shadowed,
-      ...(edited && { saved }),
-      ...(table().shared().enabled === false && { schedule_enabled: false }),
-      ...(problem === undefined ? status : { problem }),
+    if (name !== undefined) return explained(existing(name));
+    const withUtc = (entry: ReconciledEntry): [string, Value] => {
+      const next = entry.status?.next_run;
+      const utc = typeof next === "string" && { next_run_utc: new Date(next).toISOString() };
+      return [entry.name, { ...explained(entry), ...utc }];
     };
+    return { shared: table().shared(), jobs: mapping(table().entries().map(withUtc)) };
   },
 );
+
+function explained(entry: ReconciledEntry): Mapping {
+  const { settings, origins, shadowed, definedIn, edited, saved, problem, status } = entry;
+  return {
+    defined_in: definedIn,
+    settings: mapping(
+      Object.entries(settings).map(([key, value]) => [key, { value, layer: origins[key] ?? null }]),
+    ),
+    shadowed,
+    ...(edited && { saved }),
+    ...(table().shared().enabled === false && { schedule_enabled: false }),
+    ...(problem === undefined ? status : { problem }),
+  };
+}
 
 export const is_enabled = fn(
   {

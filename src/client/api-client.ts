@@ -3,6 +3,7 @@ import { dumpJson } from "../base/values/json.ts";
 import type { Mapping, Value } from "../base/values/value.ts";
 import type { MatchedMinions } from "./results/match.ts";
 import type { JobFilter, JobPage } from "./results/jobs.ts";
+import type { DeviceDetails, DevicePillar, DeviceReading } from "./results/device.ts";
 import type { DeviceListing, DeviceOptions } from "./results/devices.ts";
 import { answerTo, ApiError, streamOf } from "./transport.ts";
 import type { EventStream, HttpRequest, HttpSender } from "./transport.ts";
@@ -136,6 +137,21 @@ export class ApiClient {
     // No id at all would ask for every device.
     for (const id of ids?.length === 0 ? [""] : (ids ?? [])) query.append("id", id);
     return this.#first(`devices?${query}`, { signal });
+  }
+
+  /** One device's grains and connection history, as the master has them. */
+  device(id: string, signal?: AbortSignal): Promise<DeviceDetails> {
+    return this.#first(`devices/${encodeURIComponent(id)}`, { signal });
+  }
+
+  /** The pillar that is in effect on it, masked. The master answers, also while its proxy is away. */
+  devicePillar(id: string, signal?: AbortSignal): Promise<DevicePillar> {
+    return this.#first(`devices/${encodeURIComponent(id)}/pillar`, { signal });
+  }
+
+  /** Runs a getter on one device, and leaves no job or event. It waits for at most five seconds. */
+  reading<T = Value>(id: string, fun: string, signal?: AbortSignal): Promise<DeviceReading<T>> {
+    return this.#first(`devices/${encodeURIComponent(id)}/readings/${encodeURIComponent(fun)}`, { signal });
   }
 
   async keys(): Promise<KeyListing> {

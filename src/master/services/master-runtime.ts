@@ -2,6 +2,7 @@ import type { CommonConfig } from "../../settings/common.ts";
 import { freeze } from "../../base/values/value.ts";
 import type { Mapping, Value } from "../../base/values/value.ts";
 import { endpointOf } from "../../runtime/endpoint.ts";
+import type { Endpoint } from "../../runtime/endpoint.ts";
 import { resolveFunctions } from "../../runtime/availability.ts";
 import { Functions } from "../../runtime/functions.ts";
 import { refusingDevice } from "../../runtime/runtime.ts";
@@ -74,9 +75,9 @@ export class MasterRuntime implements Runtime {
   }
 
   /** Why a minion would refuse this pillar's proxy block, if it would. */
-  async proxyProblem(pillar: Mapping): Promise<string | undefined> {
+  async endpoint(pillar: Mapping): Promise<Endpoint> {
     this.view = { ...this.view, context: this.context(pillar) };
-    return (await endpointOf(this, this.view.context, await this.loadModules())).problem;
+    return endpointOf(this, this.view.context, await this.loadModules());
   }
 
   private context(pillar: Mapping): Context {

@@ -13,7 +13,7 @@ import { HttpError } from "./http-error.ts";
 
 /** Each of these says why a device is not up. */
 export const TELL_STATE = ["proxy.status", "test.ping", "net.facts", "net.interfaces", "state.apply"];
-const TELL_GRAINS = ["grains.items", "grains.item", "grains.get"];
+export const TELL_GRAINS = ["grains.items", "grains.item", "grains.get"];
 const TELL_PILLAR = ["pillar.items", "pillar.item", "pillar.get"];
 /** A proxy that takes longer is listed as `unknown`, and holds up no other. */
 const WAIT_SECONDS = 0.5;

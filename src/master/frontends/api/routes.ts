@@ -11,6 +11,7 @@ import { describeJob, summary } from "../../workflows/runners/jobs.ts";
 import { Access } from "./access.ts";
 import { runCommands } from "./clients.ts";
 import type { ApiServices, RequestContext } from "./context.ts";
+import { addDeviceRoutes } from "./device-routes.ts";
 import { listDevices } from "./devices.ts";
 import { EventStreams } from "./events.ts";
 import { commandsIn, respond, spoolFor } from "./formats.ts";
@@ -192,6 +193,7 @@ export function addRoutes(
   });
 
   addJobRoutes(app, contextOf);
+  addDeviceRoutes(app, master, contextOf);
 
   const job = shape({ info: listOf("mapping"), return: listOf("mapping") });
   app.get<Named>(

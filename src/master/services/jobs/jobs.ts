@@ -143,11 +143,13 @@ export class Jobs {
   async accept(id: string, { jid: given, own, masked, ...result }: Omit<JobReturn, "about">): Promise<void> {
     const jid = own ? await this.addOwn(id, given, own) : given;
     const pending = this.waits.pending.get(jid);
-    if (pending && !pending.record) return pending.take({ id, result });
+    const maskedByMinion = masked === undefined ? result : { ...result, return: masked };
+    // No question needs a secret.
+    if (pending && !pending.record) return pending.take({ id, result: maskedByMinion });
     const record = pending?.record ?? (await this.store.recent(jid));
     if (!record) {
       // In a cluster it may answer another master's question.
-      if (this.services.peers.isCluster) return this.waits.deliver(jid, id, result);
+      if (this.services.peers.isCluster) return this.waits.deliver(jid, id, maskedByMinion);
       return log.debug(`${id} returned for the job ${jid}, which is unknown or has expired.`);
     }
     if (!pending?.expected.has(id) && (!isListed(record.minions, id) || isListed(record.away, id))) {
@@ -155,7 +157,6 @@ export class Jobs {
         `${id} returned for the job ${jid}, which was not sent to it. The return was dropped.`,
       );
     }
-    const maskedByMinion = masked === undefined ? result : { ...result, return: masked };
     const kept = maskResult(record.calls, maskedByMinion, [id]);
     // A master that stored it before may have died without telling the one that waits.
     if (!(await this.store.addReturn(jid, id, kept)))

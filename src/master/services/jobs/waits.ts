@@ -13,7 +13,9 @@ import { isMapping } from "../../../base/values/value.ts";
 const PEER_SECONDS = 2;
 
 interface AskOptions {
-  isWorthWaiting?: (silent: string[]) => Promise<boolean>;
+  /** Makes it that user's question, which goes through the minion's executors as their jobs do. */
+  asker?: Pick<Job, "user" | "rights">;
+  isWorthWaiting?: (silent: string[], jid: string) => Promise<boolean>;
   onAnswer?: (id: string, result: JobResult) => void;
 }
 
@@ -71,13 +73,14 @@ export class JobWaits {
     ids: readonly string[],
     call: Call,
     seconds: number,
-    { isWorthWaiting, onAnswer }: AskOptions = {},
+    { asker, isWorthWaiting, onAnswer }: AskOptions = {},
   ): Promise<Map<string, JobResult>> {
     const jid = this.services.peers.questionId();
     const answers = new Map<string, JobResult>();
     const expected = new Set(ids);
     // A splay in the minion's own chain would make it look absent.
-    const job: Job = { jid, calls: [call], tgt: "", tgt_type: "list", user: "master", module_executors: [] };
+    const sender = asker ?? { user: "master", module_executors: [] };
+    const job: Job = { jid, calls: [call], tgt: "", tgt_type: "list", ...sender };
     for (const id of this.services.minions.send(ids, job)) expected.delete(id);
     const pending = new PendingReturns(expected, (each) => {
       if (!("result" in each)) return;
@@ -86,7 +89,7 @@ export class JobWaits {
     });
     this.pending.set(jid, pending);
     await raceTimer(pending.done, seconds);
-    while (expected.size > 0 && (await Promise.race([isWorthWaiting?.([...expected]), pending.done])))
+    while (expected.size > 0 && (await Promise.race([isWorthWaiting?.([...expected], jid), pending.done])))
       await raceTimer(pending.done, 1);
     this.pending.delete(jid);
     return answers;

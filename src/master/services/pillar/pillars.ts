@@ -5,6 +5,7 @@ import { learnSecrets } from "../../../base/secrets/masker.ts";
 import type { Mapping } from "../../../base/values/value.ts";
 import { encode } from "../../../base/values/wire.ts";
 import type { CompiledPillar, PillarQuery, MinionReport } from "../../../protocol/pillar.ts";
+import type { Endpoint } from "../../../runtime/endpoint.ts";
 import { sha256 } from "../../../base/files.ts";
 import { logger, logFailure } from "../../../base/log.ts";
 import type { Minions } from "../minions/minions.ts";
@@ -56,12 +57,12 @@ export class Pillars {
     return compiling;
   }
 
-  /** Why the minion would refuse the proxy block of this pillar, if it would. */
-  proxyProblem(id: string, pillar: Mapping): Promise<string | undefined> {
+  /** The device that this pillar names, or why the minion would refuse its proxy block. */
+  endpoint(id: string, pillar: Mapping): Promise<Endpoint> {
     const { grains } = this.services.minions.candidate(id);
     // The check names a minion's folders and never opens them.
     const opts = { pki_dir: "", cachedir: "" };
-    return runtimeFor(this.services, id, grains, opts).proxyProblem(pillar);
+    return runtimeFor(this.services, id, grains, opts).endpoint(pillar);
   }
 
   async serve(id: string, request: PillarQuery & Pick<PillarRequest, "snapshot">): Promise<CompiledPillar> {
