@@ -133,7 +133,7 @@ export class ApiClient {
 
   /** The user's devices and their states, as the master knows them. No device is asked. */
   async devices({ ids, grains = [], signal }: DeviceOptions = {}): Promise<DeviceListing> {
-    const query = new URLSearchParams(grains.map((name) => ["grain", name]));
+    const query = new URLSearchParams(grains.map((name): [string, string] => ["grain", name]));
     // No id at all would ask for every device.
     for (const id of ids?.length === 0 ? [""] : (ids ?? [])) query.append("id", id);
     return this.#first(`devices?${query}`, { signal });
