@@ -1,4 +1,5 @@
 import type { Mapping } from "../../base/values/value.ts";
+import type { DriftStatus } from "../../protocol/drift.ts";
 
 /**
  * The first five are what a proxy says of its device. `away`: the proxy is not connected. `silent`: it is, and does not
@@ -19,6 +20,8 @@ export interface DeviceSummary {
   /** The host that its proxy connects to. */
   address?: string;
   last_refresh?: string;
+  /** What its last drift check found. */
+  drift?: DriftStatus;
   /** Those that were asked for. */
   grains?: Mapping;
 }

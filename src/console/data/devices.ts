@@ -54,7 +54,9 @@ class DeviceList {
     const id =
       tag === "salt/key"
         ? String(data.id)
-        : /^salt\/minion\/([^/]+)\/(connection|link|start|endpoint|pillar)$/.exec(tag)?.[1];
+        : /^salt\/(?:drift|minion(?=.*\/(?:connection|link|start|endpoint|pillar)$))\/([^/]+)\//.exec(
+            tag,
+          )?.[1];
     if (id !== undefined && (this.only?.includes(id) ?? true)) return (this.changed.add(id), true);
     if (!/^salt\/(inventory|store)\//.test(tag)) return false;
     this.wholeAt = 0;

@@ -66,6 +66,10 @@ export class DriftFindings {
     return records;
   }
 
+  statusOf(id: string): DriftStatus | undefined {
+    return this.statuses.get(id);
+  }
+
   count(): Map<DriftStatus, number> {
     const { keys, minions } = this.services;
     const counts = new Map(DRIFT_STATUSES.map((status) => [status, 0]));

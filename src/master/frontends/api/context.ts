@@ -1,4 +1,5 @@
 import type { Value } from "../../../base/values/value.ts";
+import type { DriftFindings } from "../../services/drift.ts";
 import type { JobServices } from "../../services/jobs/jobs.ts";
 import type { DeviceStates } from "../../services/minions/device-states.ts";
 import type { Plans } from "../../services/plans/plans.ts";
@@ -9,6 +10,7 @@ import type { Lowstate } from "./lowstate.ts";
 
 export type ApiServices = JobServices & {
   deviceStates: DeviceStates;
+  findings: DriftFindings;
   plans: Plans;
   rollouts: Rollouts;
   runners: Runners;

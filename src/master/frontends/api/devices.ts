@@ -39,12 +39,16 @@ export async function listDevices(
   const told = (funs: string[]): Set<string> => new Set(access.ownAmong(ids, funs));
   const [ofState, ofGrains, ofPillar] = [told(TELL_STATE), told(TELL_GRAINS), told(TELL_PILLAR)];
   const ofFacts = told(["net.facts"]);
+  const ofDrift = told(access.mayOnMaster("runner", "drift.list") ? ["state.apply"] : []);
   const names = new Set<string>();
   const devices = ids.map((id) => {
     const { grains = {}, pillar = {} } = minions.factsOf(id) ?? {};
     const status = deviceStates.of(id);
     const row: DeviceSummary = { id };
-    const add = (key: Exclude<keyof DeviceSummary, "state" | "grains">, value: Value | undefined): void => {
+    const add = (
+      key: Exclude<keyof DeviceSummary, "state" | "drift" | "grains">,
+      value: Value | undefined,
+    ): void => {
       if (value !== null && value !== undefined) row[key] = String(value);
     };
     // Any job shows that a proxy is not there.
@@ -58,6 +62,8 @@ export async function listDevices(
       add("os", os);
       add("version", version);
     }
+    const drift = ofDrift.has(id) && master.findings.statusOf(id);
+    if (drift) row.drift = drift;
     if (seesAll) add("last_refresh", timeOf(minions.lastSeen.get(id)?.refreshed));
     const inPillar = ofPillar.has(id) && isMapping(pillar.proxy) ? addressOf(pillar.proxy).host : undefined;
     const inGrains = ofGrains.has(id) ? [grains.ipv4 ?? grains.ipv6 ?? grains.host].flat()[0] : undefined;

@@ -1,5 +1,6 @@
 // The part of Salt's wheel that Brine has: keys.
 import { ArgumentError } from "../../../base/errors.ts";
+import { own } from "../../../base/values/value.ts";
 import type { Mapping } from "../../../base/values/value.ts";
 import { fingerprint } from "../../../link/keys.ts";
 import { fn } from "../../../runtime/fn.ts";
@@ -86,8 +87,13 @@ export function wheelFunctions(master: JobServices): Map<string, ModuleFunction>
       async ({ match, ...flags }) => change(action, await matching(match), flags),
     );
     functions[`${action}_dict`] = fn(
-      { doc, params: { match: "mapping", ...INCLUDES[action] } },
-      async ({ match, ...flags }) => change(action, await named(match), flags),
+      { doc, params: { match: "mapping", ...INCLUDES[action], fingerprints: "mapping?" } },
+      async ({ match, fingerprints, ...flags }) => {
+        // An id may have been given another key since its fingerprint was read.
+        const isAsShown = ({ id, publicKey }: KeyEntry): boolean =>
+          !fingerprints || own(fingerprints, id) === fingerprint(publicKey);
+        return change(action, (await named(match)).filter(isAsShown), flags);
+      },
     );
   }
   return new Map(Object.entries(functions).map(([name, target]) => [`key.${name}`, target]));

@@ -1,6 +1,6 @@
 // Keys as salt-key and Salt's wheel name and group them.
 import { join } from "node:path";
-import { globMatch } from "../../../base/glob.ts";
+import { compileGlob } from "../../../base/glob.ts";
 import { mapping } from "../../../base/values/value.ts";
 import type { Mapping } from "../../../base/values/value.ts";
 import { loadPrivateKey, publicPem } from "../../../link/keys.ts";
@@ -32,7 +32,8 @@ export function stateOfSection(section: string): KeyState | undefined {
 
 /** `globs` may have commas between them. */
 export function keysMatching(keys: KeyEntry[], globs: string): KeyEntry[] {
-  return keys.filter(({ id }) => globs.split(",").some((each) => globMatch(each, id)));
+  const tests = globs.split(",").map((each) => compileGlob(each));
+  return keys.filter(({ id }) => tests.some((fits) => fits(id)));
 }
 
 /** The ids in one state or in all, with empty sections too. */

@@ -1,0 +1,135 @@
+// Every device, with the search and what can be done with those that are shown.
+import type { VNode } from "preact";
+import { useMemo } from "preact/hooks";
+import { listSome } from "../../base/list-some.ts";
+import { links } from "../app/links.ts";
+import { hrefWith, param, setParams } from "../app/location.ts";
+import type { Devices } from "../data/devices.ts";
+import { Button, LinkButton } from "../ui/button.tsx";
+import { saveCsv, sortedRows } from "../ui/columns.ts";
+import { DeviceList } from "../ui/device-link.tsx";
+import { SearchField } from "../ui/form.tsx";
+import { Loaded, Message, Note } from "../ui/states.tsx";
+import { DataTable } from "../ui/table.tsx";
+import { counted, numeral } from "../ui/words.ts";
+import { ColumnMenu } from "./columns.tsx";
+import type { ChosenColumns } from "./columns.tsx";
+import { GROUPS } from "./groups.ts";
+import { PlacesFound } from "./places.tsx";
+import { useSearch } from "./search.ts";
+import type { Search } from "./search.ts";
+
+/** Servers and the proxies before them refuse longer addresses from about 8,000 characters. */
+const MAX_TARGET = 6000;
+
+export function DeviceTable({ fleet, chosen }: { fleet: Devices; chosen: ChosenColumns }): VNode {
+  const { columns } = chosen;
+  const group = GROUPS.find(({ key }) => key === param("only"));
+  const devices = useMemo(() => (group ? fleet.devices.filter(group.has) : fleet.devices), [fleet, group]);
+  // A time is shown as an age, so its digits are not what the user sees.
+  const searched = useMemo(() => columns.filter(({ isTime }) => !isTime), [columns]);
+  const search = useSearch(param("q"), devices, searched);
+  const { reading, match, mine, rows } = search;
+  const total = fleet.devices.length;
+  const target = useMemo(() => targetOf(search, total, group !== undefined), [rows, total]);
+  const isWaiting =
+    (reading?.target && !match.data) || (reading?.address && mine.isLoading && rows.length === 0);
+  const whyNone = rows.length === 0 && "No device is shown.";
+  const whyNoLink = whyNone || "These are too many to name. Narrow the search, or write a target.";
+  const { unknown = [], undecided = [] } = match.data ?? {};
+  const table = (
+    <DataTable
+      label="Devices"
+      rows={rows}
+      columns={columns}
+      rowKey={(row) => row.id}
+      empty={
+        <Message
+          title={isWaiting ? "Searching…" : "No device matches"}
+          action={
+            <LinkButton href={hrefWith({ q: undefined, only: undefined })}>Show all devices</LinkButton>
+          }
+        >
+          Search by a part of a name, an address, a prefix or a MAC, or by a target such as <code>edge*</code>
+          , <code>G@os:ios</code> or <code>N@group</code>. Text in quotes is only text.
+        </Message>
+      }
+    />
+  );
+  return (
+    <>
+      <div class="toolbar">
+        <SearchField
+          label="Search devices"
+          placeholder="Name, address, MAC or target"
+          value={param("q")}
+          onInput={(q) => setParams({ q })}
+        />
+        <p class="grow muted fleet-count" role="status">
+          {!isWaiting &&
+            (reading || group ? `${numeral(rows.length)} of ` : "") + `${counted(total, "device")}.`}
+          {reading && ` Read as ${reading.as}.`}
+        </p>
+        <div class="row">
+          {group && (
+            <LinkButton icon="close" href={hrefWith({ only: undefined })}>
+              Only: {group.words}
+            </LinkButton>
+          )}
+          <ColumnMenu chosen={chosen} grainNames={fleet.grain_names} />
+          <Button
+            icon="download"
+            whyNot={whyNone}
+            onClick={() => saveCsv("devices", sortedRows(rows, columns, param("sort")), columns)}
+          >
+            Export
+          </Button>
+          {(
+            [
+              ["Run a job", links.run],
+              ["Plan a change", links.newPlan],
+            ] as const
+          ).map(([label, to]) =>
+            target ? (
+              <LinkButton href={to(target)}>{label}</LinkButton>
+            ) : (
+              <Button whyNot={whyNoLink}>{label}</Button>
+            ),
+          )}
+        </div>
+      </div>
+      {unknown.length > 0 && <Note tone="warn">You have no device named {listSome(unknown)}.</Note>}
+      {undecided.length > 0 && (
+        <Note tone="warn">
+          Left out until the grains or pillar that the search asks for are known:{" "}
+          <DeviceList ids={undecided} />
+        </Note>
+      )}
+      {reading?.address && (
+        <div class="fleet-places">
+          <PlacesFound query={mine} />
+        </div>
+      )}
+      {reading?.target ? (
+        <Loaded query={match} what="the devices that match">
+          {() => table}
+        </Loaded>
+      ) : (
+        table
+      )}
+    </>
+  );
+}
+
+/** A target for exactly the rows that are shown, if one fits in a URL. */
+function targetOf(
+  { reading, rows }: Search,
+  total: number,
+  isNarrowed: boolean,
+): { tgt: string; tgt_type?: string } | undefined {
+  if (rows.length === 0) return undefined;
+  const tgt = rows.map(({ id }) => id).join(",");
+  if (encodeURIComponent(tgt).length <= MAX_TARGET) return { tgt, tgt_type: "list" };
+  if (rows.length === total) return { tgt: "*" };
+  return isNarrowed || reading?.address ? undefined : reading?.target;
+}
