@@ -5,13 +5,15 @@ import { basename, extname, join } from "node:path";
 import { promisify } from "node:util";
 import { brotliCompress, gzip } from "node:zlib";
 import { build } from "esbuild";
+import { licensesOf } from "./licenses.js";
 
 const ENCODINGS = { ".br": promisify(brotliCompress), ".gz": promisify(gzip) };
 
 export async function bundleConsole(root) {
   const [source, assets] = [join(root, "src", "console"), join(root, "dist", "console", "assets")];
   // One script, so that no view is left to fetch from a master that has gone away or been upgraded.
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
+    absWorkingDir: root,
     entryPoints: { console: join(source, "main.tsx"), icon: join(source, "icon.svg") },
     outdir: assets,
     entryNames: "[name]-[hash]",
@@ -20,10 +22,12 @@ export async function bundleConsole(root) {
     minify: true,
     format: "esm",
     target: ["chrome120", "firefox121", "safari17.5"],
+    metafile: true,
     write: false,
     logLevel: "warning",
   });
   await mkdir(assets, { recursive: true });
+  await writeFile(join(assets, "..", "LICENSES.txt"), await licensesOf(root, metafile));
   let page = await readFile(join(source, "index.html"), "utf8");
   for (const { path, contents } of outputFiles) {
     page = page.replace(`"asset${extname(path)}"`, `"/app/assets/${basename(path)}"`);

@@ -4,6 +4,7 @@ import { basename, join } from "node:path";
 import { build } from "esbuild";
 import ts from "typescript";
 import { bundleConsole } from "./bundle-console.js";
+import { licensesOf } from "./licenses.js";
 
 const root = join(import.meta.dirname, "..");
 const { bin, dependencies } = JSON.parse(await readFile(join(root, "package.json"), "utf8"));
@@ -35,6 +36,7 @@ const options = {
   banner: {
     js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
   },
+  metafile: true,
   write: false,
   logLevel: "warning",
 };
@@ -76,6 +78,8 @@ function withQuickSpreads(code) {
 
 const chunks = join(root, "dist", "chunks");
 await mkdir(chunks, { recursive: true });
+const licenses = await licensesOf(root, ...builds.map(({ metafile }) => metafile));
+await writeFile(join(root, "dist", "LICENSES.txt"), licenses);
 // Chunks first, and each file in one step, so that a command that starts meanwhile finds a whole build.
 for (const { path, text } of outputFiles.sort((a, b) => b.path.includes(chunks) - a.path.includes(chunks))) {
   const isCommand = commands.includes(basename(path, ".js"));

@@ -1,14 +1,26 @@
 // Installs what is committed, as users would, so it needs git and the npm registry.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { logIn, sharedBrowser, shows } from "../support/browser.ts";
+import { showView, startLab } from "../support/lab.ts";
 
 const CHECKOUT = join(import.meta.dirname, "..", "..");
 const PASSED = /All \d+ steps were right/;
 const QUICKLY = ["--prefer-offline", "--no-audit", "--no-fund"];
+
+const IN_THE_CONSOLE = ["preact", "@preact/signals", "@tanstack/virtual-core", "uplot", "d3-force"];
 
 const MODULE = `import { __pillar__, __salt__, fn } from "brine";
 
@@ -38,6 +50,7 @@ function run(...words) {
 
 describe("installing Brine", function () {
   this.timeout(600_000);
+  const open = sharedBrowser();
   let work, clone;
 
   before(function () {
@@ -51,13 +64,31 @@ describe("installing Brine", function () {
   });
   after(() => work && rmSync(work, { recursive: true, force: true }));
 
-  function worksFrom(source, name) {
+  async function hasConsole(dist) {
+    const licenses = readFileSync(join(dist, "console", "LICENSES.txt"), "utf8");
+    for (const name of IN_THE_CONSOLE)
+      assert.match(licenses, new RegExp(`^== ${name} .*\\n\\n[^=]*Copyright`, "m"));
+    const lab = await startLab([], { dist, cwd: work });
+    try {
+      const page = await open(lab.url);
+      await logIn(page, "admin", lab.passwords.admin);
+      await shows(page.getByRole("banner"), /^Live$/);
+      await showView(page, "");
+      await shows(page.getByRole("main"), /^r3$/);
+      await page.close();
+    } finally {
+      await lab.run.stop();
+    }
+  }
+
+  async function worksFrom(source, name) {
     const project = join(work, name);
     mkdirSync(project);
     writeFileSync(join(project, "package.json"), '{"private": true, "type": "module"}\n');
     run(project, "npm", "install", ...QUICKLY, source);
     const bin = (command) => join(project, "node_modules", ".bin", command);
     assert.match(run(project, bin("brine-lab"), "tour"), PASSED);
+    await hasConsole(join(project, "node_modules", "brine", "dist"));
 
     writeFileSync(join(project, "right.ts"), MODULE);
     writeFileSync(join(project, "wrong.ts"), MODULE.replace("name.toUpperCase()", "name.toFixed()"));
@@ -74,8 +105,18 @@ describe("installing Brine", function () {
     assert.match(run(work, join(prefix, "bin", "brine"), "--version"), /^brine \d/);
   });
 
-  // For a git URL npm clones, installs, builds and packs, so this is the way of a checkout and of a tarball too.
-  it("runs the tour from a git URL, with types", () => {
-    worksFrom(`git+${pathToFileURL(clone)}`, "from git");
+  it("runs the tour and the console from a tarball, with types", async () => {
+    run(clone, "npm", "pack", ...QUICKLY, "--pack-destination", work);
+    await worksFrom(
+      join(
+        work,
+        readdirSync(work).find((name) => name.endsWith(".tgz")),
+      ),
+      "from a tarball",
+    );
+  });
+
+  it("runs the tour and the console from a git URL, with types", async () => {
+    await worksFrom(`git+${pathToFileURL(clone)}`, "from git");
   });
 });
