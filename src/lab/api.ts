@@ -32,8 +32,8 @@ const READING = [
 ];
 /** Only a user who may run a plan's function sees the plan. */
 const PLANNED = ["state.(apply|sls)", "net.(load_config|load_template)"];
+/** Each keeps to the user's own devices, which `manage.devices`, for one, does not. */
 const RUNNERS = [
-  "manage.(devices|history)",
   "backup.(blame|changes|diff|list|search|show)",
   "drift.list",
   "net.(find|topology)",
