@@ -28,14 +28,19 @@ export function configureSites(routers: Router[]): void {
   for (const router of routers) router.console(baseline(placeOf(router, routers).site) + OLD_LOG_HOST);
 }
 
+/** Reading every table of every router would make a large lab slow to start. */
+const MAX_SEARCHABLE = 100;
+
 const NETWORK_PILLAR = `site: {{ grains.site }}
 role: {{ grains.role }}
 mine_functions:
+  net.lldp: []
+{% if opts.id[1:] | int <= ${MAX_SEARCHABLE} %}
   net.arp: []
   net.interfaces: []
   net.ipaddrs: []
-  net.lldp: []
   net.mac: []
+{% endif %}
 schedule:
   backup: {function: net.backup, cron: '0 3 * * *', splay: 600}
 `;
