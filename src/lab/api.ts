@@ -36,7 +36,7 @@ const PLANNED = ["state.(apply|sls)", "net.(load_config|load_template)"];
 const RUNNERS = [
   "backup.(blame|changes|diff|list|search|show)",
   "drift.list",
-  "net.(find|topology)",
+  "net.topology",
   "plan.(list|show|audit|approve|reject)",
 ];
 

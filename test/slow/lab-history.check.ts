@@ -41,8 +41,8 @@ describe("the lab's history", function () {
 
   it("shows the operator only their own devices, and lets them change none", async () => {
     assert.deepEqual(Object.keys(await operator.local("*", "net.facts")).sort(), ["r1", "r2"]);
-    for (const [fun, ...arg] of [["backup.list"], ["drift.list"], ["net.find", "uplink"]])
-      assert.doesNotMatch(JSON.stringify(await operator.runner(fun, { arg })), /"r3"/, fun);
+    for (const fun of ["backup.list", "backup.changes", "drift.list", "plan.audit"])
+      assert.doesNotMatch(JSON.stringify(await operator.runner(fun)), /"r3"/, fun);
     const { r1 } = await operator.local("r1", "net.load_config", { kwarg: { text: "ntp server 192.0.2.1" } });
     assert.match(JSON.stringify(r1), /operator may not change r1 directly/);
   });
