@@ -5,6 +5,7 @@ import { listSome } from "../../base/list-some.ts";
 import { links } from "../app/links.ts";
 import { hrefWith, param, setParams } from "../app/location.ts";
 import type { Devices } from "../data/devices.ts";
+import { may, userName } from "../data/session.ts";
 import { Button, LinkButton } from "../ui/button.tsx";
 import { saveCsv, sortedRows } from "../ui/columns.ts";
 import { DeviceList } from "../ui/device-link.tsx";
@@ -36,6 +37,7 @@ export function DeviceTable({ fleet, chosen }: { fleet: Devices; chosen: ChosenC
     (reading?.target && !match.data) || (reading?.address && mine.isLoading && rows.length === 0);
   const whyNone = rows.length === 0 && "No device is shown.";
   const whyNoLink = whyNone || "These are too many to name. Narrow the search, or write a target.";
+  const mayPlan = may("plan.create");
   const { unknown = [], undecided = [] } = match.data ?? {};
   const table = (
     <DataTable
@@ -84,18 +86,12 @@ export function DeviceTable({ fleet, chosen }: { fleet: Devices; chosen: ChosenC
           >
             Export
           </Button>
-          {(
-            [
-              ["Run a job", links.run],
-              ["Plan a change", links.newPlan],
-            ] as const
-          ).map(([label, to]) =>
-            target ? (
-              <LinkButton href={to(target)}>{label}</LinkButton>
-            ) : (
-              <Button whyNot={whyNoLink}>{label}</Button>
-            ),
-          )}
+          <Onward label="Run a job" href={target && links.run(target)} whyNot={whyNoLink} />
+          <Onward
+            label="Plan a change"
+            href={target && mayPlan ? links.newPlan(target) : undefined}
+            whyNot={mayPlan ? whyNoLink : `${userName.value} has no rule for plan.create.`}
+          />
         </div>
       </div>
       {unknown.length > 0 && <Note tone="warn">You have no device named {listSome(unknown)}.</Note>}
@@ -119,6 +115,10 @@ export function DeviceTable({ fleet, chosen }: { fleet: Devices; chosen: ChosenC
       )}
     </>
   );
+}
+
+function Onward({ label, href, whyNot }: { label: string; href?: string; whyNot: string }): VNode {
+  return href ? <LinkButton href={href}>{label}</LinkButton> : <Button whyNot={whyNot}>{label}</Button>;
 }
 
 /** A target for exactly the rows that are shown, if one fits in a URL. */

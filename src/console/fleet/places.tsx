@@ -87,6 +87,9 @@ export function PlacesFound({ query }: { query: Query<Places | undefined> }): VN
         Ports were not searched: {userName.value} has no rule for the runner <code>net.find</code>.
       </Note>
     );
+  // Such as a mine that nothing fills. The devices' own addresses have still been searched.
+  if (query.error instanceof ApiError && query.error.status === 200)
+    return <Note tone="warn">Ports were not searched. {query.error.message.replace(/\.\n/g, ". ")}</Note>;
   return (
     <Section title="Ports">
       <Loaded query={query} what="the ports from the mine">
@@ -104,7 +107,7 @@ export function PlacesFound({ query }: { query: Query<Places | undefined> }): VN
                 </Message>
               }
             />
-            {found?.notice && found.places.length > 0 && <Note tone="warn">{found.notice}</Note>}
+            {found?.notice && found.places.length > 0 && <p class="muted small">{found.notice}</p>}
           </>
         )}
       </Loaded>

@@ -30,7 +30,7 @@ export function readSearch(typed: string): SearchReading | undefined {
   }
   // A version such as 17.3.4a would pass for a MAC address without its zeros, and a serial number may for a whole one.
   const mac = /^\w{1,3}\./.test(text) ? undefined : asMac(text);
-  if (mac) return { as: `the MAC address ${mac}`, address: mac, words: text };
+  if (mac) return { as: "a MAC address", address: mac, words: text };
   if (MAC_PART.test(text) && macPart(text))
     return { as: "a part of a MAC address", address: text, words: text };
   const target = (as: string, tgt_type: TargetType, tgt = text): SearchReading => ({
