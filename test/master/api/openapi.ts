@@ -58,6 +58,7 @@ export function openApiTests(site) {
       ["get /session"],
       ["get /jobs"],
       ["get /jobs/{jid}", { path: `/jobs/${jid}` }],
+      ["get /devices", { path: "/devices?grain=os" }],
       ["get /keys"],
       ["get /keys/{id}", { path: "/keys/r1" }],
     ];
