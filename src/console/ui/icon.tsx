@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 const RING = "M8 1.75a6.25 6.25 0 1 0 0 12.5 6.25 6.25 0 0 0 0-12.5";
 
 /** Strokes on a grid of 16. Each tone has a shape of its own, so that colour is never the only sign. */
-const PATHS = {
+export const ICON_PATHS = {
   good: `${RING}M5.3 8.2l1.9 1.9 3.5-3.9`,
   warn: "M8 2 14.5 13.5h-13zM8 6.5v3M8 11.5v.1",
   bad: "M5.4 1.75h5.2l3.65 3.65v5.2l-3.65 3.65H5.4L1.75 10.6V5.4zM6 6l4 4M10 6l-4 4",
@@ -25,14 +25,15 @@ const PATHS = {
   refresh: "M13.25 8A5.25 5.25 0 1 1 11.5 4.1l1.75 1.65M13.25 2.25v3.5h-3.5",
   download: "M8 2v8M4.75 7 8 10.25 11.25 7M2.75 13.5h10.5",
   columns: "M2.25 3h11.5v10H2.25zM6 3v10M10 3v10",
+  fit: "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10",
 };
 
-export type IconName = keyof typeof PATHS;
+export type IconName = keyof typeof ICON_PATHS;
 
 export function Icon({ name }: { name: IconName }): VNode {
   return (
     <svg class={`icon icon-${name}`} viewBox="0 0 16 16" aria-hidden="true">
-      <path d={PATHS[name]} />
+      <path d={ICON_PATHS[name]} />
     </svg>
   );
 }
