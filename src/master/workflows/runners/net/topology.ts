@@ -69,6 +69,9 @@ what a map needs: each device with the time of its data and its value of the gra
       } catch (fault) {
         noteFault(fault);
       }
+      // To a user with only some devices, the others' cables would be a list of what cannot be checked.
+      if (details && run.limits?.isLimitedOnMinions)
+        checked = checked?.filter((row) => found.asked.has(row.device) || found.asked.has(row.neighbor));
       const links = checked ?? found.links.map((link) => linkRow(link, found)).filter(isShown);
 
       const counts = [...groupBy(checked ?? [], ({ status }) => status)];
