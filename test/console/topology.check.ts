@@ -100,11 +100,8 @@ describe("the console's topology", function () {
         ],
       );
       const places = await placesOf(page);
-      fleet.master.bus.publish("salt/minion/leaf3/connection", {
-        id: "leaf3",
-        data: { state: "down", reason: "timed out" },
-      });
-      await page.getByRole("link", { name: "leaf3: Down" }).waitFor();
+      await fleet.add({ leaf3: { isAway: true } });
+      await page.getByRole("link", { name: "leaf3: Proxy away" }).waitFor();
       await page.getByRole("link", { name: "leaf3 to spine1: 1 link, last known" }).waitFor();
       assert.deepEqual(await placesOf(page), places);
       await checkLooks(page, "topology-faults");

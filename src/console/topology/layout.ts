@@ -36,7 +36,7 @@ function boxOf(node: string, { sizes }: Scene): MapBox & { label: string } {
   const [width, height] = node.startsWith("g:")
     ? [Math.max(132, textWidth(label) + 56), 40]
     : [textWidth(label) + (isDevice(node) ? 36 : 20), 26];
-  return { label, x: 0, y: 0, width, height, neighbors: [] };
+  return { label, x: 0, y: 0, width, height, neighbors: [], isOutside: node.startsWith("n:") };
 }
 
 export function layOut(scene: Scene): MapLayout {

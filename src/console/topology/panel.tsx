@@ -209,7 +209,10 @@ function CableList({
           </div>
         )}
         {["wrong", "missing", "unchecked"].includes(kind) && <span class="muted">Expected </span>}
-        {end(a)} <span class="muted">to</span> {end(b)}
+        {end(a)}{" "}
+        <span class="topology-end">
+          <span class="muted">to</span> {end(b)}
+        </span>
         {["wrong", "unchecked"].includes(kind) && <p class="muted">{cable.found}</p>}
       </li>
     );

@@ -8,6 +8,8 @@ export interface MapBox {
   width: number;
   height: number;
   neighbors: MapBox[];
+  /** A neighbour that is not managed. */
+  isOutside: boolean;
 }
 
 type Distances = Map<MapBox, Map<MapBox, number>>;
@@ -68,7 +70,12 @@ function tiersOf(boxes: MapBox[], distances: Distances): MapBox[][] | undefined 
     const shared = neighbors.filter((each) => nearest[0]!.neighbors.includes(each)).length;
     return shared > 2 && shared >= 0.6 * nearest[0]!.neighbors.length;
   };
-  const core = boxes.filter((box) => nearest.includes(box) || isTwin(box));
+  // A few routers that are not managed, and that most devices lead to, are a core too.
+  const upstream = boxes.filter(({ isOutside, neighbors }) => isOutside && neighbors.length > 1);
+  const isUnder =
+    upstream.length <= 3 &&
+    new Set(upstream.flatMap(({ neighbors }) => neighbors)).size >= 0.4 * boxes.length;
+  const core = isUnder ? upstream : boxes.filter((box) => nearest.includes(box) || isTwin(box));
   const hops = hopsFrom(core);
   const tiers = [...groupBy(boxes, (box) => hops.get(box)!)]
     .sort(([a], [b]) => a - b)

@@ -16,7 +16,7 @@ import type { Query } from "../data/query.ts";
 /** In the URL, for no cabling file or no groups, where nothing means the default. */
 export const NONE = "none";
 /** No event tells of the mine, and it changes about once an hour. */
-const POLL_SECONDS = 120;
+const POLL_SECONDS = 60;
 /** As the runner's max_age. */
 const ASKED_LASTS_MS = 7_200_000;
 
