@@ -11,3 +11,4 @@ export class BrineClient extends ApiClient {
   }
 }
 export type * from "./results/topology.ts";
+export type * from "./results/plans.ts";

@@ -1,5 +1,4 @@
 // A plan for 1,000 devices in the console. The master and the browser are real; the minions are stand-ins.
-import assert from "node:assert/strict";
 import { apiSettings, PASSWORD } from "../support/api.ts";
 import { CHROMIUM, DESK, launchBrowser } from "../support/browser.ts";
 import { freePort } from "../support/site.ts";
@@ -45,13 +44,12 @@ export async function measure(): Promise<Figure[]> {
     await context.request.post("/login", { data: { username: "admin", password: PASSWORD } });
     const page = await context.newPage();
     const figures: Figure[] = [];
-    let id;
     for (const [what, fun] of [
       ["the same diff", "net.load_config"],
       ["a diff of its own", "net.load_template"],
     ]) {
       const call = { fun: "plan.create", kwarg: { tgt: ids.slice(0, PLANNED), tgt_type: "list", fun } };
-      ({ id } = (await fleet.site.request("run", { call, user: "author" })).return);
+      const { id } = (await fleet.site.request("run", { call, user: "author" })).return;
       const times = [];
       while (times.length < 3) {
         await page.goto("/app/changes");
@@ -71,22 +69,7 @@ export async function measure(): Promise<Figure[]> {
         detail: `${times.map((time) => time.toFixed(0)).join(", ")} ms`,
       });
     }
-
-    const loads = [];
-    page.on(
-      "request",
-      (request) => request.postData()?.includes("plan.show") && loads.push(request.postData()),
-    );
-    for (const device of ids.slice(0, PLANNED))
-      await fleet.master.plans.amendDevice(id, device, () => ({ status: "applied" }));
-    await page.locator(".page-title").getByText("Applied").waitFor();
-    assert.ok(loads.length > 0);
-    const whole = loads.filter((body) => !body.includes("brief")).length;
-    const what = `whole loads of that plan while its ${PLANNED} devices change status`;
-    return [
-      ...figures,
-      { what, value: whole, unit: "loads", target: 0, detail: `${loads.length - whole} brief ones` },
-    ];
+    return figures;
   } finally {
     await browser.close();
     await fleet.close();

@@ -25,9 +25,10 @@ describe("the console's changes", function () {
   const badge = (page, text) => shows(page.locator(".page-title"), new RegExp(`^${text}$`));
   const actions = async (id) => (await lab.run("plan.audit", id)).map(({ action }) => action);
 
-  async function apply(page, count, options) {
+  async function apply(page, count, options, name) {
     await button(page, "Apply").click();
     for (const [label, value] of Object.entries(options)) await page.getByLabel(label).fill(value);
+    if (name) await checkLooks(page, name);
     await button(page, `Apply to ${count}`).dblclick();
   }
 
@@ -56,14 +57,19 @@ describe("the console's changes", function () {
 
     const second = await open(lab.site, "bob", "/changes");
     await shows(second, "Needs your approval");
+    assert.deepEqual(Object.keys((await lab.as("bob", "plan.list", "to_approve=True")).return), [id]);
+    assert.deepEqual(Object.keys((await lab.as("alice", "plan.list", "to_approve=True")).return), []);
     await second.getByRole("link", { name: MARKUP }).click();
     await button(second, "Approve").click();
     await button(second, "Approve for 3 devices").click();
     await badge(page, "Ready to apply");
 
+    const loads = [];
+    second.on("request", (request) => request.postData()?.includes("plan.show") && loads.push(request.postData()));
     await apply(page, "3 devices", { "Settle time": "3", "At a time": "2" });
     await shows(second, /Settling, \d s left/);
     await shows(second, "Watching 1");
+    assert.ok(loads.length > 0 && loads.every((body) => body.includes("brief")), "the diffs are not loaded again");
     await page.close();
     await second.reload();
     await badge(second, "Applied");
@@ -108,11 +114,12 @@ describe("the console's changes", function () {
     const { digest } = await lab.run("plan.show", id);
     const page = await openPlan("bob", id);
     lab.configure("r2", "ntp server 192.0.2.22", "end");
-    await apply(page, "2 devices", {});
+    await apply(page, "2 devices", {}, "apply");
     await badge(page, "Stale");
     await page.reload();
     await shows(page, "did not go through. Nothing was sent to any device");
     await shows(page, "Changed there meanwhile");
+    if (process.env.SCREENSHOTS) await checkLooks(page, "stale");
     assert.match(await whyNot(page, "Apply"), /Refresh it first/);
     await button(page, "Refresh").click();
     await button(page, "Refresh on 2 devices").click();
@@ -144,6 +151,16 @@ describe("the console's changes", function () {
     assert.deepEqual([same.devices.r1.variant, same.devices.r2.variant], [1, 1]);
   });
 
+  it("does not show a revert that was refused on a device as done", async () => {
+    const id = await lab.plan("r1", "interface Loopback7\n description first");
+    await lab.run("plan.apply", id, "settle=0");
+    lab.configure("r1", "interface Loopback7", "description second", "end");
+    const page = await openPlan("bob", id);
+    await button(page, "Revert").click();
+    await button(page, "Revert 1 device").click();
+    await shows(page, "The last revert, by bob, did not go through. It was not taken back on r1.");
+  });
+
   it("gives a limited user their own plans, live, and says what they may not do", async () => {
     const [own, other] = [
       await lab.plan("r1", "ntp server 192.0.2.31"),
@@ -152,6 +169,7 @@ describe("the console's changes", function () {
     const page = await open(lab.site, "reader", "/changes");
     await page.getByRole("link", { name: own }).waitFor();
     assert.equal((await rowsOf(page, "Plans")).length, 1);
+    await checkLooks(page, "plans");
     await page.getByRole("link", { name: own }).click();
     assert.equal(await whyNot(page, "Apply"), "reader has no rule for plan.apply.");
     const stream = await (await as(lab.site, "reader")).listen("?tag=salt/plan*");
@@ -203,6 +221,7 @@ describe("the console's changes", function () {
 
     await apply(page, "2 devices", {});
     await shows(page, "1 settling");
+    if (process.env.SCREENSHOTS) await page.screenshot({ path: process.env.SCREENSHOTS + "/live.png" });
     await lab.site.master.stop("SIGKILL");
     await badge(page, "Last seen: applying");
     await lab.site.startMaster();

@@ -13,7 +13,7 @@ import { Message } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
 import { DataTable } from "../ui/table.tsx";
 import { now } from "../ui/time.tsx";
-import { numeral } from "../ui/words.ts";
+import { counted, numeral } from "../ui/words.ts";
 import { GroupNote, Some } from "./group-list.tsx";
 import { groupsOf } from "./groups.ts";
 import { DEVICE_LOOKS, GUARD_LOOKS, GUARD_NAMES, guardOf, stateOf } from "./states.ts";
@@ -29,7 +29,7 @@ export function Summary({ progress: { devices, settings } }: { progress: PlanPro
     .map(([state, { length }]) => [...DEVICE_LOOKS[state], length] as const);
   const { canary, batch, spread_by, settle, all_or_nothing } = settings ?? {};
   const how = [
-    canary && `${canary} first`,
+    canary && counted(Number(canary), "canary", "canaries"),
     batch && `${batch} at a time`,
     spread_by && `spread by ${spread_by}`,
     settings && `settle time ${settle} s`,
@@ -71,7 +71,7 @@ export function Outcomes({ progress: { devices } }: { progress: PlanProgress }):
         return (
           <GroupNote
             key={key}
-            tone={tone === "good" || tone === "neutral" ? "info" : tone}
+            tone={tone === "good" ? "info" : tone}
             lead={lead}
             ids={ids}
           >

@@ -1,6 +1,7 @@
 // What a reviewer needs: the warnings, each different change once, and what the plan is made of.
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
+import { entries, isMapping, mapping } from "../../base/values/value.ts";
 import { cellText } from "../../tables/table.ts";
 import type { DeviceView, PlanProgress, PlanView } from "../../client/results/plans.ts";
 import { DeviceList } from "../ui/device-link.tsx";
@@ -57,7 +58,7 @@ function Changes({ review }: { review: PlanView }): VNode {
   );
 }
 
-function warningsOf({ devices, guards }: PlanView): { lead: string; ids: string[]; text: string }[] {
+function warningsOf({ devices, guards, may_lose }: PlanView): { lead: string; ids: string[]; text: string }[] {
   const warn = (
     lead: string,
     textOf: (device: DeviceView) => string | false,
@@ -65,8 +66,8 @@ function warningsOf({ devices, guards }: PlanView): { lead: string; ids: string[
     groupsOf(devices, textOf).map(({ ids, device }) => ({ lead, ids, text: textOf(device) as string }));
   return [
     ...warn("Take care", ({ notes }) => notes.join("\n")),
-    ...warn(
-      "No timer",
+    ...warn("Losses are allowed", ({ diff }) => diff && may_lose.length > 0 && `The guards let these go: ${may_lose.join(", ")}.`),
+    ...warn("No timer",
       ({ diff, timer, why_no_timer: why }) =>
         diff && !timer && `If the change cuts the proxy off, it stays (${why}).`,
     ),
@@ -158,6 +159,9 @@ function PlanFacts({ review }: { review: PlanView }): VNode {
         <Visible text={text} />
       </code>
     );
+  const given = [arg ?? []]
+    .flat()
+    .map((each) => (isMapping(each) ? mapping(entries(each).filter(([name]) => name !== "__kwarg__")) : each));
   const refs = Object.entries(commits).flatMap(([remote, some]) =>
     Object.entries(some).map(([ref, commit]) => `${remote} ${ref} ${commit.slice(0, 12)}`),
   );
@@ -176,10 +180,10 @@ function PlanFacts({ review }: { review: PlanView }): VNode {
           ["Digest", code(review.digest)],
         ]}
       />
-      {Array.isArray(arg) && arg.length > 0 && (
+      {given.length > 0 && (
         <details class="changes-fold" open={cellText(arg).length < 200}>
           <summary>Arguments</summary>
-          <ValueView value={arg.length === 1 ? arg[0]! : arg} />
+          <ValueView value={given.length === 1 ? given[0]! : given} />
         </details>
       )}
     </Section>

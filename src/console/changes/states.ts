@@ -32,7 +32,7 @@ export const DEVICE_LOOKS = {
   taken_back: ["Taken back after a loss", "bad"],
   reverted: ["Reverted", "warn"],
   stale: ["Stale", "warn"],
-  not_attempted: ["Not attempted", "warn"],
+  not_attempted: ["Not attempted", "neutral"],
   taking_back: ["Taking back", "busy"],
   confirming: ["Confirming", "busy"],
   watching: ["Settling", "busy"],

@@ -170,7 +170,11 @@ export async function refreshPlan(context: PlanContext, id: string): Promise<str
     });
     if (differing.length > 0)
       context.run.notice = `The change now differs on ${named(differing)}.${dropped.length > 0 ? ` So it is no longer approved by ${named(dropped)}.` : ""}`;
-    return [...answers].flatMap(([device, answer]) => ("failure" in answer ? device : []));
+    const failed = [...answers].flatMap(([device, answer]) => ("failure" in answer ? device : []));
+    const reason = `It could not be planned again on ${named(failed)}.`;
+    if (failed.length > 0)
+      await plans.amend(id, () => ({ halt: { step: "refresh", user: context.run.user, how: "refused", reason } }));
+    return failed;
   });
 }
 

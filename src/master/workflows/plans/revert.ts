@@ -6,7 +6,7 @@ import type { PlanDevices } from "../../services/plans/plans.ts";
 import { awaitsRevert } from "../../services/plans/turns.ts";
 import { stopSignal } from "../rollout/stop.ts";
 import { checkDevices } from "./check.ts";
-import { NEVER } from "./context.ts";
+import { named, NEVER } from "./context.ts";
 import type { PlanContext } from "./context.ts";
 import { idsIn, idsWhere } from "./status.ts";
 
@@ -40,7 +40,10 @@ export async function revertPlan(context: PlanContext, id: string, allow_lockout
     const isUntouched = idsIn(devices, "reverted").length === 0 && plan.ended === "applied";
     const status = idsWhere(devices, isLeft).length === 0 ? "reverted" : isUntouched ? "applied" : "failed";
     await skipPlanned(context, id, devices, "the plan was reverted");
-    await plans.amend(id, () => ({ ended: status, isRevertOpen: status !== "reverted" }));
+    const left = idsWhere(devices, isLeft);
+    const reason = `It was not taken back on ${named(left)}.`;
+    const halt = left.length > 0 ? ({ step: "revert", user: run.user, how: "refused", reason } as const) : undefined;
+    await plans.amend(id, () => ({ ended: status, isRevertOpen: status !== "reverted", halt }));
     await context.record(id, "finished", { status });
   });
 }
