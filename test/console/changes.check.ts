@@ -65,11 +65,17 @@ describe("the console's changes", function () {
     await badge(page, "Ready to apply");
 
     const loads = [];
-    second.on("request", (request) => request.postData()?.includes("plan.show") && loads.push(request.postData()));
+    second.on(
+      "request",
+      (request) => request.postData()?.includes("plan.show") && loads.push(request.postData()),
+    );
     await apply(page, "3 devices", { "Settle time": "3", "At a time": "2" });
     await shows(second, /Settling, \d s left/);
     await shows(second, "Watching 1");
-    assert.ok(loads.length > 0 && loads.every((body) => body.includes("brief")), "the diffs are not loaded again");
+    assert.ok(
+      loads.length > 0 && loads.every((body) => body.includes("brief")),
+      "the diffs are not loaded again",
+    );
     await page.close();
     await second.reload();
     await badge(second, "Applied");
@@ -168,7 +174,7 @@ describe("the console's changes", function () {
     ];
     const page = await open(lab.site, "reader", "/changes");
     await page.getByRole("link", { name: own }).waitFor();
-    assert.equal((await rowsOf(page, "Plans")).length, 1);
+    assert.equal(await page.getByRole("link", { name: other }).count(), 0);
     await checkLooks(page, "plans");
     await page.getByRole("link", { name: own }).click();
     assert.equal(await whyNot(page, "Apply"), "reader has no rule for plan.apply.");

@@ -20,7 +20,10 @@ describe("a diff in the console", () => {
   it("loses no text", () => {
     const lines = fc.array(fc.string({ minLength: 1 }), { minLength: 1 });
     const isKept = (all) =>
-      assert.deepEqual(diffLines(all.join("\n")).map(({ sign, text }) => sign + text), all);
+      assert.deepEqual(
+        diffLines(all.join("\n")).map(({ sign, text }) => sign + text),
+        all,
+      );
     fc.assert(fc.property(lines, isKept), { seed: 1 });
   });
 
@@ -35,8 +38,14 @@ describe("a plan in the console", () => {
     const diffs = { a: "+x", b: "+x", c: "+x", d: " s\n- y", e: " s\n- y", f: "-y\n-z", g: "" };
     const devices = Object.fromEntries(Object.entries(diffs).map(([id, diff]) => [id, { diff }]));
     const groups = removalsFirst(groupsOf(devices, ({ diff }) => diff));
-    assert.deepEqual(groups.map(({ ids }) => ids.join("")), ["de", "f", "abc"]);
-    assert.deepEqual(removedLines(groups), [["z", 1], ["y", 3]]);
+    assert.deepEqual(
+      groups.map(({ ids }) => ids.join("")),
+      ["de", "f", "abc"],
+    );
+    assert.deepEqual(removedLines(groups), [
+      ["z", 1],
+      ["y", 3],
+    ]);
   });
 
   it("shows a guard as lost, and no other as passed, if the proxy told only the loss", () => {

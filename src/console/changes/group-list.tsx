@@ -10,7 +10,7 @@ import { Note } from "../ui/states.tsx";
 import type { Tone } from "../ui/status.tsx";
 import { counted } from "../ui/words.ts";
 import { removedLines } from "./groups.ts";
-import type { DeviceGroup } from "./groups.ts";
+import type { AlikeDevices } from "./groups.ts";
 
 export function Some<T>(props: {
   items: T[];
@@ -52,9 +52,9 @@ export function GroupNote(props: {
 }
 
 export function DiffGroups<T extends { diff: string }>(props: {
-  groups: DeviceGroup<T>[];
-  actions?: (group: DeviceGroup<T>) => ComponentChildren;
-  children: (group: DeviceGroup<T>) => ComponentChildren;
+  groups: AlikeDevices<T>[];
+  actions?: (group: AlikeDevices<T>) => ComponentChildren;
+  children: (group: AlikeDevices<T>) => ComponentChildren;
 }): VNode {
   const { groups } = props;
   // It may be config text, so it stays out of the URL.

@@ -2,7 +2,7 @@
 import { getOrCreate, groupBy } from "../../base/maps.ts";
 import { diffLines } from "../ui/diff-lines.ts";
 
-export interface DeviceGroup<T> {
+export interface AlikeDevices<T> {
   key: string;
   ids: string[];
   /** Of the first of them. */
@@ -14,7 +14,7 @@ export function groupsOf<T>(
   devices: Record<string, T>,
   keyOf: (device: T) => unknown,
   ids = Object.keys(devices),
-): DeviceGroup<T>[] {
+): AlikeDevices<T>[] {
   return [...groupBy(ids, (id) => JSON.stringify(keyOf(devices[id]!) || ""))]
     .filter(([key]) => key !== '""')
     .map(([key, some]) => ({ key, ids: some, device: devices[some[0]!]! }))
@@ -22,13 +22,13 @@ export function groupsOf<T>(
 }
 
 /** Those that remove or move something come first. */
-export function removalsFirst<T extends { diff: string }>(groups: DeviceGroup<T>[]): DeviceGroup<T>[] {
+export function removalsFirst<T extends { diff: string }>(groups: AlikeDevices<T>[]): AlikeDevices<T>[] {
   const byRemoval = groupBy(groups, ({ device }) => /^[-!]/m.test(device.diff));
   return [...(byRemoval.get(true) ?? []), ...(byRemoval.get(false) ?? [])];
 }
 
 /** Each line that is removed anywhere, with how many devices lose it. The rarest come first: they are the least expected. */
-export function removedLines(groups: DeviceGroup<{ diff: string }>[]): [line: string, devices: number][] {
+export function removedLines(groups: AlikeDevices<{ diff: string }>[]): [line: string, devices: number][] {
   const found = new Map<string, { devices: number }>();
   for (const { ids, device } of groups) {
     const removed = diffLines(device.diff).filter(({ kind }) => kind === "removed");

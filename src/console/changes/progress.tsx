@@ -69,12 +69,7 @@ export function Outcomes({ progress: { devices } }: { progress: PlanProgress }):
       {({ key, ids, device }) => {
         const [lead, tone] = DEVICE_LOOKS[stateOf(device)];
         return (
-          <GroupNote
-            key={key}
-            tone={tone === "good" ? "info" : tone}
-            lead={lead}
-            ids={ids}
-          >
+          <GroupNote key={key} tone={tone === "good" ? "info" : tone} lead={lead} ids={ids}>
             <Visible text={device.comment} />
             {device.changed && <Diff title="Changed there meanwhile" text={device.changed} />}
           </GroupNote>

@@ -14,7 +14,7 @@ import { counted } from "../ui/words.ts";
 import { ValueView } from "../ui/value.tsx";
 import { DiffGroups, GroupNote, Some } from "./group-list.tsx";
 import { groupsOf, removalsFirst } from "./groups.ts";
-import type { DeviceGroup } from "./groups.ts";
+import type { AlikeDevices } from "./groups.ts";
 import { GUARD_NAMES } from "./states.ts";
 import type { OpenPlan } from "./use-plan.ts";
 
@@ -58,7 +58,11 @@ function Changes({ review }: { review: PlanView }): VNode {
   );
 }
 
-function warningsOf({ devices, guards, may_lose }: PlanView): { lead: string; ids: string[]; text: string }[] {
+function warningsOf({
+  devices,
+  guards,
+  may_lose,
+}: PlanView): { lead: string; ids: string[]; text: string }[] {
   const warn = (
     lead: string,
     textOf: (device: DeviceView) => string | false,
@@ -66,8 +70,12 @@ function warningsOf({ devices, guards, may_lose }: PlanView): { lead: string; id
     groupsOf(devices, textOf).map(({ ids, device }) => ({ lead, ids, text: textOf(device) as string }));
   return [
     ...warn("Take care", ({ notes }) => notes.join("\n")),
-    ...warn("Losses are allowed", ({ diff }) => diff && may_lose.length > 0 && `The guards let these go: ${may_lose.join(", ")}.`),
-    ...warn("No timer",
+    ...warn(
+      "Losses are allowed",
+      ({ diff }) => diff && may_lose.length > 0 && `The guards let these go: ${may_lose.join(", ")}.`,
+    ),
+    ...warn(
+      "No timer",
       ({ diff, timer, why_no_timer: why }) =>
         diff && !timer && `If the change cuts the proxy off, it stays (${why}).`,
     ),
@@ -86,7 +94,13 @@ function warningsOf({ devices, guards, may_lose }: PlanView): { lead: string; id
   ];
 }
 
-function Change({ group, devices }: { group: DeviceGroup<DeviceView>; devices: PlanView["devices"] }): VNode {
+function Change({
+  group,
+  devices,
+}: {
+  group: AlikeDevices<DeviceView>;
+  devices: PlanView["devices"];
+}): VNode {
   const { diff, commands, undo, unverified } = group.device;
   const isMasked = group.ids.length > 1 && [diff, ...commands].some((text) => text.includes("********"));
   // A proxy of an earlier release does not tell.
@@ -161,7 +175,9 @@ function PlanFacts({ review }: { review: PlanView }): VNode {
     );
   const given = [arg ?? []]
     .flat()
-    .map((each) => (isMapping(each) ? mapping(entries(each).filter(([name]) => name !== "__kwarg__")) : each));
+    .map((each) =>
+      isMapping(each) ? mapping(entries(each).filter(([name]) => name !== "__kwarg__")) : each,
+    );
   const refs = Object.entries(commits).flatMap(([remote, some]) =>
     Object.entries(some).map(([ref, commit]) => `${remote} ${ref} ${commit.slice(0, 12)}`),
   );

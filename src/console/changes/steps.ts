@@ -25,7 +25,10 @@ export async function runStep(fun: string, options: CallOptions, until?: string)
       if (heard !== `${started.tag}/ret`) continue;
       if (typeof data.return !== "string") return data.return;
       // After a bad argument comes the runner's whole usage.
-      throw new ApiError(sentence(data.return.replace(/^Passed invalid arguments to \S+ (.*)[^]*/, "$1")), 200);
+      throw new ApiError(
+        sentence(data.return.replace(/^Passed invalid arguments to \S+ (.*)[^]*/, "$1")),
+        200,
+      );
     }
     throw new ApiError("The master was lost after it had begun. Look at what was done before you try again.");
   } finally {

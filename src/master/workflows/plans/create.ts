@@ -173,7 +173,9 @@ export async function refreshPlan(context: PlanContext, id: string): Promise<str
     const failed = [...answers].flatMap(([device, answer]) => ("failure" in answer ? device : []));
     const reason = `It could not be planned again on ${named(failed)}.`;
     if (failed.length > 0)
-      await plans.amend(id, () => ({ halt: { step: "refresh", user: context.run.user, how: "refused", reason } }));
+      await plans.amend(id, () => ({
+        halt: { step: "refresh", user: context.run.user, how: "refused", reason },
+      }));
     return failed;
   });
 }

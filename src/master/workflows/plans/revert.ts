@@ -42,7 +42,8 @@ export async function revertPlan(context: PlanContext, id: string, allow_lockout
     await skipPlanned(context, id, devices, "the plan was reverted");
     const left = idsWhere(devices, isLeft);
     const reason = `It was not taken back on ${named(left)}.`;
-    const halt = left.length > 0 ? ({ step: "revert", user: run.user, how: "refused", reason } as const) : undefined;
+    const halt =
+      left.length > 0 ? ({ step: "revert", user: run.user, how: "refused", reason } as const) : undefined;
     await plans.amend(id, () => ({ ended: status, isRevertOpen: status !== "reverted", halt }));
     await context.record(id, "finished", { status });
   });
