@@ -5,6 +5,7 @@ import {
   fn,
   globMatch,
   listFunctions,
+  signaturesHere,
   whyUnavailable,
 } from "brine/internal";
 import type { Mapping, Signature } from "brine/internal";
@@ -96,6 +97,20 @@ export const argspec = fn(
         signature ? [[name, argspecOf(signature)]] : [],
       ),
     ),
+);
+
+export const signatures = fn(
+  {
+    doc: `Each execution function's typed parameters, and its effect: reads, dry_run (it writes, unless test=True) or writes.
+With digest=True, only a hash of all that, which is the same on minions that have the same functions.`,
+    params: { names: "*text", digest: { type: "boolean", default: false } },
+  },
+  ({ names, digest }) => {
+    const here = signaturesHere();
+    if (digest) return here.digest;
+    const wanted = new Set(selected("modules", names).map(([name]) => name));
+    return here.signatures.filter(({ name }) => wanted.has(name));
+  },
 );
 
 export const reload_modules = fn(

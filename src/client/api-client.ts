@@ -2,8 +2,9 @@
 import { dumpJson } from "../base/values/json.ts";
 import type { Mapping, Value } from "../base/values/value.ts";
 import type { MatchedMinions } from "./results/match.ts";
-import type { JobFilter, JobPage } from "./results/jobs.ts";
 import type { DeviceDetails, DevicePillar, DeviceReading } from "./results/device.ts";
+import type { FormJob, FormOutcome, FunctionList } from "./results/functions.ts";
+import type { JobFilter, JobPage, JobProgress } from "./results/jobs.ts";
 import type { DeviceListing, DeviceOptions } from "./results/devices.ts";
 import { answerTo, ApiError, streamOf } from "./transport.ts";
 import type { EventStream, HttpRequest, HttpSender } from "./transport.ts";
@@ -124,6 +125,21 @@ export class ApiClient {
   jobPage({ signal, ...filter }: JobFilter & { signal?: AbortSignal } = {}): Promise<JobPage> {
     const given = Object.entries(filter).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
     return this.#first(`jobs/page?${new URLSearchParams(given)}`, { signal });
+  }
+
+  /** What has become of a job on these minions, or on all of its own. */
+  jobProgress(jid: string, { ids, signal }: { ids?: string[]; signal?: AbortSignal } = {}): Promise<JobProgress> {
+    return this.#first(`jobs/${encodeURIComponent(jid)}/progress`, { body: { ids }, signal });
+  }
+
+  /** The functions that the user may run on all that the target matches. No device is asked, and no job is stored. */
+  functions(tgt: Target, { signal, ...options }: Omit<MatchOptions, "fun"> = {}): Promise<FunctionList> {
+    return this.#first("functions", { body: withTarget(tgt, options), signal });
+  }
+
+  /** Starts a job from text, which the master reads by the function's signature. */
+  startForm(job: FormJob): Promise<FormOutcome> {
+    return this.#first("functions/start", { body: job });
   }
 
   async job(jid: string): Promise<JobDetails> {

@@ -1,8 +1,6 @@
 // What running a function may do. Whatever is not known to only read counts as writing.
+import type { FunctionEffect } from "../client/results/functions.ts";
 import type { Signature } from "./signature.ts";
-
-/** `dry_run`: it writes, and with `test=True` it changes nothing. `writes`: it may write, and has no such promise. */
-export type FunctionEffect = "reads" | "dry_run" | "writes";
 
 /**
  * Built-ins by module, and by whole name, so that a new function counts as writing until it is listed. No function

@@ -69,3 +69,4 @@ export { addSecret, learnSecrets, MASK, maskSecrets } from "../base/secrets/mask
 export { reportsFailure } from "../base/failure.ts";
 export * from "../base/schema/index.ts";
 export { sha256, writeAtomically } from "../base/files.ts";
+export { signaturesHere } from "../runtime/signatures.ts";

@@ -1,16 +1,9 @@
 // Which layout fits the result of a function or a runner.
 import { isMapping } from "../base/values/value.ts";
-import type { Value } from "../base/values/value.ts";
 import { DECLARED_GETTERS } from "../network/getters/declarations.ts";
 import type { RowLayout } from "../network/getters/getter.ts";
 import type { Call } from "../protocol/job.ts";
-
-interface FunctionLayout extends RowLayout {
-  /** The field that is false when the job fails its check. */
-  verdict?: string;
-  /** Its comment only counts the rows, and a failure has rows too. */
-  isSummedUp?: boolean;
-}
+import type { FunctionLayout } from "./device-rows.ts";
 
 const COMMANDS = { path: "{command}/*output" };
 const MINIONS = { path: "*minion" };
@@ -75,14 +68,6 @@ export function functionLayout(call: Call): FunctionLayout | undefined {
 
 export function runnerLayout(fun: string): RowLayout | undefined {
   return RUNNERS.get(fun);
-}
-
-/** A row for each item of a list, for each entry of a mapping of records, or else one row. */
-export function inferredLayout(result: Value): RowLayout {
-  const values = isMapping(result) ? Object.entries(result) : [];
-  const isRecords = (value: Value): boolean => [value].flat().every(isMapping);
-  if (values.length === 0 || !values.every(([, value]) => isRecords(value))) return { path: "*" };
-  return { path: values.every(([key]) => key.includes("_|-")) ? "{state}" : "{key}/*" };
 }
 
 /** An argument that is text, given by its name or at its position. */

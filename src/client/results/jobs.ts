@@ -1,4 +1,6 @@
 // Stored jobs, as the API lists them.
+import type { Value } from "../../base/values/value.ts";
+import type { Call, JobResult } from "../../protocol/job.ts";
 
 export interface JobFilter {
   /** How many jobs, up to 500. By default 50. */
@@ -23,6 +25,9 @@ export interface JobEntry {
   arguments: string;
   target: string;
   tgt_type: string;
+  /** The `tgt` of its metadata: what its sender says that they wrote, before that became a list of ids. */
+  written_target?: string;
+  written_type?: string;
   user: string;
   /** The name of the scheduled job that it is a run of. */
   schedule?: string;
@@ -38,4 +43,19 @@ export interface JobPage {
   jobs: JobEntry[];
   /** The `before` of the next page, or null if there are no older jobs. A long search ends a page before it is full. */
   next: string | null;
+}
+
+/** Each minion that was asked about is in one of the four lists. */
+export interface JobProgress {
+  job: JobEntry;
+  /** Masked, so they must never be run. */
+  calls: Call[];
+  /** For each call, how its result is laid out as rows, or null if only the result can tell. */
+  layouts: Value[];
+  returns: (JobResult & { id: string })[];
+  not_sent: string[];
+  /** They still have time to answer, or say that they are at work. */
+  waiting: string[];
+  /** They have neither returned nor said that they are at work, so their outcome is unknown. */
+  no_return: string[];
 }

@@ -17,5 +17,6 @@ export const links = {
   topology: (params?: { device?: string }) => href(["topology"], params),
   jobs: (params?: UrlParams) => href(["jobs"], params),
   job: (jid: string) => href(["jobs", jid]),
+  events: () => href(["jobs", "events"]),
   run: (params?: TargetParams & { fun?: string }) => href(["jobs", "run"], params),
 };

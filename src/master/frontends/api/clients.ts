@@ -20,9 +20,13 @@ function prepare(context: RequestContext, command: Lowstate): PreparedCommand {
         : "'client' is required";
     throw new CommandError(`${problem}; use one of ${CLIENTS.join(", ")}.`);
   }
-  if (!context.master.config().api.clients.includes(name))
-    throw new CommandError(`the client '${name}' is disabled; add it to netapi_enable_clients.`);
+  checkEnabled(context, name);
   return BY_NAME[name](context, { ...command, fields });
+}
+
+export function checkEnabled({ master }: RequestContext, name: ClientName): void {
+  if (!master.config().api.clients.includes(name))
+    throw new CommandError(`the client '${name}' is disabled; add it to netapi_enable_clients.`);
 }
 
 /**

@@ -51,7 +51,7 @@ export async function jobPage(
   return { jobs, next: null };
 }
 
-export function entryOf({ jid, calls, tgt, tgt_type, user, schedule, ...record }: JobRecord): JobEntry {
+export function entryOf({ jid, calls, tgt, tgt_type, user, schedule, metadata: written, ...record }: JobRecord): JobEntry {
   return {
     jid,
     time: startOf(jid).toISOString(),
@@ -59,6 +59,8 @@ export function entryOf({ jid, calls, tgt, tgt_type, user, schedule, ...record }
     arguments: cut(calls.flatMap(wordsOf).join(" ")),
     target: cut(typeof tgt === "string" ? tgt : listSome(tgt)),
     tgt_type,
+    ...(typeof written?.tgt === "string" && { written_target: cut(written.tgt) }),
+    ...(typeof written?.tgt_type === "string" && { written_type: cut(written.tgt_type) }),
     user,
     ...(schedule !== undefined && { schedule }),
     dry_run: record.isDryRun ?? calls.every(isDryRun),

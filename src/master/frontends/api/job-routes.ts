@@ -1,11 +1,15 @@
 // The routes for jobs that salt-api does not have.
-import type { FastifyInstance, FastifyReply } from "fastify";
+import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
+import { CommandError } from "../../../base/errors.ts";
 import { listOf, object } from "../../../base/schema/index.ts";
 import type { Mapping } from "../../../base/values/value.ts";
 import type { RequestContext } from "./context.ts";
-import { respond } from "./formats.ts";
+import { startForm } from "./form-job.ts";
+import { commandsIn, respond } from "./formats.ts";
+import { functionsOn } from "./functions.ts";
 import { jobPage } from "./job-list.ts";
-import { readFields } from "./lowstate.ts";
+import { progressOf } from "./job-progress.ts";
+import { formJob, jobMinions, matchQuery, readFields, targetOf } from "./lowstate.ts";
 import { operation } from "./openapi.ts";
 
 const ANSWER = object({ return: listOf("mapping") }, { otherKeys: "keep" });
@@ -28,4 +32,30 @@ export function addJobRoutes(
     const filter = readFields(object(FILTER), Object.fromEntries(given));
     return respond(reply, { return: [await jobPage(context, filter)] });
   });
+
+  const progress = operation("jobProgress", "What has become of a job on each minion.", ANSWER, { body: "JobMinions" });
+  app.post<{ Params: { jid: string } }>("/jobs/:jid/progress", progress, async (request, reply) => {
+    const context = await contextOf(reply);
+    const { ids } = readFields(jobMinions, onlyBody(request));
+    return respond(reply, { return: [await progressOf(context, request.params.jid, ids)] });
+  });
+
+  const functions = operation("functions", "What the user may run on a target.", ANSWER, { body: "Match" });
+  app.post("/functions", functions, async (request, reply) => {
+    const context = await contextOf(reply);
+    const query = readFields(matchQuery, onlyBody(request));
+    return respond(reply, { return: [await functionsOn(context, targetOf(query), query.fun)] });
+  });
+
+  const start = operation("startForm", "Starts a job whose arguments are text.", ANSWER, { body: "FormJob" });
+  app.post("/functions/start", start, async (request, reply) => {
+    const context = await contextOf(reply);
+    return respond(reply, { return: [await startForm(context, readFields(formJob, onlyBody(request)))] });
+  });
+}
+
+function onlyBody(request: FastifyRequest): Mapping {
+  const [only, ...others] = commandsIn(request);
+  if (!only || others.length > 0) throw new CommandError("this route takes one mapping, and not a list of them.");
+  return only.fields;
 }

@@ -76,6 +76,20 @@ const job = {
   executor_opts: { type: "mapping", default: null, doc: "Options for the executors." },
 } as const;
 
+export const formJob = object({
+  ids: listOf("text", { minLength: 1 }),
+  fun,
+  mode: { type: "text", choices: ["read", "dry_run", "real"] },
+  fields: { type: "mapping", default: null, doc: "Text, by parameter. It is read by the parameter's type." },
+  args: optional(listOf("text")),
+  kwargs: optional(listOf("text")),
+  timeout: common.timeout,
+  metadata: job.metadata,
+  check: { type: "boolean", default: false, doc: "Reads the arguments, and starts nothing." },
+} as const);
+
+export const jobMinions = object({ ids: optional(listOf("text")) });
+
 const { subset, ...batch } = ROLLOUT_OPTIONS;
 
 export const localJob = object(job);

@@ -6,12 +6,14 @@ import { object } from "../../../base/schema/index.ts";
 import type { Spec, Specs } from "../../../base/schema/index.ts";
 import { jsonSchema } from "../../../base/schema/json-schema.ts";
 import { MEDIA_TYPES } from "./formats.ts";
-import { command, credentials, localJob, matchQuery, MAX_COMMANDS } from "./lowstate.ts";
+import { command, credentials, formJob, jobMinions, localJob, matchQuery, MAX_COMMANDS } from "./lowstate.ts";
 
 const SHARED = {
   Command: command,
   Credentials: credentials,
+  FormJob: formJob,
   Job: localJob,
+  JobMinions: jobMinions,
   Match: matchQuery,
   Refusal: object({ status: "integer", return: "text", denied: "boolean?" }),
 };
@@ -19,8 +21,8 @@ const SHARED = {
 interface OperationOptions {
   /** It needs no token. */
   isOpen?: boolean;
-  /** All but credentials may also come as a list of them. */
-  body?: "Command" | "Credentials" | "Job" | "Match";
+  /** A command, a job or a match may also come as a list of them. */
+  body?: Exclude<keyof typeof SHARED, "Refusal">;
   bodyLimit?: number;
   query?: Specs;
   status?: number;
@@ -68,7 +70,7 @@ export function operation(
     consumes: MEDIA_TYPES,
     produces: ["application/json", "application/x-yaml"],
     ...(isOpen && { security: [] }),
-    ...(body && { body: body === "Credentials" ? one : { oneOf: [one, several] } }),
+    ...(body && { body: ["Command", "Job", "Match"].includes(body) ? { oneOf: [one, several] } : one }),
     ...(query && { querystring: jsonSchema(object(query)) }),
     response: {
       [status]: { description: "Done. A function's own failure is in its result.", ...done },

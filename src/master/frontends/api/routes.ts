@@ -17,6 +17,7 @@ import { EventStreams } from "./events.ts";
 import { commandsIn, respond, spoolFor } from "./formats.ts";
 import { HttpError } from "./http-error.ts";
 import { credentials, matchQuery, readFields, targetOf } from "./lowstate.ts";
+import { visibleJob } from "./job-progress.ts";
 import { addJobRoutes } from "./job-routes.ts";
 import type { Lowstate } from "./lowstate.ts";
 import { operation } from "./openapi.ts";
@@ -200,13 +201,11 @@ export function addRoutes(
     "/jobs/:jid",
     operation("getJob", "One job, with its returns.", job),
     async (request, reply) => {
-      const { access, keep } = await contextOf(reply);
-      const record = await master.jobs.store.get(request.params.jid);
-      if (!record || !(access.mayOnMaster("runner", "jobs.list_job") || access.owns(record)))
-        throw new HttpError(404, `There is no such job that ${access.user} may see; it may have expired.`);
+      const context = await contextOf(reply);
+      const record = await visibleJob(context, request.params.jid);
       const results = new Map<string, Mapping>();
       for await (const [id, result] of master.jobs.store.eachReturn(record))
-        results.set(id, { ...result, return: keep(result.return) });
+        results.set(id, { ...result, return: context.keep(result.return) });
       const returns = mapping([...results].map(([id, result]) => [id, result.return ?? null]));
       return respond(reply, { info: [describeJob(record, mapping(results))], return: [returns] });
     },

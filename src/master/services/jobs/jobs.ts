@@ -28,8 +28,10 @@ import { JobWaits } from "./waits.ts";
 /** A plan's later steps push what was rendered when it was made. */
 const RENDERS_NOTHING = /^test\.ping$|^plan_step\./;
 
-export interface JobRequest extends Omit<TargetRequest, "calls">, Omit<Job, "jid" | "tgt_type"> {
+export interface JobRequest extends Omit<TargetRequest, "calls">, Omit<Job, "jid" | "tgt_type">, Pick<JobRecord, "timeout" | "isDryRun"> {
   cause?: Cause;
+  /** Targets that it is not to be sent to. Its record has them with those that were away. */
+  heldBack?: string[];
   /** Set if a limited user asks for it. They go to the minions, and are not stored. */
   rights?: Rights;
 }
@@ -78,7 +80,7 @@ export class Jobs {
     const { matched, unknown, undecided, condition } = this.match(request);
     if (matched.length + undecided.length === 0) return undefined;
     this.onPublish?.(request);
-    const { delimiter, rights, snapshot: given, condition: _condition, ...fields } = request;
+    const { delimiter, rights, snapshot: given, condition: _condition, heldBack = [], ...fields } = request;
     const readsGit = config().git && request.calls.some(({ fun }) => !RENDERS_NOTHING.test(fun));
     const snapshot = given ?? (readsGit ? (await this.remotes?.current())?.name : undefined);
     const owners = await this.learnSecrets(fields, matched);
@@ -89,7 +91,7 @@ export class Jobs {
       away: [...undecided, ...unknown],
     });
     // The record has masks where the job has secrets.
-    const { minions: all, away: _, commits: _commits, cause, ...job } = { ...record, ...fields };
+    const { minions: all, away: _, commits: _commits, cause, timeout: seconds, isDryRun: _isDryRun, ...job } = { ...record, ...fields };
     if (isLogged("debug")) log.debug(describeJob(job, owners));
     const { jid, tgt, tgt_type, user } = job;
     const limited = await withRights(
@@ -103,14 +105,15 @@ export class Jobs {
     const absent = [...matched.filter((id) => !minions.isConnected(id)), ...record.away];
     waiter?.onProgress({ jid, minions: all, absent });
     const timeout = waiter?.timeout;
-    const patience = (timeout ?? config().timeout) + config().gather_job_timeout;
+    const patience = (timeout ?? seconds ?? config().timeout) + config().gather_job_timeout;
     if (timeout === undefined) this.waits.permits.forSeconds(jid, patience);
     const sent: SentJob = timeout === undefined ? limited : { ...limited, patience };
-    const barred = new Set(refused?.ids);
+    const barred = new Set([...(refused?.ids ?? []), ...heldBack]);
     const away = minions.send(
       matched.filter((id) => !barred.has(id)),
       sent,
     );
+    away.push(...heldBack.filter((id) => isListed(matched, id) && !(refused && isListed(refused.ids, id))));
     if (refused) away.push(...minions.send(refused.ids, refused.job));
     record.away = [...away, ...record.away];
     const { fun, arg } = describeCalls(record.calls);
