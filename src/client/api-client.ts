@@ -123,7 +123,7 @@ export class ApiClient {
 
   /** Some of the stored jobs, newest first. */
   jobPage({ signal, ...filter }: JobFilter & { signal?: AbortSignal } = {}): Promise<JobPage> {
-    const given = Object.entries(filter).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
+    const given = Object.entries(filter).flatMap(([name, value]): [string, string][] => (value ? [[name, String(value)]] : []));
     return this.#first(`jobs/page?${new URLSearchParams(given)}`, { signal });
   }
 

@@ -4,7 +4,7 @@ import { csvOf, withByteOrderMark } from "../../tables/csv.ts";
 import type { DeviceFields } from "../../tables/fields.ts";
 import type { FlatRows } from "../../tables/flatten.ts";
 import { deviceRows, runnerRows } from "../../tables/results.ts";
-import type { DeviceReturns } from "../../tables/results.ts";
+import type { DeviceReturns } from "../../tables/device-rows.ts";
 import { TableSelection } from "../../tables/selection.ts";
 import type { TableChoices } from "../../tables/selection.ts";
 import { cellText, SHEET_LIMITS } from "../../tables/table.ts";

@@ -23,7 +23,7 @@ export function RunForm(): VNode {
   const { tgt, tgt_type } = target;
   const query = useQuery(
     async (signal) => {
-      if (!tgt) return undefined;
+      if (!tgt) return { functions: [], silent: [] };
       await pause(TYPING_MS, signal);
       return api.functions(tgt, { tgt_type, signal });
     },
@@ -42,7 +42,7 @@ export function RunForm(): VNode {
         <Message title="Choose the devices first">The functions that you may run on them are then listed here.</Message>
       ) : (
         <Loaded query={query} what="the functions">
-          {({ functions, silent } = { functions: [], silent: [] }) => {
+          {({ functions, silent }) => {
             const chosen = functions.find(({ name }) => name === fun);
             return (
               <>

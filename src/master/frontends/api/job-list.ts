@@ -81,5 +81,5 @@ function wordsOf({ typed = [], arg = [], kwarg = {} }: Call): string[] {
 }
 
 function cut(text: string): string {
-  return text.length > TEXT_LENGTH ? `${text.slice(0, TEXT_LENGTH).toWellFormed()}…` : text;
+  return text.length > TEXT_LENGTH ? `${text.slice(0, TEXT_LENGTH).replace(/[\ud800-\udbff]$/, "")}…` : text;
 }
