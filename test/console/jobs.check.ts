@@ -70,10 +70,10 @@ describe("the console's jobs", function () {
     await press(page, "Dry run on 3 devices");
     await shows(page, "2 succeeded");
     await shows(page, "1 not sent");
+    await checkLooks(page, "jobs-dry-run");
     await shows(page.locator(".diff"), "snmp-server location attic");
     assert.deepEqual(locations(routers.r1), []);
     assert.doesNotMatch(page.url() + (await page.locator("main").innerText()), /hush-hush/);
-    await checkLooks(page, "jobs-dry-run");
     await press(page, "Run for real…");
     await shows(page, "did not succeed there: away");
     await page.getByRole("button", { name: "Run on 2 devices" }).dblclick();

@@ -91,7 +91,7 @@ export function JobList({ filter }: { filter: { fun?: string; user?: string; min
   return (
     <Loaded query={query} what="the jobs">
       {({ jobs, next }) => (
-        <>
+        <div class="stack jobs-list">
           <DataTable
             label="Jobs"
             rows={jobs}
@@ -115,7 +115,7 @@ export function JobList({ filter }: { filter: { fun?: string; user?: string; min
             {next && <LinkButton href={hrefWith({ before: next })}>Older jobs</LinkButton>}
             {!may("jobs.list_jobs") && <span class="muted small">Your rules show only your own jobs.</span>}
           </div>
-        </>
+        </div>
       )}
     </Loaded>
   );

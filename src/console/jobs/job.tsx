@@ -16,7 +16,7 @@ import { ValueView } from "../ui/value.tsx";
 import { counted, numeral } from "../ui/words.ts";
 import { useJob } from "./follow-job.ts";
 import { byWhom } from "./job-list.tsx";
-import type { JobOutcomes, Silence } from "./outcomes.ts";
+import type { ShownJob, Silence } from "./outcomes.ts";
 import { Results, SILENCES } from "./results.tsx";
 import { ConfirmRun, dryRuns } from "./start.tsx";
 
@@ -36,13 +36,17 @@ export function JobView({ jid }: { jid: string }): VNode {
         </Message>
       ) : (
         <Loaded query={query} what="the job">
-          {(progress) => (
-            <>
-              <About progress={progress} outcomes={outcomes} />
-              {progress.job.dry_run && <RealRunOffer jid={jid} outcomes={outcomes} />}
-              <Results progress={progress} outcomes={outcomes} />
-            </>
-          )}
+          {(progress) => {
+            // New each time: the outcomes change in place, and a part whose props are the same is not drawn again.
+            const shown = { ...progress, outcomes };
+            return (
+              <>
+                <About shown={shown} />
+                {progress.job.dry_run && <RealRunOffer shown={shown} />}
+                <Results shown={shown} />
+              </>
+            );
+          }}
         </Loaded>
       )}
     </Page>
@@ -55,7 +59,7 @@ function formOf({ job: { fun, target, tgt_type, written_target, written_type } }
   return links.run(/…$| and \d+ more$/.test(tgt) ? { fun } : { fun, tgt, tgt_type: type });
 }
 
-function About({ progress: { job, calls }, outcomes }: { progress: JobProgress; outcomes: JobOutcomes }): VNode {
+function About({ shown: { job, calls, outcomes } }: { shown: ShownJob }): VNode {
   const counts: [Tone, string, string[]][] = [
     ["good", "Succeeded", outcomes.idsThatFailed(false)],
     ["bad", "Failed", outcomes.idsThatFailed(true)],
@@ -89,7 +93,8 @@ function About({ progress: { job, calls }, outcomes }: { progress: JobProgress; 
           ],
           ["Started", <>{fullTime(job.time)} (<Ago at={job.time} />)</>],
           ["By", byWhom(job)],
-          ["Target", <code>{job.written_target ?? job.target}</code>],
+          ["Target", <code>{job.target}</code>],
+          ["Written as", job.written_target !== job.target && job.written_target && <code>{job.written_target}</code>],
           ["Arguments", given.length > 0 && given.map((value) => <ValueView value={value} lines={10} />)],
           ["Job id", <code>{job.jid}</code>],
         ]}
@@ -98,7 +103,8 @@ function About({ progress: { job, calls }, outcomes }: { progress: JobProgress; 
   );
 }
 
-function RealRunOffer({ jid, outcomes }: { jid: string; outcomes: JobOutcomes }): VNode {
+function RealRunOffer({ shown: { job, outcomes } }: { shown: ShownJob }): VNode {
+  const { jid } = job;
   const [asked, setAsked] = useState<string[]>();
   const form = dryRuns.get(jid);
   if (!form) return <Note>This was a dry run. For a real one, open the form and give the arguments there.</Note>;

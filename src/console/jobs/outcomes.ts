@@ -8,6 +8,8 @@ import type { JobProgress } from "../../client/results/jobs.ts";
 export type DeviceReturn = JobProgress["returns"][number];
 export type Silence = "waiting" | "no_return" | "not_sent";
 
+export type ShownJob = Pick<JobProgress, "job" | "calls" | "layouts"> & { outcomes: JobOutcomes };
+
 export interface ResultGroup {
   /** In the order of arrival. */
   number: number;

@@ -71,7 +71,10 @@ function StateRun({ states }: { states: [string, Mapping][] }): VNode {
 
 function stateOf([key, state]: [string, Mapping]): VNode {
   const [[tone, word], parts] = [lookOf(state), key.split("_|-")];
-  const { changes, comment, warnings } = state;
+  const { changes, warnings } = state;
+  // As in Salt, a dry run's comment repeats the diff.
+  const diff = isMapping(changes) && changes.diff ? `Configuration diff:\n\n${cellText(changes.diff)}` : "";
+  const comment = typeof state.comment === "string" ? state.comment.replace(diff, "").trim() : state.comment;
   return (
     <div class="stack jobs-state">
       <p class="row">

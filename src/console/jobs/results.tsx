@@ -3,7 +3,6 @@ import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { sortedNaturally } from "../../base/values/key-order.ts";
 import type { Value } from "../../base/values/value.ts";
-import type { JobProgress } from "../../client/results/jobs.ts";
 import { rowsByLayouts } from "../../tables/device-rows.ts";
 import type { FunctionLayout } from "../../tables/device-rows.ts";
 import { ERROR, NOTE } from "../../tables/flatten.ts";
@@ -20,7 +19,7 @@ import { Status } from "../ui/status.tsx";
 import type { Tone } from "../ui/status.tsx";
 import { DataTable } from "../ui/table.tsx";
 import { counted, numeral } from "../ui/words.ts";
-import type { JobOutcomes, Silence } from "./outcomes.ts";
+import type { ShownJob, Silence } from "./outcomes.ts";
 import { ResultView } from "./result.tsx";
 
 const [FIRST_GROUPS, MORE_GROUPS] = [20, 50];
@@ -40,7 +39,7 @@ export const SILENCES: Record<Silence, { tone: Tone; word: string; why: string }
   waiting: { tone: "busy", word: "Waiting", why: "No result has come yet." },
 };
 
-type Props = { progress: JobProgress; outcomes: JobOutcomes };
+type Props = { shown: ShownJob };
 type Row = FlatRow & { key: string };
 
 export function Results(props: Props): VNode {
@@ -58,7 +57,7 @@ function ViewChoice(): VNode {
   );
 }
 
-function ResultGroups({ outcomes }: Props): VNode {
+function ResultGroups({ shown: { outcomes } }: Props): VNode {
   const [limit, setLimit] = useState(FIRST_GROUPS);
   const groups = outcomes.groups();
   const [shown, hidden] = [groups.slice(0, limit), groups.slice(limit)];
@@ -117,9 +116,10 @@ function Group({ tone, word, ids, children }: { tone: Tone; word: string; ids: s
   );
 }
 
-function ResultTable({ progress, outcomes }: Props): VNode {
+function ResultTable({ shown }: Props): VNode {
+  const { job, outcomes } = shown;
   const silences = Object.keys(SILENCES).map((silence) => outcomes.idsThatAre(silence as Silence).length);
-  const { rows, columns } = useMemo(() => tableOf(progress, outcomes), [outcomes.returns.size, ...silences]);
+  const { rows, columns } = useMemo(() => tableOf(shown), [outcomes.returns.size, ...silences]);
   const shownColumns = useMemo(() => columns.slice(0, MAX_COLUMNS), [columns]);
   // Results may hold secrets that no mask knows, so what is looked for stays out of the URL.
   const [text, setText] = useState("");
@@ -134,7 +134,7 @@ function ResultTable({ progress, outcomes }: Props): VNode {
           {counted(rows.length, "row")}
           {columns.length > MAX_COLUMNS && `. Only the export has all ${numeral(columns.length)} columns.`}
         </span>
-        <Button icon="download" onClick={() => saveCsv(progress.job.jid, found, columns)}>
+        <Button icon="download" onClick={() => saveCsv(job.jid, found, columns)}>
           Export CSV
         </Button>
       </div>
@@ -149,7 +149,7 @@ function ResultTable({ progress, outcomes }: Props): VNode {
   );
 }
 
-function tableOf({ calls, layouts }: JobProgress, outcomes: JobOutcomes): { rows: Row[]; columns: TableColumn<Row>[] } {
+function tableOf({ calls, layouts, outcomes }: ShownJob): { rows: Row[]; columns: TableColumn<Row>[] } {
   const returns = new Map<string, Value>([...outcomes.returns].map(([id, each]) => [id, each.return]));
   for (const [id, silence] of outcomes.silent) returns.set(id, `${SILENCES[silence].word}.`);
   const failed = new Set([...outcomes.idsThatFailed(true), ...outcomes.silent.keys()]);

@@ -9,7 +9,9 @@ import type { Value } from "../../../base/values/value.ts";
 import type { FormOutcome, FunctionParameter, FunctionSignature } from "../../../client/results/functions.ts";
 import type { Call } from "../../../protocol/job.ts";
 import { splitKeyword } from "../../../render/arguments.ts";
+import { builtInEffect } from "../../../runtime/effects.ts";
 import { read, TypedWord } from "../../../runtime/fn.ts";
+import { cellText } from "../../../tables/table.ts";
 import { checkEnabled } from "./clients.ts";
 import type { RequestContext } from "./context.ts";
 import { askFunctions } from "./functions.ts";
@@ -83,6 +85,8 @@ async function callOf(
     if (values.has(name)) throw new ArgumentError(`'${name}' was given twice`);
     if (mode === "dry_run" && ACTS_IN_DRY_RUN.has(name))
       throw new ArgumentError(`'${name}' would take effect even in a dry run; leave it out`);
+    const writer = mode === "dry_run" ? writerCalledIn(value) : undefined;
+    if (writer) throw new ArgumentError(`it calls ${writer}, which has no dry run and is not known to only read`);
     values.set(name, value);
   };
   if (mode === "dry_run") give("test", true);
@@ -116,6 +120,12 @@ async function callOf(
     return value;
   });
   return { call: { fun, arg: [...first, ...positions], kwarg: mapping([...values]) }, errors };
+}
+
+/** A template's calls are made in a dry run too. This finds those that are written plainly. */
+function writerCalledIn(value: Value): string | undefined {
+  const calls = cellText(value).matchAll(/\bsalt\s*(?:\[\s*\\?['"]|\.)(\w+\.\w+)\\?['"]?\s*\]?\s*\(/g);
+  return [...calls].map(([, name]) => name!).find((name) => builtInEffect(name) === "writes");
 }
 
 /** As it was read, and not as it converts: the minion converts it, as it does a word of the command line. */

@@ -1,14 +1,14 @@
 import assert from "node:assert/strict";
-import { BUILT_IN_CODE } from "../../src/builtins.ts";
-import { BrineClient } from "../../src/client/index.ts";
-import { EventLog, isRoutineRead, MAX_EVENTS } from "../../src/console/jobs/event-log.ts";
-import { JobOutcomes } from "../../src/console/jobs/outcomes.ts";
-import { startRouter } from "../../src/lab/router/index.ts";
-import { builtInEffect } from "../../src/runtime/effects.ts";
-import { apiSettings, apiUrl, PASSWORD } from "../support/api.ts";
-import { blockOf, LOGIN } from "../support/routers.ts";
-import { sharedSite } from "../support/site.ts";
-import { until } from "../support/wait.ts";
+import { BUILT_IN_CODE } from "../../../src/builtins.ts";
+import { BrineClient } from "../../../src/client/index.ts";
+import { EventLog, isRoutineRead, MAX_EVENTS } from "../../../src/console/jobs/event-log.ts";
+import { JobOutcomes } from "../../../src/console/jobs/outcomes.ts";
+import { startRouter } from "../../../src/lab/router/index.ts";
+import { builtInEffect } from "../../../src/runtime/effects.ts";
+import { apiSettings, apiUrl, PASSWORD } from "../../support/api.ts";
+import { blockOf, LOGIN } from "../../support/routers.ts";
+import { sharedSite } from "../../support/site.ts";
+import { until } from "../../support/wait.ts";
 
 const BUILT_INS = BUILT_IN_CODE.modules
   .filter(({ kind }) => kind === "modules")
@@ -96,6 +96,9 @@ describe("functions and jobs in the API", () => {
     assert.deepEqual(await errorsOf({ kwargs: ["test=False"] }), ["more"]);
     const single = { fun: "state.single", fields: { fun: "test.nop", name: "x" }, kwargs: ["unless=true"] };
     assert.deepEqual(await errorsOf(single), ["kwargs"]);
+    const template = (call) => ({ fun: "net.load_template", check: true, fields: { template_source: `{{ ${call} }}` } });
+    assert.deepEqual(await errorsOf(template("salt['net.cli']('clear counters')")), ["template_source"]);
+    assert.deepEqual(await errorsOf(template("salt.grains.get('os')")), []);
     assert.deepEqual(await run({ ...dry, args: ["test=False", "{__kwarg__: true, test: false}"] }), {
       test: true, rest: ["test=False", { __kwarg__: true, test: false }], more: {},
     });
@@ -120,7 +123,7 @@ describe("functions and jobs in the API", () => {
       { fun: "schedule.add", mode: "dry_run", fields: { name: "x" }, kwargs: ["function=test.ping", "hours=1"] },
     ];
     for (const { jid } of await Promise.all(forms.map((form) => admin.startForm({ ids: ["r1"], ...form })))) await ended(jid);
-    assert.deepEqual(router.commands.slice(typed).filter((line) => !/^(show|dir|terminal|$)/.test(line)), []);
+    assert.deepEqual(router.commands.slice(typed).filter((line) => !/^(show |dir |!$)/.test(line)), []);
     assert.deepEqual(await state(), before);
     assert.equal((await site.call("r1", "net.compare_config")).out, "");
   });
