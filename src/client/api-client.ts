@@ -123,12 +123,17 @@ export class ApiClient {
 
   /** Some of the stored jobs, newest first. */
   jobPage({ signal, ...filter }: JobFilter & { signal?: AbortSignal } = {}): Promise<JobPage> {
-    const given = Object.entries(filter).flatMap(([name, value]): [string, string][] => (value ? [[name, String(value)]] : []));
+    const given = Object.entries(filter).flatMap(([name, value]): [string, string][] =>
+      value ? [[name, String(value)]] : [],
+    );
     return this.#first(`jobs/page?${new URLSearchParams(given)}`, { signal });
   }
 
   /** What has become of a job on these minions, or on all of its own. */
-  jobProgress(jid: string, { ids, signal }: { ids?: string[]; signal?: AbortSignal } = {}): Promise<JobProgress> {
+  jobProgress(
+    jid: string,
+    { ids, signal }: { ids?: string[]; signal?: AbortSignal } = {},
+  ): Promise<JobProgress> {
     return this.#first(`jobs/${encodeURIComponent(jid)}/progress`, { body: { ids }, signal });
   }
 

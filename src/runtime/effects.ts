@@ -90,6 +90,8 @@ export function declaredEffect(signature: Signature | undefined): FunctionEffect
 
 function namesIn(modules: Record<string, string>): Set<string> {
   return new Set(
-    Object.entries(modules).flatMap(([module, names]) => names.split(/\s+/).map((name) => `${module}.${name}`)),
+    Object.entries(modules).flatMap(([module, names]) =>
+      names.split(/\s+/).map((name) => `${module}.${name}`),
+    ),
   );
 }

@@ -24,7 +24,10 @@ export interface DeviceReturns {
 const NO_ROWS = "no rows";
 
 /** With no returns, it still has the columns that can be known ahead. */
-export function rowsByLayouts({ calls, returns, failed }: DeviceReturns, layouts: (FunctionLayout | undefined)[]): FlatRows {
+export function rowsByLayouts(
+  { calls, returns, failed }: DeviceReturns,
+  layouts: (FunctionLayout | undefined)[],
+): FlatRows {
   const flat = new FlatRows();
   const isCompound = calls.length > 1;
   flat.cellsOf({ minion: null, ...(isCompound && { function: null }) });

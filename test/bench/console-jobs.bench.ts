@@ -24,9 +24,20 @@ export async function measure(): Promise<Figure[]> {
   const note = (what, value, target) => figures.push({ what, value, unit: "ms", target });
   const browser = CHROMIUM && (await launchBrowser());
   try {
-    await fleet.add(Object.fromEntries(ids.map((id) => [id, { "net.facts": got({ hostname: id, model: "x", uptime: 1 }) }])));
+    await fleet.add(
+      Object.fromEntries(
+        ids.map((id) => [id, { "net.facts": got({ hostname: id, model: "x", uptime: 1 }) }]),
+      ),
+    );
     const store = (minions) =>
-      master.jobs.store.add({ calls: [{ fun: "test.ping" }], tgt: "*", tgt_type: "glob", user: "cron", minions, away: [] });
+      master.jobs.store.add({
+        calls: [{ fun: "test.ping" }],
+        tgt: "*",
+        tgt_type: "glob",
+        user: "cron",
+        minions,
+        away: [],
+      });
     for (let done = 0; done < JOBS; done += MINIONS) await Promise.all(ids.map((id) => store([id])));
     for (let done = 0; done < 50; done++) await store(ids);
     const client = new BrineClient({ url });
@@ -46,13 +57,27 @@ export async function measure(): Promise<Figure[]> {
     await context.addInitScript(WATCH);
     const page = await context.newPage();
     const longest = () => page.evaluate<number>("longest");
-    const { jid } = await master.jobs.store.add({ calls: [{ fun: "net.facts" }], tgt: "*", tgt_type: "glob", user: "admin", minions: ids, away: [], timeout: 600 });
+    const { jid } = await master.jobs.store.add({
+      calls: [{ fun: "net.facts" }],
+      tgt: "*",
+      tgt_type: "glob",
+      user: "admin",
+      minions: ids,
+      away: [],
+      timeout: 600,
+    });
     await page.goto(`/app/jobs/${jid}`);
     await shows(page, "10,000 waiting");
-    await Promise.all(ids.map((id) => master.jobs.accept(id, { jid, return: got({ hostname: id, model: "x" }), retcode: 0, success: true })));
+    await Promise.all(
+      ids.map((id) =>
+        master.jobs.accept(id, { jid, return: got({ hostname: id, model: "x" }), retcode: 0, success: true }),
+      ),
+    );
     await shows(page, "10,000 succeeded");
     note(`The page's longest pause while ${MINIONS} different returns arrive`, await longest(), 300);
-    const opening = await milliseconds(() => page.goto(`/app/jobs/${jid}?view=table`).then(() => shows(page, "10,000 rows")));
+    const opening = await milliseconds(() =>
+      page.goto(`/app/jobs/${jid}?view=table`).then(() => shows(page, "10,000 rows")),
+    );
     note(`Opening those returns as a table`, opening, 2000);
 
     await page.goto("/app/jobs/events?tag=flood");

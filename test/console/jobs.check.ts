@@ -28,10 +28,16 @@ describe("the console's jobs", function () {
   const routers = {};
   const site = sharedSite(async () => {
     for (const hostname of ["r1", "r2"]) routers[hostname] = await startRouter({ hostname, ...LOGIN });
-    const pillars = Object.entries(routers).map(([id, router]) => [`pillar/${id}.sls`, JSON.stringify({ proxy: blockOf(router) })]);
+    const pillars = Object.entries(routers).map(([id, router]) => [
+      `pillar/${id}.sls`,
+      JSON.stringify({ proxy: blockOf(router) }),
+    ]);
     return {
       ids: ["r1", "r2", "away"],
-      master: await apiSettings({ admin: [".*", "@runner", "@wheel"], noc: [{ r1: ["test.echo", "net.facts"] }] }),
+      master: await apiSettings({
+        admin: [".*", "@runner", "@wheel"],
+        noc: [{ r1: ["test.echo", "net.facts"] }],
+      }),
       files: {
         ...Object.fromEntries(pillars),
         "pillar/top.sls": "base: {r1: [r1], r2: [r2], away: [common]}\n",
@@ -48,7 +54,10 @@ describe("the console's jobs", function () {
   before(async () => {
     admin = await as(site, "admin");
     await site.proxies.away.stop();
-    await until("the proxy to go", async () => (await admin.result({ client: "local_async", tgt: "away", fun: "test.true" })).missing);
+    await until(
+      "the proxy to go",
+      async () => (await admin.result({ client: "local_async", tgt: "away", fun: "test.true" })).missing,
+    );
   });
   after(() => Promise.all(Object.values(routers).map((router) => router.close())));
 
@@ -86,7 +95,13 @@ describe("the console's jobs", function () {
     await page.goBack();
     await shows(page, "open the form and give the arguments there");
     assert.deepEqual([locations(routers.r1), locations(routers.r2)], [["attic"], ["attic"]]);
-    assert.deepEqual((await stored("net.load_config")).map((job) => [job.dry_run, job.minions]), [[false, 2], [true, 3]]);
+    assert.deepEqual(
+      (await stored("net.load_config")).map((job) => [job.dry_run, job.minions]),
+      [
+        [false, 2],
+        [true, 3],
+      ],
+    );
   });
 
   it("keeps text as it was typed, shows errors at their fields, and hides a secret", async () => {
@@ -97,7 +112,13 @@ describe("the console's jobs", function () {
     assert.equal(await field(page, "items").getAttribute("aria-invalid"), "true");
     assert.equal(await field(page, "password").getAttribute("type"), "password");
     await checkLooks(page, "jobs-errors");
-    const texts = { text: "007", items: "[1, 2]", password: "open sesame", "*rest": `a=b\n${MARKUP}`, "**more": "n=1" };
+    const texts = {
+      text: "007",
+      items: "[1, 2]",
+      password: "open sesame",
+      "*rest": `a=b\n${MARKUP}`,
+      "**more": "n=1",
+    };
     for (const [name, text] of Object.entries(texts)) await field(page, name).fill(text);
     await page.getByRole("button", { name: "Run on 1 device" }).dblclick();
     await shows(page.locator(".jobs-group"), MARKUP);
@@ -105,7 +126,11 @@ describe("the console's jobs", function () {
     const [{ jid }, ...others] = await stored("mine_own.show");
     assert.deepEqual(others, []);
     assert.deepEqual((await admin.get(`/jobs/${jid}`)).body.return[0].r1, {
-      text: "007", items: [1, 2], rest: ["a=b", MARKUP], more: { n: 1 }, length: 11,
+      text: "007",
+      items: [1, 2],
+      rest: ["a=b", MARKUP],
+      more: { n: 1 },
+      length: 11,
     });
   });
 
@@ -121,7 +146,9 @@ describe("the console's jobs", function () {
   it("shows results as they arrive, with failures first, and then closes its stream", async () => {
     const { jid } = await start("r*", "mine_own.held", { path: site.path("go") });
     const page = await open(site, "admin", "/jobs/run");
-    const streaming = page.waitForResponse((response) => response.url().includes(jid) && response.url().includes("events"));
+    const streaming = page.waitForResponse(
+      (response) => response.url().includes(jid) && response.url().includes("events"),
+    );
     await page.goto(`/app/jobs/${jid}`);
     await shows(page, "1 succeeded");
     await shows(page, "1 waiting");
@@ -130,7 +157,10 @@ describe("the console's jobs", function () {
     site.write({ go: "" });
     await shows(page, "1 failed");
     await closed;
-    assert.deepEqual(await page.locator(".jobs-group h2").allInnerTexts(), ["Failed: 1 device", "Succeeded: 1 device"]);
+    assert.deepEqual(await page.locator(".jobs-group h2").allInnerTexts(), [
+      "Failed: 1 device",
+      "Succeeded: 1 device",
+    ]);
   });
 
   it("shows a getter as a table that can be filtered and exported, and a state run as states", async () => {
@@ -171,7 +201,10 @@ describe("the console's jobs", function () {
     await shows(page, "1 succeeded");
     await page.goto("/app/jobs");
     await shows(page, "only your own jobs");
-    assert.deepEqual((await rowsOf(page, "Jobs")).map((row) => row[1]), ["net.facts"]);
+    assert.deepEqual(
+      (await rowsOf(page, "Jobs")).map((row) => row[1]),
+      ["net.facts"],
+    );
     await page.goto(`/app/jobs/${jid}`);
     await shows(page, "No such job");
   });

@@ -53,18 +53,33 @@ export function LiveEvents(): VNode {
     return () => clearInterval(timer);
   }, [log, isPaused]);
   const columns = useMemo(() => columnsOf(setChosen), []);
-  const [tone, word] = isPaused ? (["neutral", "Paused"] as const) : link.isOpen ? (["good", "Listening"] as const) : (["warn", "Not listening"] as const);
+  const [tone, word] = isPaused
+    ? (["neutral", "Paused"] as const)
+    : link.isOpen
+      ? (["good", "Listening"] as const)
+      : (["warn", "Not listening"] as const);
   const jid = /^salt\/job\/(\d{20})\//.exec(chosen?.event?.tag ?? "")?.[1];
   return (
     <>
       <div class="toolbar">
-        <SearchField label="Filter by tag" placeholder="A part of a tag, or a glob: salt/job/*" value={param("tag")} onInput={(text) => setParams({ tag: text })} />
-        <Checkbox label="Show routine reads" isChecked={showsReads.current} onChange={(isOn) => setParams({ reads: isOn ? "1" : "" })} />
+        <SearchField
+          label="Filter by tag"
+          placeholder="A part of a tag, or a glob: salt/job/*"
+          value={param("tag")}
+          onInput={(text) => setParams({ tag: text })}
+        />
+        <Checkbox
+          label="Show routine reads"
+          isChecked={showsReads.current}
+          onChange={(isOn) => setParams({ reads: isOn ? "1" : "" })}
+        />
         <span class="grow" />
         <Status tone={tone}>{word}</Status>
         <Button onClick={() => setPaused(!isPaused)}>{isPaused ? "Go on" : "Pause"}</Button>
       </div>
-      {link.error !== undefined && <Note tone="warn">{messageOf(link.error)} Events are missed until it is back.</Note>}
+      {link.error !== undefined && (
+        <Note tone="warn">{messageOf(link.error)} Events are missed until it is back.</Note>
+      )}
       <div class={chosen ? "jobs-events" : undefined}>
         <DataTable
           label="Events"
@@ -72,7 +87,11 @@ export function LiveEvents(): VNode {
           columns={columns}
           rowKey={({ number }) => String(number)}
           current={chosen && String(chosen.number)}
-          empty={<Message title="No events yet">Events are not stored. Leave this open, and they appear as they happen.</Message>}
+          empty={
+            <Message title="No events yet">
+              Events are not stored. Leave this open, and they appear as they happen.
+            </Message>
+          }
         />
         {chosen?.event && (
           <Section
@@ -80,7 +99,12 @@ export function LiveEvents(): VNode {
             actions={
               <>
                 {jid && <LinkButton href={links.job(jid)}>Open the job</LinkButton>}
-                <Button kind="quiet" icon="close" label="Close the event" onClick={() => setChosen(undefined)} />
+                <Button
+                  kind="quiet"
+                  icon="close"
+                  label="Close the event"
+                  onClick={() => setChosen(undefined)}
+                />
               </>
             }
           >

@@ -29,7 +29,9 @@ export function useJob(jid: string): { query: Query<JobProgress>; outcomes: JobO
       return progress;
     },
     [jid],
-    { every: silences.has("waiting") ? WAITING_SECONDS : silences.has("no_return") ? LATE_SECONDS : undefined },
+    {
+      every: silences.has("waiting") ? WAITING_SECONDS : silences.has("no_return") ? LATE_SECONDS : undefined,
+    },
   );
   useOwnStream(silences.has("waiting") ? `salt/job/${jid}/ret/*` : undefined, {
     // For what was stored before the stream began.

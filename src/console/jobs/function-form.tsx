@@ -42,20 +42,31 @@ export function FunctionForm({ signature, target, silent }: Props): VNode {
   const [timeout, setSeconds] = useState("");
   const [asked, setAsked] = useState<FormJob>();
   const [isOpen, setOpen] = useState(false);
-  useEffect(() => () => parameters.forEach(({ name, secret }) => secret && draft.value.texts.delete(name)), []);
+  useEffect(
+    () => () => parameters.forEach(({ name, secret }) => secret && draft.value.texts.delete(name)),
+    [],
+  );
 
   const whyNot = target.whyNot || (differs && "It is not the same on all of these devices.");
   const starting = useAction(async (mode: FormJob["mode"]) => {
     if (whyNot) return;
     const { ids, metadata } = target;
-    const form = { ids, fun, mode, metadata, ...argumentsOf(parameters, texts), ...(timeout && { timeout: Number(timeout) }) };
+    const form = {
+      ids,
+      fun,
+      mode,
+      metadata,
+      ...argumentsOf(parameters, texts),
+      ...(timeout && { timeout: Number(timeout) }),
+    };
     const found = new Map(Object.entries(await startJob({ ...form, check: mode === "real" })));
     setErrors(found);
     if (found.size > 0) throw new Error(`Nothing was sent. Correct ${[...found.keys()].join(", ")}.`);
     if (mode === "real") setAsked(form);
   });
 
-  const isFirst = (each: FunctionParameter, at: number): boolean => at < FIRST_FIELDS || each.required || each.takes !== "one";
+  const isFirst = (each: FunctionParameter, at: number): boolean =>
+    at < FIRST_FIELDS || each.required || each.takes !== "one";
   const others = parameters.filter((each, at) => !isFirst(each, at));
   const givenOthers = others.filter(({ name }) => texts.get(name)).length;
   useEffect(() => void (others.some(({ name }) => errors.has(name)) && setOpen(true)), [errors]);
@@ -70,25 +81,44 @@ export function FunctionForm({ signature, target, silent }: Props): VNode {
   );
   const devices = target.ids.length > 0 ? ` on ${counted(target.ids.length, "device")}` : "";
   const lacking = target.ids.length - silent - signature.minions;
-  const [mode, words] = ({ reads: ["read", `Run${devices}`], dry_run: ["dry_run", `Dry run${devices}`], writes: ["real", `Run${devices}…`] } as const)[effect];
-  const noDryRun = effect === "writes" && <Note tone="warn">{fun} has no dry run, and is not known to only read.</Note>;
+  const [mode, words] = (
+    {
+      reads: ["read", `Run${devices}`],
+      dry_run: ["dry_run", `Dry run${devices}`],
+      writes: ["real", `Run${devices}…`],
+    } as const
+  )[effect];
+  const noDryRun = effect === "writes" && (
+    <Note tone="warn">{fun} has no dry run, and is not known to only read.</Note>
+  );
   return (
     <Section title={fun} actions={<Status tone={EFFECTS[effect].tone}>{EFFECTS[effect].label}</Status>}>
-      <p>{doc || "It was not declared with fn(), so it has no documentation, and takes its arguments by position."}</p>
+      <p>
+        {doc ||
+          "It was not declared with fn(), so it has no documentation, and takes its arguments by position."}
+      </p>
       {example && <code class="muted">{example}</code>}
       {differs && (
         <Note tone="bad">
           It is not the same on {differs.join(" and ")}. Run saltutil.sync_all there, or narrow the target.
         </Note>
       )}
-      {lacking > 0 && <Note tone="warn">It will fail on {counted(lacking, "device")} that it is not available on.</Note>}
+      {lacking > 0 && (
+        <Note tone="warn">It will fail on {counted(lacking, "device")} that it is not available on.</Note>
+      )}
       <Form action={{ run: () => starting.run(mode) }}>
         {parameters.length > 0 && <div class="jobs-fields">{parameters.filter(isFirst).map(fieldOf)}</div>}
         <details open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
           <summary>More options{givenOthers > 0 && <strong> ({givenOthers} given)</strong>}</summary>
           <div class="jobs-fields jobs-more">
             {others.map(fieldOf)}
-            <TextField label="Seconds to wait" type="number" value={timeout} onInput={setSeconds} hint="For a silent device. One that is at work is waited for." />
+            <TextField
+              label="Seconds to wait"
+              type="number"
+              value={timeout}
+              onInput={setSeconds}
+              hint="For a silent device. One that is at work is waited for."
+            />
           </div>
         </details>
         <Failure error={starting.error} />
@@ -105,7 +135,8 @@ export function FunctionForm({ signature, target, silent }: Props): VNode {
       </Form>
       {PLANNED.test(fun) && (
         <p class="muted">
-          To change config, <a href={links.newPlan(target.metadata)}>make a plan</a>: it is reviewed first, is applied a few devices at a time, and can be reverted.
+          To change config, <a href={links.newPlan(target.metadata)}>make a plan</a>: it is reviewed first, is
+          applied a few devices at a time, and can be reverted.
         </p>
       )}
       {asked && (
@@ -119,7 +150,9 @@ export function FunctionForm({ signature, target, silent }: Props): VNode {
 
 function argumentsOf(parameters: FunctionParameter[], texts: Map<string, string>): Partial<FormJob> {
   const given = (kind: FunctionParameter["takes"]): [string, string][] =>
-    parameters.flatMap(({ name, takes }): [string, string][] => (takes === kind && texts.get(name) ? [[name, texts.get(name)!]] : []));
+    parameters.flatMap(({ name, takes }): [string, string][] =>
+      takes === kind && texts.get(name) ? [[name, texts.get(name)!]] : [],
+    );
   const lines = (kind: FunctionParameter["takes"]): string[] =>
     given(kind).flatMap(([, text]) => text.split("\n").filter((line) => line.trim()));
   return { fields: Object.fromEntries(given("one")), args: lines("positions"), kwargs: lines("keywords") };

@@ -22,8 +22,19 @@ const POLL_SECONDS = 5;
 const TONES = { succeeded: "good", failed: "bad", "no return": "neutral", "not sent": "warn" } as const;
 
 const COLUMNS: TableColumn<JobEntry>[] = [
-  { key: "time", label: "Started", width: 9, value: ({ time }) => time, cell: ({ time }) => <Ago at={time} /> },
-  { key: "fun", label: "Function", value: ({ fun }) => fun, cell: ({ jid, fun }) => <a href={links.job(jid)}>{fun}</a> },
+  {
+    key: "time",
+    label: "Started",
+    width: 9,
+    value: ({ time }) => time,
+    cell: ({ time }) => <Ago at={time} />,
+  },
+  {
+    key: "fun",
+    label: "Function",
+    value: ({ fun }) => fun,
+    cell: ({ jid, fun }) => <a href={links.job(jid)}>{fun}</a>,
+  },
   {
     key: "arguments",
     label: "Arguments",
@@ -35,7 +46,13 @@ const COLUMNS: TableColumn<JobEntry>[] = [
       </>
     ),
   },
-  { key: "target", label: "Target", kind: "code", width: 16, value: (job) => job.written_target ?? job.target },
+  {
+    key: "target",
+    label: "Target",
+    kind: "code",
+    width: 16,
+    value: (job) => job.written_target ?? job.target,
+  },
   { key: "devices", label: "Devices", kind: "number", value: ({ minions }) => minions },
   { key: "user", label: "By", value: byWhom },
   {

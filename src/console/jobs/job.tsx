@@ -27,7 +27,13 @@ export function JobView({ jid }: { jid: string }): VNode {
     <Page
       title={data?.job.fun ?? jid}
       parent={{ label: "Jobs", href: links.jobs() }}
-      status={data?.job.dry_run && <Status tone="info" isBadge>Dry run</Status>}
+      status={
+        data?.job.dry_run && (
+          <Status tone="info" isBadge>
+            Dry run
+          </Status>
+        )
+      }
       actions={data?.calls.length === 1 && <LinkButton href={formOf(data)}>Open the form</LinkButton>}
     >
       {error instanceof ApiError && error.status === 404 ? (
@@ -91,10 +97,18 @@ function About({ shown: { job, calls, outcomes } }: { shown: ShownJob }): VNode 
               )}
             </span>,
           ],
-          ["Started", <>{fullTime(job.time)} (<Ago at={job.time} />)</>],
+          [
+            "Started",
+            <>
+              {fullTime(job.time)} (<Ago at={job.time} />)
+            </>,
+          ],
           ["By", byWhom(job)],
           ["Target", <code>{job.target}</code>],
-          ["Written as", job.written_target !== job.target && job.written_target && <code>{job.written_target}</code>],
+          [
+            "Written as",
+            job.written_target !== job.target && job.written_target && <code>{job.written_target}</code>,
+          ],
           ["Arguments", given.length > 0 && given.map((value) => <ValueView value={value} lines={10} />)],
           ["Job id", <code>{job.jid}</code>],
         ]}
@@ -107,7 +121,8 @@ function RealRunOffer({ shown: { job, outcomes } }: { shown: ShownJob }): VNode 
   const { jid } = job;
   const [asked, setAsked] = useState<string[]>();
   const form = dryRuns.get(jid);
-  if (!form) return <Note>This was a dry run. For a real one, open the form and give the arguments there.</Note>;
+  if (!form)
+    return <Note>This was a dry run. For a real one, open the form and give the arguments there.</Note>;
   const passed = new Set(outcomes.idsThatFailed(false));
   const whyNot =
     (outcomes.idsThatAre("waiting").length > 0 && "The dry run has not ended.") ||
@@ -117,12 +132,25 @@ function RealRunOffer({ shown: { job, outcomes } }: { shown: ShownJob }): VNode 
   const ask = (): void => setAsked(form.ids.filter((id) => passed.has(id)));
   return (
     <>
-      <Note action={<Button kind="primary" whyNot={whyNot} onClick={ask}>Run for real…</Button>}>
-        This is a dry run. {whyNot || "A real run takes the same arguments, and goes where this one succeeded."}
+      <Note
+        action={
+          <Button kind="primary" whyNot={whyNot} onClick={ask}>
+            Run for real…
+          </Button>
+        }
+      >
+        This is a dry run.{" "}
+        {whyNot || "A real run takes the same arguments, and goes where this one succeeded."}
       </Note>
       {asked && (
-        <ConfirmRun form={{ ...form, ids: asked, mode: "real" }} dryRun={jid} onClose={() => setAsked(undefined)}>
-          {others.length > 0 && <Note tone="warn">Left out, since the dry run did not succeed there: {listSome(others)}.</Note>}
+        <ConfirmRun
+          form={{ ...form, ids: asked, mode: "real" }}
+          dryRun={jid}
+          onClose={() => setAsked(undefined)}
+        >
+          {others.length > 0 && (
+            <Note tone="warn">Left out, since the dry run did not succeed there: {listSome(others)}.</Note>
+          )}
         </ConfirmRun>
       )}
     </>

@@ -26,7 +26,14 @@ interface Props {
 }
 
 export function ParameterField({ parameter, value, error, onInput }: Props): VNode {
-  const { name, type, takes, required, secret, choices = type === "boolean" ? [true, false] : undefined } = parameter;
+  const {
+    name,
+    type,
+    takes,
+    required,
+    secret,
+    choices = type === "boolean" ? [true, false] : undefined,
+  } = parameter;
   const fallback = cellText(parameter.default);
   const label = { one: name, positions: `*${name}`, keywords: `**${name}` }[takes];
   if (choices) {
@@ -44,7 +51,8 @@ export function ParameterField({ parameter, value, error, onInput }: Props): VNo
   }[takes];
   // A field of one line would join the lines of what is pasted into it.
   const least = takes !== "one" ? 2 : /^(text|config|contents?|template_source|xml)$/.test(name) ? 4 : 1;
-  const rows = secret && takes === "one" ? undefined : Math.min(MAX_ROWS, Math.max(least, value.split("\n").length));
+  const rows =
+    secret && takes === "one" ? undefined : Math.min(MAX_ROWS, Math.max(least, value.split("\n").length));
   return (
     <div class={(rows ?? 1) > 1 ? "jobs-wide" : undefined}>
       <TextField

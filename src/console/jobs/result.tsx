@@ -15,7 +15,8 @@ const FIRST_LINES = 25;
 
 export function ResultView({ value }: { value: Value }): VNode {
   if (isStateRun(value)) return <StateRun states={Object.entries(value)} />;
-  const isReport = isWrapped(value) || (isMapping(value) && typeof value.diff === "string" && "result" in value);
+  const isReport =
+    isWrapped(value) || (isMapping(value) && typeof value.diff === "string" && "result" in value);
   if (!isReport) return <ValueView value={value} lines={FIRST_LINES} />;
   const { result: _result, already_configured, ...parts } = value;
   return (
@@ -35,7 +36,12 @@ function Parts({ parts: { comment, diff, ...others } }: { parts: Mapping }): VNo
     <>
       <Comment text={comment} />
       {isDiff && diff !== "" && <Diff text={diff} />}
-      {only && <ValueView value={rest.length === 1 && only[0] === "out" ? only[1] : mapping(rest)} lines={FIRST_LINES} />}
+      {only && (
+        <ValueView
+          value={rest.length === 1 && only[0] === "out" ? only[1] : mapping(rest)}
+          lines={FIRST_LINES}
+        />
+      )}
     </>
   );
 }
@@ -47,7 +53,9 @@ function Comment({ text }: { text?: Value }): VNode | null {
 function lookOf({ result, changes }: Mapping): [Tone, string] {
   if (result === null) return ["info", "Would change"];
   if (result !== true) return ["bad", "Failed"];
-  return isMapping(changes) && Object.keys(changes).length > 0 ? ["good", "Changed"] : ["neutral", "Unchanged"];
+  return isMapping(changes) && Object.keys(changes).length > 0
+    ? ["good", "Changed"]
+    : ["neutral", "Unchanged"];
 }
 
 function StateRun({ states }: { states: [string, Mapping][] }): VNode {

@@ -66,7 +66,12 @@ function ResultGroups({ shown: { outcomes } }: Props): VNode {
     shown
       .filter((group) => group.hasFailed === hasFailed)
       .map(({ number, ids, notice, value }) => (
-        <Group key={number} tone={hasFailed ? "bad" : "good"} word={hasFailed ? "Failed" : "Succeeded"} ids={ids}>
+        <Group
+          key={number}
+          tone={hasFailed ? "bad" : "good"}
+          word={hasFailed ? "Failed" : "Succeeded"}
+          ids={ids}
+        >
           <>
             {notice && <Note>{notice}</Note>}
             <ResultView value={value} />
@@ -98,7 +103,17 @@ function ResultGroups({ shown: { outcomes } }: Props): VNode {
   );
 }
 
-function Group({ tone, word, ids, children }: { tone: Tone; word: string; ids: string[]; children: VNode }): VNode | null {
+function Group({
+  tone,
+  word,
+  ids,
+  children,
+}: {
+  tone: Tone;
+  word: string;
+  ids: string[];
+  children: VNode;
+}): VNode | null {
   const sorted = useMemo(() => sortedNaturally(ids), [ids, ids.length]);
   if (ids.length === 0) return null;
   return (

@@ -32,14 +32,20 @@ export function RunForm(): VNode {
   const [search, setSearch] = useState("");
   // The field itself says what is wrong with a target.
   const hasDevices = tgt !== "" && !target.query.error && target.query.data?.matched.length !== 0;
-  const again = <Button icon="refresh" onClick={query.reload} isBusy={query.isLoading}>Ask again</Button>;
+  const again = (
+    <Button icon="refresh" onClick={query.reload} isBusy={query.isLoading}>
+      Ask again
+    </Button>
+  );
   return (
     <>
       <div class="card jobs-about">
         <TargetField target={target} />
       </div>
       {!hasDevices ? (
-        <Message title="Choose the devices first">The functions that you may run on them are then listed here.</Message>
+        <Message title="Choose the devices first">
+          The functions that you may run on them are then listed here.
+        </Message>
       ) : (
         <Loaded query={query} what="the functions">
           {({ functions, silent }) => {

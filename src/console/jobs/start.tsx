@@ -36,7 +36,13 @@ export function ConfirmRun({ form, dryRun = "", onClose, children }: ConfirmRunP
     dryRuns.delete(dryRun);
   };
   return (
-    <ConfirmDialog title={`Run ${form.fun} for real?`} confirm={`Run on ${devices}`} isDangerous onConfirm={start} onClose={onClose}>
+    <ConfirmDialog
+      title={`Run ${form.fun} for real?`}
+      confirm={`Run on ${devices}`}
+      isDangerous
+      onConfirm={start}
+      onClose={onClose}
+    >
       <p>
         It goes at once to {devices}, and may change them: <DeviceList ids={form.ids} />
       </p>

@@ -119,7 +119,8 @@ export class JobStore {
 
   /** The jobs below `before`, newest first. One that does not hold each of the texts may come with no record. */
   async *newestFirst(before: string, texts: string[]): AsyncIterable<[jid: string, record?: JobRecord]> {
-    const older = async (): Promise<string[]> => (await gather(this.jobs.keys())).filter((jid) => jid < before);
+    const older = async (): Promise<string[]> =>
+      (await gather(this.jobs.keys())).filter((jid) => jid < before);
     const found =
       this.jobs.scanBack?.(before, texts) ??
       readEach((await older()).reverse(), (jid) => this.jobs.get(jid), this.isRemote);

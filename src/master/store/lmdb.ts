@@ -104,8 +104,15 @@ function lmdbTable<T>(
     },
     *scanBack(before, texts) {
       const wanted = texts.map((text) => Buffer.from(text));
-      for (const { key, value } of db.getRange({ start: keyBytes(before), exclusiveStart: true, reverse: true }))
-        yield [key.toString(), wanted.every((text) => value.includes(text)) ? (decode(value) as T) : undefined];
+      for (const { key, value } of db.getRange({
+        start: keyBytes(before),
+        exclusiveStart: true,
+        reverse: true,
+      }))
+        yield [
+          key.toString(),
+          wanted.every((text) => value.includes(text)) ? (decode(value) as T) : undefined,
+        ];
     },
     async follow(listener) {
       listeners.set(table, (key) => listener(key, read(key)));

@@ -86,7 +86,8 @@ async function callOf(
     if (mode === "dry_run" && ACTS_IN_DRY_RUN.has(name))
       throw new ArgumentError(`'${name}' would take effect even in a dry run; leave it out`);
     const writer = mode === "dry_run" ? writerCalledIn(value) : undefined;
-    if (writer) throw new ArgumentError(`it calls ${writer}, which has no dry run and is not known to only read`);
+    if (writer)
+      throw new ArgumentError(`it calls ${writer}, which has no dry run and is not known to only read`);
     values.set(name, value);
   };
   if (mode === "dry_run") give("test", true);
@@ -112,8 +113,9 @@ async function callOf(
 
   // The remaining positions can be reached only past the parameters before them.
   const leading = positions.length > 0 ? parameters.slice(0, parameters.indexOf(rest!)) : [];
-  const first = leading.map(({ name, default: fallback = null, secret }) => {
-    const value = values.has(name) ? (values.get(name) as Value) : fallback;
+  const first = leading.map(({ name, type, default: fallback = null, secret }) => {
+    // To any other type, None means its default.
+    const value = values.has(name) ? (values.get(name) as Value) : type === "any" ? fallback : null;
     values.delete(name);
     // By position it has no name to be masked by.
     if (secret && typeof value === "string") addSecret(value, "job", ids);
@@ -133,7 +135,9 @@ async function valueOf(text: string, into: FunctionParameter): Promise<Value> {
   const value = await read(new TypedWord(text), into);
   // The command line would keep it as text, and a typing mistake would reach the devices.
   if (into.type !== "text" && value === text && /^(\[|\{(?![{%#]))/.test(text) && !text.includes("\n"))
-    throw new ArgumentError(`'${into.name}' begins like a list or a mapping, and is not one; for text, put it in quotes`);
+    throw new ArgumentError(
+      `'${into.name}' begins like a list or a mapping, and is not one; for text, put it in quotes`,
+    );
   if (into.takes !== "keywords") convertParameter(into, value);
   return value;
 }

@@ -28,7 +28,11 @@ export async function functionsOn(
   const mayRun = ({ name }: ListedFunction): boolean => {
     const fitting = grants.filter(({ names }) => names.test(name));
     const key = fitting.map((grant) => grants.indexOf(grant)).join();
-    return getOrCreate(known, key, () => new Set(fitting.flatMap(({ minions }) => minions)).size === matched.length);
+    return getOrCreate(
+      known,
+      key,
+      () => new Set(fitting.flatMap(({ minions }) => minions)).size === matched.length,
+    );
   };
   return { functions: functions.filter(mayRun), silent };
 }
@@ -54,11 +58,16 @@ export async function askFunctions(
       const first = getOrCreate(found, signature.name, () => ({ listed: { ...signature, minions: 0 }, on }));
       const { listed } = first;
       listed.minions += alike.length;
-      if (listed.effect !== signature.effect || dumpJson(listed.parameters) !== dumpJson(signature.parameters))
+      if (
+        listed.effect !== signature.effect ||
+        dumpJson(listed.parameters) !== dumpJson(signature.parameters)
+      )
         Object.assign(listed, { differs: [first.on, on], effect: "writes" });
     }
   }
-  const functions = [...found.values()].map(({ listed }) => listed).sort((a, b) => (a.name < b.name ? -1 : 1));
+  const functions = [...found.values()]
+    .map(({ listed }) => listed)
+    .sort((a, b) => (a.name < b.name ? -1 : 1));
   return { functions, silent: ids.filter((id) => !heard.has(id)) };
 }
 

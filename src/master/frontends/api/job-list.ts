@@ -42,7 +42,8 @@ export async function jobPage(
       if (jobs.length === limit) return { jobs, next: jobs.at(-1)!.jid };
       const entry = entryOf(record);
       const id = minion ?? (record.minions.length === 1 ? record.minions[0] : undefined);
-      if (id) entry.outcome = record.away.includes(id) ? "not sent" : outcomeOf(await store.returnOf(jid, id));
+      if (id)
+        entry.outcome = record.away.includes(id) ? "not sent" : outcomeOf(await store.returnOf(jid, id));
       jobs.push(entry);
     }
     if (performance.now() - turn > TURN_MS) turn = await nextTurn().then(() => performance.now());
@@ -51,7 +52,16 @@ export async function jobPage(
   return { jobs, next: null };
 }
 
-export function entryOf({ jid, calls, tgt, tgt_type, user, schedule, metadata: written, ...record }: JobRecord): JobEntry {
+export function entryOf({
+  jid,
+  calls,
+  tgt,
+  tgt_type,
+  user,
+  schedule,
+  metadata: written,
+  ...record
+}: JobRecord): JobEntry {
   return {
     jid,
     time: startOf(jid).toISOString(),
@@ -77,7 +87,11 @@ function isDryRun({ fun, typed = [], kwarg }: Call): boolean {
 
 function wordsOf({ typed = [], arg = [], kwarg = {} }: Call): string[] {
   const text = (value: Value): string => (typeof value === "string" ? value : dumpJson(value));
-  return [...typed, ...arg.map(text), ...Object.entries(kwarg).map(([name, value]) => `${name}=${text(value)}`)];
+  return [
+    ...typed,
+    ...arg.map(text),
+    ...Object.entries(kwarg).map(([name, value]) => `${name}=${text(value)}`),
+  ];
 }
 
 function cut(text: string): string {

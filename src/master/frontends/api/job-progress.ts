@@ -20,7 +20,11 @@ export async function visibleJob({ master, access }: RequestContext, jid: string
   throw new HttpError(404, `There is no such job that ${access.user} may see; it may have expired.`);
 }
 
-export async function progressOf(context: RequestContext, jid: string, only?: string[]): Promise<JobProgress> {
+export async function progressOf(
+  context: RequestContext,
+  jid: string,
+  only?: string[],
+): Promise<JobProgress> {
   const { master, keep } = context;
   const record = await visibleJob(context, jid);
   const ids = only ? record.minions.filter((id) => isListed(only, id)) : record.minions;
@@ -48,7 +52,11 @@ export async function progressOf(context: RequestContext, jid: string, only?: st
   };
 }
 
-async function stillAwaited(master: ApiServices, { jid, timeout }: JobRecord, ids: string[]): Promise<string[]> {
+async function stillAwaited(
+  master: ApiServices,
+  { jid, timeout }: JobRecord,
+  ids: string[],
+): Promise<string[]> {
   const [config, { waits }] = [master.config(), master.jobs];
   const age = Date.now() - startOf(jid).getTime();
   if (age >= 0 && age < 1000 * ((timeout ?? config.timeout) + config.gather_job_timeout)) return ids;

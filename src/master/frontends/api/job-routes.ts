@@ -33,7 +33,9 @@ export function addJobRoutes(
     return respond(reply, { return: [await jobPage(context, filter)] });
   });
 
-  const progress = operation("jobProgress", "What has become of a job on each minion.", ANSWER, { body: "JobMinions" });
+  const progress = operation("jobProgress", "What has become of a job on each minion.", ANSWER, {
+    body: "JobMinions",
+  });
   app.post<{ Params: { jid: string } }>("/jobs/:jid/progress", progress, async (request, reply) => {
     const context = await contextOf(reply);
     const { ids } = readFields(jobMinions, onlyBody(request));
@@ -56,6 +58,7 @@ export function addJobRoutes(
 
 function onlyBody(request: FastifyRequest): Mapping {
   const [only, ...others] = commandsIn(request);
-  if (!only || others.length > 0) throw new CommandError("this route takes one mapping, and not a list of them.");
+  if (!only || others.length > 0)
+    throw new CommandError("this route takes one mapping, and not a list of them.");
   return only.fields;
 }

@@ -28,7 +28,11 @@ import { JobWaits } from "./waits.ts";
 /** A plan's later steps push what was rendered when it was made. */
 const RENDERS_NOTHING = /^test\.ping$|^plan_step\./;
 
-export interface JobRequest extends Omit<TargetRequest, "calls">, Omit<Job, "jid" | "tgt_type">, Pick<JobRecord, "timeout" | "isDryRun"> {
+export interface JobRequest
+  extends
+    Omit<TargetRequest, "calls">,
+    Omit<Job, "jid" | "tgt_type">,
+    Pick<JobRecord, "timeout" | "isDryRun"> {
   cause?: Cause;
   /** Targets that it is not to be sent to. Its record has them with those that were away. */
   heldBack?: string[];
@@ -91,7 +95,15 @@ export class Jobs {
       away: [...undecided, ...unknown],
     });
     // The record has masks where the job has secrets.
-    const { minions: all, away: _, commits: _commits, cause, timeout: seconds, isDryRun: _isDryRun, ...job } = { ...record, ...fields };
+    const {
+      minions: all,
+      away: _,
+      commits: _commits,
+      cause,
+      timeout: seconds,
+      isDryRun: _isDryRun,
+      ...job
+    } = { ...record, ...fields };
     if (isLogged("debug")) log.debug(describeJob(job, owners));
     const { jid, tgt, tgt_type, user } = job;
     const limited = await withRights(
