@@ -40,8 +40,7 @@ export function ConfigSummary({ id }: { id: string }): VNode {
   const change = (
     <RunnerFact<Version[]> fun="backup.list" kwarg={{ id }} tag={`salt/backup/${id}`}>
       {(versions) => {
-        const last = versions.at(-1);
-        if (!last) return "No config is stored. Run net.backup to begin its history.";
+        const last = versions.at(-1)!;
         return (
           <>
             <a href={links.versions(id)}>Version {last.version}</a>, <Ago at={last.time} />
@@ -83,11 +82,17 @@ function RunnerFact<T>({ fun, kwarg, tag, children }: RunnerFactProps<T>): VNode
     { refreshOn: (event) => `${event.tag}/`.startsWith(`${tag}/`) },
   );
   if (data === undefined)
-    return <span class="muted">{error?.message.replace(`${fun} failed: `, "").replace(/^ERROR: /, "") ?? "Loading…"}</span>;
+    return <span class="muted">{error ? sentenceOf(error) : "Loading…"}</span>;
   return (
     <>
       {children(data)}
       {isStale && <Status tone="warn">As it was at {clockTime(loadedAt ?? 0)}</Status>}
     </>
   );
+}
+
+/** Without the runner's name, and without advice that is meant for the command line. */
+function sentenceOf({ message }: Error): string {
+  const text = message.replace(/^\S+ failed: (ERROR: )?| Did you mean.*/g, "");
+  return text.charAt(0).toUpperCase() + text.slice(1);
 }
