@@ -53,12 +53,12 @@ const COLUMNS: TableColumn<PortRow>[] = [
     value: ({ port }) => (port && port.speed > 0 ? port.speed : null),
     cell: ({ port }) => port && port.speed > 0 && rateText(port.speed * 1e6),
   },
-  { key: "description", label: "Description", value: ({ port }) => port?.description },
-  { key: "addresses", label: "Addresses", kind: "code", value: ({ addresses }) => addresses },
+  { key: "description", label: "Description", width: 24, value: ({ port }) => port?.description },
+  { key: "addresses", label: "Addresses", kind: "code", width: 18, value: ({ addresses }) => addresses },
   rateColumn("in", "In"),
   rateColumn("out", "Out"),
   {
-    ...{ key: "errors", label: "Errors", kind: "number", width: 14, value: ({ errors }) => errors },
+    ...{ key: "errors", label: "Errors", kind: "number", width: 11, value: ({ errors }) => errors },
     cell: ({ errors, newErrors }) => {
       const all = errors?.toLocaleString("en");
       if (newErrors > 0) return <Status tone="warn">{`${all ?? ""} (+${numeral(newErrors)})`}</Status>;
@@ -72,7 +72,7 @@ export function Ports({ device }: { device: DeviceSummary }): VNode {
   const ports = useReading<Record<string, Port>>(device, "net.interfaces", 15);
   const addresses = useReading<Record<string, Addresses>>(device, "net.ipaddrs", 120);
   const counters = useReading<Record<string, PortCounters>>(device, "net.interfaces_counters", Number(every));
-  const traffic = useTraffic(counters, 1000 * Number(every));
+  const traffic = useTraffic(counters, 1000 * Number(every), device.since);
   const readings = [ports, counters, addresses];
   const rows = useMemo(() => {
     const names = new Set(readings.flatMap(({ taken }) => Object.keys(taken?.value ?? {})));
@@ -124,12 +124,7 @@ export function Ports({ device }: { device: DeviceSummary }): VNode {
             <span class="grow muted small">
               {times.join(", ")}. {!chosen && "Choose a port to plot its traffic."}
             </span>
-            <span class="row">
-              <span class="muted small" aria-hidden="true">
-                Read every
-              </span>
               <Choice label="Read every" value={every} options={INTERVALS} onChange={(every) => setParams({ every })} />
-            </span>
           </div>
           <DataTable
             label="Ports"
@@ -145,8 +140,11 @@ export function Ports({ device }: { device: DeviceSummary }): VNode {
   );
 }
 
-function useTraffic({ taken, query }: Reading<Record<string, PortCounters>>, everyMs: number): Traffic {
-  const [watch] = useState({ traffic: new Traffic(), taken: undefined as typeof taken, dueBy: Infinity });
+function useTraffic({ taken, query }: Reading<Record<string, PortCounters>>, everyMs: number, since?: string): Traffic {
+  const [watch] = useState({ traffic: new Traffic(), taken: undefined as typeof taken, dueBy: Infinity, since });
+  // A new login may have reached another device.
+  if (since !== watch.since) watch.traffic.miss();
+  watch.since = since;
   if (taken && taken !== watch.taken) {
     // As when the browser's tab was hidden.
     if ((query.loadedAt ?? 0) > watch.dueBy) watch.traffic.miss();

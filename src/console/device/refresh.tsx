@@ -102,7 +102,7 @@ function Changes({ changes, error, endpoint, warning }: Preview): VNode {
       ) : (
         <>
           <Diff title="What would change" text={diffOf(changes)} />
-          <p class="muted">A secret that changes is masked on both sides. A refresh pushes no config by itself.</p>
+          <p class="muted">A secret that changes is masked on both sides.</p>
         </>
       )}
     </>

@@ -22,6 +22,10 @@ const TROUBLES: Partial<Record<DeviceState, { what: string; advice: string; mayR
     what: "has proxy settings that cannot work",
     advice: "Mend them in pillar, and then refresh it on the Pillar tab.",
   },
+  connecting: {
+    what: "is not up yet: its proxy is logging in again",
+    advice: "This page follows it by itself.",
+  },
   away: {
     what: "has no proxy connected to the master",
     advice:
@@ -35,7 +39,8 @@ const TROUBLES: Partial<Record<DeviceState, { what: string; advice: string; mayR
 
 export function Trouble({ device: { id, state, since, reason } }: { device: DeviceSummary }): VNode | null {
   const trouble = state && TROUBLES[state];
-  if (!trouble) return null;
+  // An ordinary login has no reason, and is no trouble.
+  if (!trouble || (state === "connecting" && !reason)) return null;
   return (
     <Note tone={stateLook(state).tone}>
       <p>

@@ -1,7 +1,7 @@
 // The parts that every view is laid out with.
 import "./page.css";
 import type { ComponentChildren, VNode } from "preact";
-import { useEffect, useId } from "preact/hooks";
+import { useEffect, useId, useRef } from "preact/hooks";
 import { links } from "../app/links.ts";
 import { LinkButton } from "./button.tsx";
 import { Icon } from "./icon.tsx";
@@ -29,6 +29,12 @@ interface PageProps {
 export function Page({ title, parent, status, about, actions, tabs, children }: PageProps): VNode {
   const tab = tabs?.find(({ isCurrent }) => isCurrent)?.label;
   useEffect(() => void (document.title = [tab, title, "Brine"].filter(Boolean).join(" · ")), [tab, title]);
+  // On a phone the tabs scroll, and the current one may be out of sight.
+  const nav = useRef<HTMLElement>(null);
+  useEffect(() => {
+    const right = nav.current?.querySelector("[aria-current]")?.getBoundingClientRect().right;
+    if (right !== undefined) nav.current?.scrollBy(right - innerWidth / 1.5, 0);
+  }, [tab]);
   return (
     <div class="page">
       <div class="page-head">
@@ -46,7 +52,7 @@ export function Page({ title, parent, status, about, actions, tabs, children }: 
         {about && <div class="page-about muted">{about}</div>}
       </div>
       {tabs && (
-        <nav class="tabs" aria-label={title}>
+        <nav class="tabs" aria-label={title} ref={nav}>
           {tabs.map(({ label, href, isCurrent }) => (
             <a href={href} aria-current={isCurrent ? "page" : undefined}>
               {label}
