@@ -7,7 +7,8 @@ function ratesOf(...readings) {
   const traffic = new Traffic();
   for (const reading of readings) {
     if (reading === "missed") traffic.miss();
-    else traffic.add(1000 * reading[0], { e1: { rx_octets: reading[1], tx_octets: -1, ...reading[2] } }, 1000);
+    else
+      traffic.add(1000 * reading[0], { e1: { rx_octets: reading[1], tx_octets: -1, ...reading[2] } }, 1000);
   }
   const { points } = traffic.ports.get("e1");
   assert.ok(points.every(({ out }) => out === null));
@@ -53,8 +54,13 @@ describe("a port's rates", () => {
 });
 
 describe("a value as lines", () => {
-  const textOf = (lines) => lines.map(({ depth, lead, text }) => `${"  ".repeat(depth)}${lead} ${text}`.trimEnd());
-  const lines = valueLines({ ntp: { servers: ["a", { host: "b", prefer: true }] }, motd: "x\ny\n", no: null });
+  const textOf = (lines) =>
+    lines.map(({ depth, lead, text }) => `${"  ".repeat(depth)}${lead} ${text}`.trimEnd());
+  const lines = valueLines({
+    ntp: { servers: ["a", { host: "b", prefer: true }] },
+    motd: "x\ny\n",
+    no: null,
+  });
 
   it("nests mappings, lists and text of several lines", () => {
     const nested = ["ntp:", "  servers:", "    - a", "    - host: b", "      prefer: True"];

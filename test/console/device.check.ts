@@ -52,7 +52,11 @@ describe("the console's Device view", function () {
     await lab.site.call("r1", "schedule.run_job", "poll");
     const page = await open("admin", "r1/schedule");
     await shows(page, "Succeeded");
-    assert.deepEqual((await rowsOf(page, "Scheduled jobs"))[0].slice(0, 3), ["poll", "test.echo", "every 10 min"]);
+    assert.deepEqual((await rowsOf(page, "Scheduled jobs"))[0].slice(0, 3), [
+      "poll",
+      "test.echo",
+      "every 10 min",
+    ]);
     const minutes = (await rowsOf(page, "Settings")).find(([name]) => name === "minutes");
     assert.deepEqual(minutes, ["minutes", "10", "Runtime edit", "5 (Pillar)"]);
     await checkLooks(page, "schedule");

@@ -21,7 +21,14 @@ describe("one device over the API", function () {
     assert.equal(status, "read");
     assert.ok(Object.values(value).some(({ rx_octets }) => rx_octets > 0));
     assert.ok(Math.abs(time - Date.now()) < 10_000);
-    for (const fun of ["net.config", "net.cli", "net.load_config", "pillar.raw", "bgp.config", "users.config"])
+    for (const fun of [
+      "net.config",
+      "net.cli",
+      "net.load_config",
+      "pillar.raw",
+      "bgp.config",
+      "users.config",
+    ])
       await assert.rejects(admin.reading("r1", fun), { status: 400, message: /Send any other as a job/ });
     assert.equal((await admin.reading(ODD_ID, "bgp.summary")).status, "unsupported");
     assert.deepEqual(await admin.jobs(), before);
@@ -38,7 +45,10 @@ describe("one device over the API", function () {
       for (const { status } of await Promise.all([1, 2, 3].map(() => admin.reading("r2", "net.facts"))))
         assert.equal(status, "waiting");
     const running = await lab.site.call("r2", "saltutil.running");
-    assert.deepEqual(running.map(({ fun }) => fun).filter((fun) => fun.startsWith("net.")), ["net.cli", "net.facts"]);
+    assert.deepEqual(
+      running.map(({ fun }) => fun).filter((fun) => fun.startsWith("net.")),
+      ["net.cli", "net.facts"],
+    );
     release("done");
     await long;
     assert.equal((await admin.reading("r2", "net.facts")).value.hostname, "r2");
@@ -47,7 +57,10 @@ describe("one device over the API", function () {
   it("gives a limited user what their rules allow, and does not tell whether another device exists", async () => {
     const [admin, helpdesk] = [await clientOf("admin"), await clientOf("helpdesk")];
     for (const id of ["r2", "r9", "r*"])
-      for (const ask of ["device", "devicePillar"].map((name) => helpdesk[name](id)).concat(helpdesk.reading(id, "net.lldp")).map((each) => each.catch((error) => error))) {
+      for (const ask of ["device", "devicePillar"]
+        .map((name) => helpdesk[name](id))
+        .concat(helpdesk.reading(id, "net.lldp"))
+        .map((each) => each.catch((error) => error))) {
         const { status, message } = await ask;
         assert.deepEqual([status, message], [404, "There is no such device that helpdesk may see."]);
       }
@@ -62,12 +75,23 @@ describe("one device over the API", function () {
 
   it("masks the pillar, and the secrets in a schedule", async () => {
     const admin = await clientOf("admin");
-    await lab.site.call("r1", "schedule.add", "echo", "function=test.echo", `job_args=[${SECRET}]`, "hours=1");
-    const [{ pillar }, { value }] = [await admin.devicePillar("r1"), await admin.reading("r1", "schedule.explain")];
+    await lab.site.call(
+      "r1",
+      "schedule.add",
+      "echo",
+      "function=test.echo",
+      `job_args=[${SECRET}]`,
+      "hours=1",
+    );
+    const [{ pillar }, { value }] = [
+      await admin.devicePillar("r1"),
+      await admin.reading("r1", "schedule.explain"),
+    ];
     assert.deepEqual(pillar.ntp, ["192.0.2.1"]);
     assert.equal(value.jobs.echo.settings.hours.layer, "runtime");
     assert.ok(Math.abs(Date.parse(value.jobs.echo.next_run_utc) - Date.now() - 3_600_000) < 60_000);
-    for (const secret of [SECRET, LOGIN.password]) assert.ok(!JSON.stringify([pillar, value]).includes(secret));
+    for (const secret of [SECRET, LOGIN.password])
+      assert.ok(!JSON.stringify([pillar, value]).includes(secret));
   });
 
   it("tells pillars apart that differ only in a secret, and names a move to another endpoint", async () => {
@@ -77,7 +101,10 @@ describe("one device over the API", function () {
     };
     const same = await preview();
     assert.deepEqual(same, { in_effect: same.fresh, fresh: same.fresh, changes: {} });
-    const [one, other] = [await preview({ snmp: { community: "first-1" } }), await preview({ snmp: { community: "second-2" } })];
+    const [one, other] = [
+      await preview({ snmp: { community: "first-1" } }),
+      await preview({ snmp: { community: "second-2" } }),
+    ];
     assert.deepEqual(one.changes, other.changes);
     assert.notEqual(one.fresh, other.fresh);
     assert.equal(one.endpoint, undefined);

@@ -21,7 +21,13 @@ export function deviceSite() {
   const pillar = (own) => {
     const blocks = {
       pack: { proxy: { proxytype: "deltaproxy", ids: ["r1", "r2", ODD_ID] } },
-      r1: { proxy: blockOf(lab.r1), ntp: ["192.0.2.1"], snmp: { community: SECRET }, schedule: SCHEDULE, ...own },
+      r1: {
+        proxy: blockOf(lab.r1),
+        ntp: ["192.0.2.1"],
+        snmp: { community: SECRET },
+        schedule: SCHEDULE,
+        ...own,
+      },
       r2: { proxy: blockOf(lab.r2) },
       [ODD_ID]: { proxy: { proxytype: "dummy" } },
     };

@@ -23,7 +23,8 @@ interface Peer {
 }
 type Row = Peer & { vrf: string; peer: string };
 
-const stateOf = ({ is_up, is_enabled }: Row): string => (is_up ? "Established" : is_enabled ? "Down" : "Disabled");
+const stateOf = ({ is_up, is_enabled }: Row): string =>
+  is_up ? "Established" : is_enabled ? "Down" : "Disabled";
 const isDown = (row: Row): boolean => stateOf(row) === "Down";
 
 function prefixes(key: string, label: string): TableColumn<Row> {
@@ -39,7 +40,9 @@ const COLUMNS: TableColumn<Row>[] = [
   { key: "peer", label: "Peer", kind: "code", value: ({ peer }) => peer },
   {
     ...{ key: "state", label: "State", value: stateOf, width: 13 },
-    cell: (row) => <Status tone={row.is_up ? "good" : isDown(row) ? "bad" : "neutral"}>{stateOf(row)}</Status>,
+    cell: (row) => (
+      <Status tone={row.is_up ? "good" : isDown(row) ? "bad" : "neutral"}>{stateOf(row)}</Status>
+    ),
   },
   {
     ...{ key: "uptime", label: "Up for", kind: "number" },
@@ -83,7 +86,9 @@ export function Bgp({ device }: { device: DeviceSummary }): VNode {
             rowKey={({ vrf, peer }) => `${vrf} ${peer}`}
             empty={
               <Message title="No session to show">
-                {search ? "Try fewer words." : "The device has no BGP peers. Its config history shows whether it had any."}
+                {search
+                  ? "Try fewer words."
+                  : "The device has no BGP peers. Its config history shows whether it had any."}
               </Message>
             }
           />

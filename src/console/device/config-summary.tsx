@@ -81,8 +81,7 @@ function RunnerFact<T>({ fun, kwarg, tag, children }: RunnerFactProps<T>): VNode
     [tag],
     { refreshOn: (event) => `${event.tag}/`.startsWith(`${tag}/`) },
   );
-  if (data === undefined)
-    return <span class="muted">{error ? sentenceOf(error) : "Loading…"}</span>;
+  if (data === undefined) return <span class="muted">{error ? sentenceOf(error) : "Loading…"}</span>;
   return (
     <>
       {children(data)}

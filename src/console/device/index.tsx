@@ -81,7 +81,8 @@ function NoSuchDevice(): VNode {
       title="There is no such device that you may see"
       action={<LinkButton href={links.fleet()}>Go to the fleet</LinkButton>}
     >
-      Check the id, or search the fleet. A device is listed once its key is accepted and a rule of yours names it.
+      Check the id, or search the fleet. A device is listed once its key is accepted and a rule of yours names
+      it.
     </Message>
   );
 }

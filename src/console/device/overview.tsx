@@ -47,7 +47,9 @@ function DeviceFacts({ device, grains }: { device: DeviceSummary; grains?: Mappi
             These are the grains that its proxy last reported.{" "}
             {query.data && "reason" in query.data ? query.data.reason : query.error?.message}
           </p>
-          <FactList facts={{ ...grains, os_version: device.version ?? null, serial_number: grains.serial ?? null }} />
+          <FactList
+            facts={{ ...grains, os_version: device.version ?? null, serial_number: grains.serial ?? null }}
+          />
         </>
       ) : (
         <Read reading={reading} what="the facts">
@@ -81,9 +83,12 @@ function FactList({ facts, uptime = -1 }: { facts: Mapping; uptime?: number }): 
 
 function History({ history }: Pick<DeviceDetails, "history">): VNode {
   const changes = useMemo(() => history?.toReversed(), [history]);
-  if (!changes) return <Forbidden what="the connection history">It needs proxy.status on this device.</Forbidden>;
+  if (!changes)
+    return <Forbidden what="the connection history">It needs proxy.status on this device.</Forbidden>;
   if (changes.length === 0)
-    return <Message title="No change yet">The last 30 changes of its connection will be listed here.</Message>;
+    return (
+      <Message title="No change yet">The last 30 changes of its connection will be listed here.</Message>
+    );
   return (
     <ol class="device-history" aria-label="Connection changes, newest first">
       {changes.map(({ time, state, reason }) => (

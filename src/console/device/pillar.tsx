@@ -45,24 +45,35 @@ export function Pillar({ device }: { device: DeviceSummary }): VNode {
       <div role="status" hidden={!result}>
         {result && <Note tone={result.tone}>{result.text}</Note>}
       </div>
-      <Section title="In effect" actions={<span class="muted small">From the master, with secrets masked</span>}>
+      <Section
+        title="In effect"
+        actions={<span class="muted small">From the master, with secrets masked</span>}
+      >
         <Loaded query={query} what="the pillar">
           {({ pillar, provisional }) =>
             pillar ? (
               <>
                 {provisional && (
-                  <Note tone="warn">This serves only to log in. The rest needs grains that the device has not given yet.</Note>
+                  <Note tone="warn">
+                    This serves only to log in. The rest needs grains that the device has not given yet.
+                  </Note>
                 )}
                 <ValueView value={pillar} search={search} />
               </>
             ) : (
-              <Message title="No pillar is in effect">Refresh shows what it would get, or why that fails.</Message>
+              <Message title="No pillar is in effect">
+                Refresh shows what it would get, or why that fails.
+              </Message>
             )
           }
         </Loaded>
       </Section>
       {isAsking && (
-        <RefreshDialog device={device} onClose={() => setAsking(false)} onDone={(done) => (setResult(done), query.reload())} />
+        <RefreshDialog
+          device={device}
+          onClose={() => setAsking(false)}
+          onDone={(done) => (setResult(done), query.reload())}
+        />
       )}
     </>
   );

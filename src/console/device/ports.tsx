@@ -21,13 +21,21 @@ import { TrafficPlot } from "./traffic-plot.tsx";
 
 type Port = { is_up: boolean; is_enabled: boolean; description: string; speed: number };
 type Addresses = Record<string, Record<string, { prefix_length: number }> | null>;
-type PortRow = { name: string; port?: Port; addresses: string; rate?: RatePoint; errors?: bigint; newErrors: number };
+type PortRow = {
+  name: string;
+  port?: Port;
+  addresses: string;
+  rate?: RatePoint;
+  errors?: bigint;
+  newErrors: number;
+};
 
-const INTERVALS: Record<string, string> = { 2: "2 s", 5: "5 s", 30: "30 s" };
+const INTERVALS: Record<string, string> = { 2: "Every 2 s", 5: "5 s", 30: "30 s" };
 /** Beyond the interval: the longest rest that a slow device is given between readings. */
 const REST_MS = 10_000;
 
-const stateOf = ({ port }: PortRow): string => (!port ? "" : !port.is_enabled ? "Disabled" : port.is_up ? "Up" : "Down");
+const stateOf = ({ port }: PortRow): string =>
+  !port ? "" : !port.is_enabled ? "Disabled" : port.is_up ? "Up" : "Down";
 const rateColumn = (key: "in" | "out", label: string): TableColumn<PortRow> => ({
   ...{ key, label, kind: "number", width: 10 },
   value: ({ rate }) => rate?.[key],
@@ -46,7 +54,11 @@ const COLUMNS: TableColumn<PortRow>[] = [
   {
     ...{ key: "state", label: "State", value: stateOf, width: 10 },
     cell: (row) =>
-      row.port && <Status tone={!row.port.is_enabled ? "neutral" : row.port.is_up ? "good" : "bad"}>{stateOf(row)}</Status>,
+      row.port && (
+        <Status tone={!row.port.is_enabled ? "neutral" : row.port.is_up ? "good" : "bad"}>
+          {stateOf(row)}
+        </Status>
+      ),
   },
   {
     ...{ key: "speed", label: "Speed", kind: "number", width: 9 },
@@ -83,7 +95,9 @@ export function Ports({ device }: { device: DeviceSummary }): VNode {
       return {
         ...{ name, newErrors, port: ports.taken?.value[name], rate: points.at(-1) },
         addresses: Object.values(addresses.taken?.value[name] ?? {})
-          .flatMap((family) => Object.entries(family ?? {}).map(([ip, { prefix_length }]) => `${ip}/${prefix_length}`))
+          .flatMap((family) =>
+            Object.entries(family ?? {}).map(([ip, { prefix_length }]) => `${ip}/${prefix_length}`),
+          )
           .join(", "),
         errors: errors.length > 0 ? errors.reduce((a, b) => a + b) : undefined,
       };
@@ -101,7 +115,9 @@ export function Ports({ device }: { device: DeviceSummary }): VNode {
       {() => (
         <>
           {Object.entries({ states: ports, "rates and errors": counters, addresses }).map(
-            ([what, reading]) => reading !== main && !(main.query.isStale && reading.taken) && <Lacking what={what} reading={reading} />,
+            ([what, reading]) =>
+              reading !== main &&
+              !(main.query.isStale && reading.taken) && <Lacking what={what} reading={reading} />,
           )}
           {chosen && (
             <Section
@@ -113,7 +129,9 @@ export function Ports({ device }: { device: DeviceSummary }): VNode {
               }
             >
               {counters.taken && !traffic.ports.has(chosen) ? (
-                <Message title="The device gives no counters for this port">Choose another in the table.</Message>
+                <Message title="The device gives no counters for this port">
+                  Choose another in the table.
+                </Message>
               ) : (
                 <TrafficPlot points={traffic.ports.get(chosen)?.points ?? []} now={counters.taken?.time} />
               )}
@@ -124,7 +142,12 @@ export function Ports({ device }: { device: DeviceSummary }): VNode {
             <span class="grow muted small">
               {times.join(", ")}. {!chosen && "Choose a port to plot its traffic."}
             </span>
-              <Choice label="Read every" value={every} options={INTERVALS} onChange={(every) => setParams({ every })} />
+            <Choice
+              label="Read every"
+              value={every}
+              options={INTERVALS}
+              onChange={(every) => setParams({ every })}
+            />
           </div>
           <DataTable
             label="Ports"
@@ -132,7 +155,11 @@ export function Ports({ device }: { device: DeviceSummary }): VNode {
             columns={COLUMNS}
             rowKey={({ name }) => name}
             current={chosen}
-            empty={<Message title="No port to show">{search ? "Try fewer words." : "The device lists none."}</Message>}
+            empty={
+              <Message title="No port to show">
+                {search ? "Try fewer words." : "The device lists none."}
+              </Message>
+            }
           />
         </>
       )}
@@ -140,8 +167,17 @@ export function Ports({ device }: { device: DeviceSummary }): VNode {
   );
 }
 
-function useTraffic({ taken, query }: Reading<Record<string, PortCounters>>, everyMs: number, since?: string): Traffic {
-  const [watch] = useState({ traffic: new Traffic(), taken: undefined as typeof taken, dueBy: Infinity, since });
+function useTraffic(
+  { taken, query }: Reading<Record<string, PortCounters>>,
+  everyMs: number,
+  since?: string,
+): Traffic {
+  const [watch] = useState({
+    traffic: new Traffic(),
+    taken: undefined as typeof taken,
+    dueBy: Infinity,
+    since,
+  });
   // A new login may have reached another device.
   if (since !== watch.since) watch.traffic.miss();
   watch.since = since;
@@ -156,12 +192,21 @@ function useTraffic({ taken, query }: Reading<Record<string, PortCounters>>, eve
 }
 
 /** Why some columns are empty, or old. */
-function Lacking({ what, reading: { query, taken } }: { what: string; reading: Reading<unknown> }): VNode | null {
+function Lacking({
+  what,
+  reading: { query, taken },
+}: {
+  what: string;
+  reading: Reading<unknown>;
+}): VNode | null {
   const reason = query.error?.message ?? (query.data && "reason" in query.data && query.data.reason);
   if (!reason) return null;
   return (
     <Note tone={taken ? "warn" : "neutral"}>
-      {taken ? `The ${what} have not been read since ${clockTime(taken.time)}.` : `The ${what} are not shown.`} {reason}
+      {taken
+        ? `The ${what} have not been read since ${clockTime(taken.time)}.`
+        : `The ${what} are not shown.`}{" "}
+      {reason}
     </Note>
   );
 }

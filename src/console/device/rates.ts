@@ -48,7 +48,8 @@ export class Traffic {
 
 /** A platform gives -1 or null for a counter that it does not have. */
 export function known(count: Count): bigint | undefined {
-  if (typeof count === "number") return count >= 0 && Number.isFinite(count) ? BigInt(Math.round(count)) : undefined;
+  if (typeof count === "number")
+    return count >= 0 && Number.isFinite(count) ? BigInt(Math.round(count)) : undefined;
   return typeof count === "bigint" && count >= 0 ? count : undefined;
 }
 
@@ -67,7 +68,8 @@ function advance(port: PortTraffic, time: number, counters: PortCounters): void 
   const last = points.at(-1);
   const wasIdle = last !== undefined && !last.in && !last.out && (last.in ?? last.out) !== null;
   if (isStill && !wasIdle && time - base.time < UPDATE_MS) return;
-  const rate = (octets: number | null): number | null => (octets === null ? null : (8000 * octets) / (time - base.time));
+  const rate = (octets: number | null): number | null =>
+    octets === null ? null : (8000 * octets) / (time - base.time);
   points.push({ time, in: rate(received), out: rate(sent) });
   points.splice(0, points.length - KEPT_POINTS);
   port.newErrors += (growth("rx_errors") ?? 0) + (growth("tx_errors") ?? 0);
@@ -75,7 +77,8 @@ function advance(port: PortTraffic, time: number, counters: PortCounters): void 
 }
 
 function breakLine(port: PortTraffic): void {
-  if (port.base && port.points.length > 0) port.points.push({ time: port.base.time + 1, in: null, out: null });
+  if (port.base && port.points.length > 0)
+    port.points.push({ time: port.base.time + 1, in: null, out: null });
   port.base = undefined;
 }
 

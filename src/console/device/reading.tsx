@@ -36,7 +36,8 @@ const WAITS = 4;
 /** For an answer that only an upgrade or a new rule can change. */
 const SETTLED_SECONDS = 300;
 
-export const proxyObstacle = ({ state }: DeviceSummary): string | undefined => state && PROXY_OBSTACLES[state];
+export const proxyObstacle = ({ state }: DeviceSummary): string | undefined =>
+  state && PROXY_OBSTACLES[state];
 
 /** `every` is in seconds. */
 export function useReading<T>(device: DeviceSummary, fun: string, every: number): Reading<T> {
@@ -64,7 +65,9 @@ export function useReading<T>(device: DeviceSummary, fun: string, every: number)
 async function read<T>(id: string, fun: string, signal: AbortSignal): Promise<DeviceReading<T>> {
   for (let waits = 1; ; waits++) {
     while (document.hidden)
-      await new Promise((shown) => document.addEventListener("visibilitychange", shown, { once: true, signal }));
+      await new Promise((shown) =>
+        document.addEventListener("visibilitychange", shown, { once: true, signal }),
+      );
     const reading = await api.reading<T>(id, fun, signal);
     if (reading.status === "read" || reading.status === "unsupported") return reading;
     // As an outage, so that it is soon tried again.
@@ -84,7 +87,9 @@ interface ReadProps<T> {
 export function Read<T>({ reading: { query, obstacle }, what, children }: ReadProps<T>): VNode {
   if (obstacle && !query.data)
     return (
-      <Message title={`Not read, since ${obstacle}`}>This page will read {what} by itself once it can.</Message>
+      <Message title={`Not read, since ${obstacle}`}>
+        This page will read {what} by itself once it can.
+      </Message>
     );
   return (
     <Loaded query={query} what={what}>

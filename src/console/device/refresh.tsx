@@ -70,7 +70,10 @@ export function RefreshDialog(props: {
 
 async function previewOf(id: string, signal?: AbortSignal): Promise<Preview> {
   const kwarg = { tgt: id, tgt_type: "list", details: true };
-  const { value, notice = "" } = await api.runnerOutcome<Record<string, PillarPreview>>("pillar.diff", { kwarg, signal });
+  const { value, notice = "" } = await api.runnerOutcome<Record<string, PillarPreview>>("pillar.diff", {
+    kwarg,
+    signal,
+  });
   // The last line only counts minions. Any before it tell of a source that is out of date.
   return { ...value[id]!, warning: notice.split("\n").slice(0, -1).join("\n") };
 }
@@ -88,7 +91,8 @@ function Changes({ changes, error, endpoint, warning }: Preview): VNode {
       {warning && <Note tone="warn">{warning}</Note>}
       {endpoint && (
         <Note tone="warn">
-          <strong>This moves the minion to another endpoint.</strong> Its session is closed, and later jobs go there.
+          <strong>This moves the minion to another endpoint.</strong> Its session is closed, and later jobs go
+          there.
           <Facts
             items={[
               ["From", endpointText(endpoint.old)],
@@ -118,7 +122,9 @@ function diffOf(changes: Mapping): string {
   const signed = (sign: string, value: Value | undefined): string[] =>
     value === undefined
       ? []
-      : valueLines(value).map(({ depth, lead, text }) => `${sign}${"  ".repeat(depth + 1)}${lead && `${lead} `}${text}`);
+      : valueLines(value).map(
+          ({ depth, lead, text }) => `${sign}${"  ".repeat(depth + 1)}${lead && `${lead} `}${text}`,
+        );
   return Object.entries(changes as Record<string, Mapping>)
     .flatMap(([path, change]) => [
       ` ${path}${"at" in change ? `, at item ${cellText(change.at)}` : "old_order" in change ? ", in another order" : ""}`,
@@ -139,10 +145,15 @@ function resultOf(outcome: MinionOutcome, seen: Preview, after: Preview | undefi
         : "The pillar changed again, so what is in effect is not what you saw. Read it below.";
   const more = after && after.fresh !== after.in_effect && outcome.ok && "The master's has changed since.";
   const said = outcome.ok ? outcome.notice : cellText(outcome.error);
-  const lead = outcome.ok ? "Refreshed." : outcome.returned ? "The refresh failed." : "The proxy did not answer.";
+  const lead = outcome.ok
+    ? "Refreshed."
+    : outcome.returned
+      ? "The refresh failed."
+      : "The proxy did not answer.";
   const text = (
     <>
-      <strong>{lead}</strong> {effect} {more} {outcome.jid && <a href={links.job(outcome.jid)}>See the job</a>}
+      <strong>{lead}</strong> {effect} {more}{" "}
+      {outcome.jid && <a href={links.job(outcome.jid)}>See the job</a>}
       {said && <p class="mono device-reason">{said}</p>}
     </>
   );

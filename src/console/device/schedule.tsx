@@ -27,14 +27,30 @@ const layerName = (layer: string | null): string => LAYERS[layer ?? ""] ?? layer
 
 function timingOf({ settings }: Row): string {
   const given = (names: Record<string, (text: string) => string>): string[] =>
-    Object.entries(names).flatMap(([name, say]) => (settings[name]?.value ? say(cellText(settings[name].value)) : []));
-  const interval = given({ days: (n) => `${n} d`, hours: (n) => `${n} h`, minutes: (n) => `${n} min`, seconds: (n) => `${n} s` });
-  const others = given({ cron: (line) => `cron ${line}`, when: (at) => `at ${at}`, once: (at) => `once, at ${at}` });
+    Object.entries(names).flatMap(([name, say]) =>
+      settings[name]?.value ? say(cellText(settings[name].value)) : [],
+    );
+  const interval = given({
+    days: (n) => `${n} d`,
+    hours: (n) => `${n} h`,
+    minutes: (n) => `${n} min`,
+    seconds: (n) => `${n} s`,
+  });
+  const others = given({
+    cron: (line) => `cron ${line}`,
+    when: (at) => `at ${at}`,
+    once: (at) => `once, at ${at}`,
+  });
   return [...(interval.length > 0 ? [`every ${interval.join(" ")}`] : []), ...others].join(", ");
 }
 
 const COLUMNS: TableColumn<Row>[] = [
-  { key: "job", label: "Job", value: ({ name }) => name, cell: ({ name }) => <a href={hrefWith({ job: name })}>{name}</a> },
+  {
+    key: "job",
+    label: "Job",
+    value: ({ name }) => name,
+    cell: ({ name }) => <a href={hrefWith({ job: name })}>{name}</a>,
+  },
   { key: "function", label: "Function", kind: "code", value: ({ settings }) => settings.function?.value },
   { key: "timing", label: "Timing", value: timingOf },
   {
@@ -76,13 +92,21 @@ export function Schedule({ device }: { device: DeviceSummary }): VNode {
       {({ value: { shared, jobs } }) => {
         const isOff = shared.enabled === false;
         const rows = Object.entries(jobs)
-          .map(([name, job]): Row => ({ ...job, name, isOff: isOff || job.settings.enabled?.value === false }))
+          .map(([name, job]): Row => ({
+            ...job,
+            name,
+            isOff: isOff || job.settings.enabled?.value === false,
+          }))
           .sort((a, b) => Number(a.name.startsWith("__")) - Number(b.name.startsWith("__")));
         const chosen = rows.find(({ name }) => name === param("job")) ?? rows[0];
-        const common = Object.entries(shared).flatMap(([name, value]) => (name === "enabled" ? [] : `${name} ${cellText(value)}`));
+        const common = Object.entries(shared).flatMap(([name, value]) =>
+          name === "enabled" ? [] : `${name} ${cellText(value)}`,
+        );
         return (
           <>
-            {isOff && <Note tone="warn">The whole schedule is off. The job schedule.enable turns it on.</Note>}
+            {isOff && (
+              <Note tone="warn">The whole schedule is off. The job schedule.enable turns it on.</Note>
+            )}
             {common.length > 0 && <Note tone="neutral">For all jobs: {common.join(", ")}.</Note>}
             <Section title="Scheduled jobs" actions={<ReadAt reading={reading} />}>
               <DataTable
@@ -91,7 +115,11 @@ export function Schedule({ device }: { device: DeviceSummary }): VNode {
                 columns={COLUMNS}
                 rowKey={({ name }) => name}
                 current={chosen?.name}
-                empty={<Message title="Nothing is scheduled">Add jobs under schedule in its pillar, and refresh it.</Message>}
+                empty={
+                  <Message title="Nothing is scheduled">
+                    Add jobs under schedule in its pillar, and refresh it.
+                  </Message>
+                }
               />
             </Section>
             {chosen && <Settings job={chosen} />}
@@ -109,13 +137,17 @@ function Settings({ job: { name, settings, shadowed, problem, saved, last_skippe
     value: settings[setting] ? cellText(settings[setting].value) : "(not set)",
     layer: layerName(settings[setting]?.layer ?? null),
     overrides: shadowed
-      .flatMap((each) => (each.setting === setting ? `${cellText(each.value)} (${layerName(each.layer)})` : []))
+      .flatMap((each) =>
+        each.setting === setting ? `${cellText(each.value)} (${layerName(each.layer)})` : [],
+      )
       .join(", "),
   }));
   return (
     <Section title={`Settings of ${name}`}>
       {problem !== undefined && <Note tone="bad">It does not run: {problem}</Note>}
-      {saved === false && <Note tone="warn">Its runtime edits are not stored, and end when the proxy restarts.</Note>}
+      {saved === false && (
+        <Note tone="warn">Its runtime edits are not stored, and end when the proxy restarts.</Note>
+      )}
       {last_skipped && (
         <Note tone="neutral">
           A run was skipped at {last_skipped.at}, by the proxy's clock: {last_skipped.reason}.

@@ -11,7 +11,13 @@ const HEIGHT = 190;
 const MIN_SPAN_MS = 60_000;
 
 /** `now` is the time of the last reading. `points` grows in place. */
-export function TrafficPlot({ points, now = Date.now() }: { points: readonly RatePoint[]; now?: number }): VNode {
+export function TrafficPlot({
+  points,
+  now = Date.now(),
+}: {
+  points: readonly RatePoint[];
+  now?: number;
+}): VNode {
   const [holder, plot] = [useRef<HTMLDivElement>(null), useRef<uPlot>(null)];
   const last = points.at(-1);
   useEffect(() => {
@@ -32,7 +38,10 @@ export function TrafficPlot({ points, now = Date.now() }: { points: readonly Rat
   }, []);
   useEffect(() => {
     const made = plot.current!;
-    made.setData([points.map(({ time }) => time), points.map((each) => each.in), points.map(({ out }) => out)], false);
+    made.setData(
+      [points.map(({ time }) => time), points.map((each) => each.in), points.map(({ out }) => out)],
+      false,
+    );
     const max = Math.max(now, last?.time ?? 0);
     made.setScale("x", { min: Math.min(points[0]?.time ?? max, max - MIN_SPAN_MS), max });
   }, [last, now]);
@@ -65,7 +74,12 @@ function optionsFor(element: HTMLElement): uPlot.Options {
     return getComputedStyle(element).color;
   };
   const font = `11px ${getComputedStyle(element).fontFamily}`;
-  const axis = { font, stroke: colour("muted"), grid: { stroke: colour("line"), width: 1 }, ticks: { show: false } };
+  const axis = {
+    font,
+    stroke: colour("muted"),
+    grid: { stroke: colour("line"), width: 1 },
+    ticks: { show: false },
+  };
   // A reading between two gaps has no line, and shows by its point.
   const line = (token: string): uPlot.Series => ({
     ...{ stroke: colour(token), width: 2 },

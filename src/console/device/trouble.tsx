@@ -33,7 +33,8 @@ const TROUBLES: Partial<Record<DeviceState, { what: string; advice: string; mayR
   },
   silent: {
     what: "has a proxy that does not answer",
-    advice: "The device itself may be well. Check the load and the log of its brine-proxy, and the path to it.",
+    advice:
+      "The device itself may be well. Check the load and the log of its brine-proxy, and the path to it.",
   },
 };
 

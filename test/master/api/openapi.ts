@@ -59,6 +59,9 @@ export function openApiTests(site) {
       ["get /jobs"],
       ["get /jobs/{jid}", { path: `/jobs/${jid}` }],
       ["get /devices", { path: "/devices?grain=os" }],
+      ["get /devices/{id}", { path: "/devices/r1" }],
+      ["get /devices/{id}/pillar", { path: "/devices/r1/pillar" }],
+      ["get /devices/{id}/readings/{fun}", { path: "/devices/r1/readings/net.facts" }],
       ["get /keys"],
       ["get /keys/{id}", { path: "/keys/r1" }],
     ];

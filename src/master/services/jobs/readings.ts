@@ -7,7 +7,14 @@ import type { JobWaits } from "./waits.ts";
 
 /** Only these may go unrecorded. None takes arguments here, writes, or reads config. */
 export const READABLE = [
-  "net.facts", "net.interfaces", "net.interfaces_counters", "net.ipaddrs", "net.lldp", "net.cdp", "bgp.summary", "schedule.explain",
+  "net.facts",
+  "net.interfaces",
+  "net.interfaces_counters",
+  "net.ipaddrs",
+  "net.lldp",
+  "net.cdp",
+  "bgp.summary",
+  "schedule.explain",
 ];
 
 /** How often the proxy is asked whether it still has a slow reading, and how long it has to say so. */

@@ -22,7 +22,10 @@ import { NO_RETURN } from "../../../protocol/progress.ts";
 import type { JobServices } from "../../services/jobs/jobs.ts";
 import { unrevealed } from "../../services/secrets/revealer.ts";
 
-type PillarRunnerServices = Pick<JobServices, "config" | "jobs" | "keys" | "minions"> & { pillars: Pillars; identity: MasterIdentity };
+type PillarRunnerServices = Pick<JobServices, "config" | "jobs" | "keys" | "minions"> & {
+  pillars: Pillars;
+  identity: MasterIdentity;
+};
 
 const SECRET_KEY = /pass|secret|token|key|psk|community|pin\b/i;
 
@@ -82,7 +85,8 @@ export const pillar: Runner<PillarRunnerServices> = (run, services) => {
         let [changed, faults] = [0, 0];
         for (const [done, id] of ids.entries()) {
           if (run.gone.aborted) break;
-          if (done % 50 === 0) run.onStatus?.(`${done} of ${ids.length} compared, ${changed + faults} differ`);
+          if (done % 50 === 0)
+            run.onStatus?.(`${done} of ${ids.length} compared, ${changed + faults} differ`);
           const inEffect = minions.factsOf(id)?.pillar ?? {};
           const addPreview = (preview: Omit<PillarPreview, "in_effect">): unknown =>
             found.push([id, { in_effect: fingerprint(id, inEffect), ...preview }]);
