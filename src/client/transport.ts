@@ -1,5 +1,5 @@
 // Requests, refusals and event streams, the same in Node and in a browser.
-import { messageOf, prefixErrors } from "../base/errors.ts";
+import { messageOf, prefixErrors, resultOrUndefined } from "../base/errors.ts";
 import { dumpJson, loadJson } from "../base/values/json.ts";
 import { isMapping } from "../base/values/value.ts";
 import type { Mapping, Value } from "../base/values/value.ts";
@@ -66,11 +66,17 @@ async function open(send: HttpSender, request: HttpRequest): Promise<AsyncIterab
   throw new ApiError(message, status, denied === true);
 }
 
+/** `JSON.parse` is several times as fast, but rounds long integers and reorders keys that are numbers. */
+export function readJson(text: string, what: string): Value {
+  const isPlain = !/(?<![\w"/.])\d{16}|"\d+"\s*:/.test(text);
+  return (isPlain ? resultOrUndefined(() => JSON.parse(text) as Value) : undefined) ?? loadJson(text, what);
+}
+
 async function valueOf(chunks: AsyncIterable<string>): Promise<Value> {
   const read = async (): Promise<Value> => {
     let text = "";
     for await (const chunk of chunks) text += chunk;
-    return loadJson(text, "the answer");
+    return readJson(text, "the answer");
   };
   return prefixErrors("The API's answer could not be read: ", read, ApiError);
 }
@@ -117,7 +123,7 @@ export async function streamOf(
         partial = lines.pop() ?? "";
         for (const line of lines)
           if (line.startsWith("data: "))
-            yield loadJson(line.slice("data: ".length), "an event") as unknown as BrineEvent;
+            yield readJson(line.slice("data: ".length), "an event") as unknown as BrineEvent;
       }
       if (!ender.signal.aborted)
         throw new ApiError("The master ended the event stream: the token is no longer valid.", 401);

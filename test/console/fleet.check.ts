@@ -18,7 +18,8 @@ describe("the console's fleet", function () {
   const open = sharedBrowser();
   const routers = {};
   const site = sharedSite(async () => {
-    for (const hostname of ["r1", "r2", "r10", "r11"]) routers[hostname] = await startRouter({ hostname, ...LOGIN });
+    for (const hostname of ["r1", "r2", "r10", "r11"])
+      routers[hostname] = await startRouter({ hostname, ...LOGIN });
     const blocks = {
       r1: blockFor(routers.r1),
       r2: blockFor(routers.r2),
@@ -35,7 +36,9 @@ describe("the console's fleet", function () {
     };
   });
   const NTP = "ntp:\n  netconfig.managed:\n    - template_source: ntp server 192.0.2.123\n";
-  before(() => reachAll(site, { r1: "up", r2: "up", r10: "auth_failed", r11: "auth_failed", [LONG]: "down" }));
+  before(() =>
+    reachAll(site, { r1: "up", r2: "up", r10: "auth_failed", r11: "auth_failed", [LONG]: "down" }),
+  );
   after(() => Promise.all(Object.values(routers).map((router) => router.close())));
 
   const lists = (page, wanted, width = 1) =>
@@ -61,6 +64,7 @@ describe("the console's fleet", function () {
       "Credential of old blocked",
       "1 device drifted",
     ]);
+    assert.equal(await page.getByText("Could not load").count(), 0);
     await checkLooks(page, "fleet");
     await page.getByRole("link", { name: "2 devices refused the login" }).click();
     await lists(page, ["r10", "r11"]);

@@ -170,6 +170,22 @@ describe("three masters on three NATS servers", function () {
     assert.equal((await http(a, "/", ping)).status, 401);
   });
 
+  it("list each device's state on every master, and tell of a proxy that leaves another", async () => {
+    const [onB, onC] = [await as(b, "ann"), await as(c, "ann")];
+    const lists = (user, wanted) =>
+      until(wanted, async () => {
+        const { devices } = (await user.get("/devices")).body.return[0];
+        return devices.map(({ state }) => state).join() === wanted;
+      });
+    await Promise.all([lists(onB, "up,up,up"), lists(onC, "up,up,up")]);
+    const events = await onB.listen("?tag=salt/minion/r1/link");
+    await a.proxies.r1.stop("SIGKILL");
+    assert.equal((await events.hears("salt/minion/r1/link")).data.state, "away");
+    await Promise.all([lists(onB, "away,up,up"), lists(onC, "away,up,up")]);
+    await a.startProxy("r1");
+    await Promise.all([lists(onB, "up,up,up"), lists(onC, "up,up,up")]);
+  });
+
   it("count a job on one master, and the fleet on each", async () => {
     const read = async (site, name) => {
       const text = await (await fetch(/Metrics are at (\S+)\./.exec(site.master.stderr)[1])).text();

@@ -1,7 +1,8 @@
 // The master's events. A browser allows six connections to a host, so one tab holds the stream for all of them.
 import { effect, signal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
-import { dumpJson, loadJson } from "../../base/values/json.ts";
+import { dumpJson } from "../../base/values/json.ts";
+import { readJson } from "../../client/transport.ts";
 import type { BrineEvent } from "../../client/transport.ts";
 import { api, trouble } from "./api.ts";
 import { checkSession, loginState } from "./session.ts";
@@ -97,7 +98,7 @@ function tell(message: TabMessage): void {
 function hear(message: TabMessage): void {
   if ("stream" in message) stream.value = message.stream;
   else if ("event" in message) {
-    const event = loadJson(message.event, "an event") as unknown as BrineEvent;
+    const event = readJson(message.event, "an event") as unknown as BrineEvent;
     for (const listener of listeners) listener(event);
   } else if (message.asks === "reconnect") attempt?.abort();
   else if (attempt) tabs.postMessage({ stream: stream.value });

@@ -2,6 +2,7 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import { listSome } from "../../base/list-some.ts";
+import { ApiError } from "../../client/transport.ts";
 import { links } from "../app/links.ts";
 import { hrefWith, param, setParams } from "../app/location.ts";
 import type { Devices } from "../data/devices.ts";
@@ -30,12 +31,10 @@ export function DeviceTable({ fleet, chosen }: { fleet: Devices; chosen: ChosenC
   // A time is shown as an age, so its digits are not what the user sees.
   const searched = useMemo(() => columns.filter(({ isTime }) => !isTime), [columns]);
   const search = useSearch(param("q"), devices, searched);
-  const { reading, match, mine, rows } = search;
+  const { reading, match, mine, rows, isWaiting } = search;
   const total = fleet.devices.length;
-  const target = useMemo(() => targetOf(search, total, group !== undefined), [rows, total]);
-  const isWaiting =
-    (reading?.target && !match.data) || (reading?.address && mine.isLoading && rows.length === 0);
-  const whyNone = rows.length === 0 && "No device is shown.";
+  const target = useMemo(() => targetOf(search, total, group !== undefined), [rows, total, isWaiting]);
+  const whyNone = (isWaiting || rows.length === 0) && "No device has been found.";
   const whyNoLink = whyNone || "These are too many to name. Narrow the search, or write a target.";
   const mayPlan = may("plan.create");
   const { unknown = [], undecided = [] } = match.data ?? {};
@@ -68,6 +67,7 @@ export function DeviceTable({ fleet, chosen }: { fleet: Devices; chosen: ChosenC
           onInput={(q) => setParams({ q })}
         />
         <p class="grow muted fleet-count" role="status">
+          {isWaiting && !match.error && "Searching…"}
           {!isWaiting &&
             (reading || group ? `${numeral(rows.length)} of ` : "") + `${counted(total, "device")}.`}
           {reading && ` Read as ${reading.as}.`}
@@ -106,7 +106,14 @@ export function DeviceTable({ fleet, chosen }: { fleet: Devices; chosen: ChosenC
           <PlacesFound query={mine} />
         </div>
       )}
-      {reading?.target ? (
+      {match.error instanceof ApiError && match.error.status === 400 ? (
+        <div class="card">
+          <Message title={`This is not ${reading?.as}`}>
+            {match.error.message}
+            <p>To search for the text itself, put it in quotes.</p>
+          </Message>
+        </div>
+      ) : match.error ? (
         <Loaded query={match} what="the devices that match">
           {() => table}
         </Loaded>
@@ -123,11 +130,11 @@ function Onward({ label, href, whyNot }: { label: string; href?: string; whyNot:
 
 /** A target for exactly the rows that are shown, if one fits in a URL. */
 function targetOf(
-  { reading, rows }: Search,
+  { reading, rows, isWaiting }: Search,
   total: number,
   isNarrowed: boolean,
 ): { tgt: string; tgt_type?: string } | undefined {
-  if (rows.length === 0) return undefined;
+  if (isWaiting || rows.length === 0) return undefined;
   const tgt = rows.map(({ id }) => id).join(",");
   if (encodeURIComponent(tgt).length <= MAX_TARGET) return { tgt, tgt_type: "list" };
   if (rows.length === total) return { tgt: "*" };

@@ -1,5 +1,5 @@
 // The devices that a search finds, and the ports on which the mine has an address.
-import { useMemo } from "preact/hooks";
+import { useMemo, useRef } from "preact/hooks";
 import type { DeviceSummary } from "../../client/results/devices.ts";
 import type { MatchedMinions } from "../../client/results/match.ts";
 import { api } from "../data/api.ts";
@@ -21,6 +21,8 @@ export interface Search {
   match: Query<MatchedMinions | undefined>;
   mine: Query<Places | undefined>;
   rows: readonly DeviceSummary[];
+  /** The rows are not yet the answer to this text, so nothing may be done with them. */
+  isWaiting: boolean;
 }
 
 export function useSearch(
@@ -50,7 +52,7 @@ export function useSearch(
     },
     [address],
   );
-  const rows = useMemo(() => {
+  const found = useMemo(() => {
     if (!reading) return devices;
     const withWords = words === undefined ? [] : rowsWith(devices, columns, words);
     if (!target && !address) return withWords;
@@ -59,5 +61,10 @@ export function useSearch(
     for (const { device } of mine.data?.places ?? []) ids.add(device);
     return devices.filter((each) => ids.has(each.id) || (address !== undefined && each.address === address));
   }, [reading, devices, columns, match.data, mine.data]);
-  return { reading, match, mine, rows };
+  // The last rows stay until the master has answered, so that the table does not flicker at each key.
+  const isMatching = target !== undefined && !match.data;
+  const shown = useRef<Search["rows"]>([]);
+  if (!isMatching) shown.current = found;
+  const isWaiting = isMatching || (address !== undefined && mine.isLoading && found.length === 0);
+  return { reading, match, mine, rows: shown.current, isWaiting };
 }

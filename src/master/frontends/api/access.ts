@@ -184,6 +184,7 @@ export class Access {
   }
 
   private covered(rules: AccessRule[], ids: readonly string[]): string[] {
+    if (rules.some(({ target }) => !target)) return [...ids];
     const targets = [...new Set(rules.map(({ target }) => target))];
     const found = new Set(targets.flatMap((target) => (target ? this.filter(target, ids) : ids)));
     return ids.filter((id) => found.has(id));

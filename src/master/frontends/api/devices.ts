@@ -36,7 +36,10 @@ export async function listDevices(
   const ids = sortedNaturally(theirs(named).filter((id) => !isControl(minions, id)));
   await deviceStates.refresh(ids, WAIT_SECONDS);
 
-  const told = (funs: string[]): Set<string> => new Set(access.ownAmong(ids, funs));
+  const told = (funs: string[]): Pick<Set<string>, "has"> => {
+    const allowed = access.ownAmong(ids, funs);
+    return allowed.length === ids.length ? { has: () => true } : new Set(allowed);
+  };
   const [ofState, ofGrains, ofPillar] = [told(TELL_STATE), told(TELL_GRAINS), told(TELL_PILLAR)];
   const ofFacts = told(["net.facts"]);
   const ofDrift = told(access.mayOnMaster("runner", "drift.list") ? ["state.apply"] : []);
@@ -45,29 +48,23 @@ export async function listDevices(
     const { grains = {}, pillar = {} } = minions.factsOf(id) ?? {};
     const status = deviceStates.of(id);
     const row: DeviceSummary = { id };
-    const add = (
-      key: Exclude<keyof DeviceSummary, "state" | "drift" | "grains">,
-      value: Value | undefined,
-    ): void => {
-      if (value !== null && value !== undefined) row[key] = String(value);
-    };
     // Any job shows that a proxy is not there.
     if (seesAll || ofState.has(id) || status.state === "away" || status.state === "silent") {
       row.state = status.state;
-      add("since", timeOf(status.since));
-      add("reason", status.reason);
+      add(row, "since", timeOf(status.since));
+      add(row, "reason", status.reason);
     }
     if (seesAll || ofGrains.has(id) || ofFacts.has(id)) {
       const { os, version } = softwareOf(grains);
-      add("os", os);
-      add("version", version);
+      add(row, "os", os);
+      add(row, "version", version);
     }
     const drift = ofDrift.has(id) && master.findings.statusOf(id);
     if (drift) row.drift = drift;
-    if (seesAll) add("last_refresh", timeOf(minions.lastSeen.get(id)?.refreshed));
+    if (seesAll) add(row, "last_refresh", timeOf(minions.lastSeen.get(id)?.refreshed));
     const inPillar = ofPillar.has(id) && isMapping(pillar.proxy) ? addressOf(pillar.proxy).host : undefined;
     const inGrains = ofGrains.has(id) ? [grains.ipv4 ?? grains.ipv6 ?? grains.host].flat()[0] : undefined;
-    add("address", hostIn(inPillar ?? inGrains, id));
+    add(row, "address", hostIn(inPillar ?? inGrains, id));
     if (!ofGrains.has(id)) return row;
     if (names.size < MAX_GRAIN_NAMES) for (const name in grains) names.add(name);
     if (query.grains.length > 0) row.grains = pick(grains, query.grains, id);
@@ -78,6 +75,14 @@ export async function listDevices(
     grain_names: sortedNaturally(names),
     controls_away: theirs(accepted.filter((id) => !minions.isConnected(id) && isControl(minions, id))),
   };
+}
+
+function add(
+  row: DeviceSummary,
+  key: Exclude<keyof DeviceSummary, "state" | "drift" | "grains">,
+  value?: Value,
+): void {
+  if (value !== null && value !== undefined) row[key] = String(value);
 }
 
 /** A URL may hold a login. */

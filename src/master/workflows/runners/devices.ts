@@ -73,6 +73,8 @@ export function describeHistory(
 
 /** ISO 8601 in UTC, to the second. */
 export function timeOf(time: unknown): string | null {
+  // A proxy writes this form, and a date for each of 10,000 devices is slow.
+  if (typeof time === "string" && /^[\d-]{10}T[\d:]{8}\.\d+Z$/.test(time)) return `${time.slice(0, 19)}Z`;
   const date = typeof time === "string" || typeof time === "number" ? new Date(time) : undefined;
   return date && !Number.isNaN(date.getTime()) ? `${date.toISOString().slice(0, 19)}Z` : null;
 }
