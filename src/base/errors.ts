@@ -21,6 +21,9 @@ export class ArgumentError extends CommandError {
   override name = "ArgumentError";
 }
 
+/** A user's rules do not allow it. */
+export class DeniedError extends CommandError {}
+
 /** The device, or its platform, has no way to do it. */
 export class NotSupportedError extends CommandError {}
 
@@ -95,7 +98,7 @@ export function prefixErrors<T>(
   Kind: new (message: string) => Error = CommandError,
 ): T {
   const fail = (error: unknown): never => {
-    throw new Kind(prefix + messageOf(error));
+    throw new (error instanceof DeniedError ? DeniedError : Kind)(prefix + messageOf(error));
   };
   const result = resultOrError(work);
   if (result instanceof Error) return fail(result);

@@ -1,6 +1,6 @@
 // What a limited API user put into a job, and whether they may have it.
 import { dirname, isAbsolute, normalize } from "node:path";
-import { CommandError } from "../base/errors.ts";
+import { DeniedError } from "../base/errors.ts";
 import { entries, isMapping } from "../base/values/value.ts";
 import type { Value } from "../base/values/value.ts";
 import type { Call } from "../protocol/job.ts";
@@ -135,7 +135,7 @@ export class LimitedUser {
 
   /** Refuses unless the rules allow one of the functions. With none, it is for unlimited users only. */
   require(what: string, ...anyOf: string[]): void {
-    if (!this.mayRun(...anyOf)) throw new CommandError(this.refusal(what, anyOf));
+    if (!this.mayRun(...anyOf)) throw new DeniedError(this.refusal(what, anyOf));
   }
 
   /** On the master: whether they have a rule for `fun` on that minion. */
@@ -146,7 +146,7 @@ export class LimitedUser {
   /** If they named `runner`, `what` needs a rule for `fun` on that minion. */
   requireOn(id: string, runner: string, what: string, fun: string): void {
     if (this.named(runner) && !this.mayRunOn(id, fun))
-      throw new CommandError(this.refusal(what, [`${fun} on ${id}`]));
+      throw new DeniedError(this.refusal(what, [`${fun} on ${id}`]));
   }
 
   /** Why the job may not call a function, if they named it and have no rule for it. */
@@ -156,12 +156,12 @@ export class LimitedUser {
 
   checkCall(fun: string): void {
     const refusal = this.whyNot(fun);
-    if (refusal) throw new CommandError(refusal);
+    if (refusal) throw new DeniedError(refusal);
   }
 
   checkPath(path: string): void {
     if (!this.namedPath(path)) return;
-    throw new CommandError(
+    throw new DeniedError(
       `${this.user} has limited rights, and may not name a path on the machine that Brine runs on; to read a file, give its salt:// URL`,
     );
   }

@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import { createServer as createTlsServer } from "node:https";
 import fastify from "fastify";
 import type { FastifyReply } from "fastify";
-import { codeOf, CommandError } from "../../../base/errors.ts";
+import { codeOf, CommandError, DeniedError } from "../../../base/errors.ts";
 import { log, logFailure } from "../../../base/log.ts";
 import { traceOf } from "../../../runtime/trace.ts";
 import type { ApiListener } from "../../../settings/api.ts";
@@ -96,7 +96,7 @@ export async function serveApi(
 }
 
 function respondWithError(reply: FastifyReply, error: unknown): FastifyReply {
-  const { status, message, denied } = asHttpError(reply, error);
+  const [{ status, message }, denied] = [asHttpError(reply, error), error instanceof DeniedError];
   if (status === 429) reply.header("retry-after", FAILURE_SECONDS);
   if (status === 401) reply.header("www-authenticate", "Session");
   return respond(reply, { status, return: message, ...(denied && { denied }) }, status);
@@ -104,6 +104,8 @@ function respondWithError(reply: FastifyReply, error: unknown): FastifyReply {
 
 function asHttpError({ request }: FastifyReply, error: unknown): HttpError {
   if (error instanceof HttpError) return error;
+  // 401 and not 403, which is what salt-api's clients expect.
+  if (error instanceof DeniedError) return new HttpError(401, error.message);
   if (error instanceof CommandError) return new HttpError(400, error.message);
   const code = codeOf(error) ?? "";
   if (code === "FST_ERR_CTP_BODY_TOO_LARGE")

@@ -1,6 +1,6 @@
 // Applies a plan, or goes on with one that was interrupted.
 import { isDeepStrictEqual } from "node:util";
-import { ArgumentError, CommandError } from "../../../base/errors.ts";
+import { ArgumentError, CommandError, DeniedError } from "../../../base/errors.ts";
 import { logFailure } from "../../../base/log.ts";
 import { DEFAULT_SETTLE_SECONDS } from "../../../protocol/plan.ts";
 import type { DeviceReport } from "../../../protocol/plan.ts";
@@ -36,7 +36,7 @@ export async function applyPlan(
     given.spread_by !== undefined &&
     context.barredAmong({ fun: "pillar.items" }, opened.devices.keys()).length > 0
   )
-    throw new CommandError(
+    throw new DeniedError(
       `${run.user} may not give spread_by: that needs a rule for pillar.items in external_auth`,
     );
   const ids = test ? [] : idsWhere(opened.devices, ({ isChange }) => isChange === true);

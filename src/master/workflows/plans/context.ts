@@ -1,5 +1,5 @@
 // What every step of a plan works with: the services, the user's rights, and jobs to the plan's devices.
-import { CommandError } from "../../../base/errors.ts";
+import { DeniedError } from "../../../base/errors.ts";
 import { listSome } from "../../../base/list-some.ts";
 import { maskSecrets } from "../../../base/secrets/masker.ts";
 import { str } from "../../../base/values/repr.ts";
@@ -56,7 +56,7 @@ export class PlanContext {
     const devices = await this.services.plans.devicesOf(id);
     if (this.maySee(plan, devices)) return { plan, devices };
     const { user, call } = this.run;
-    throw new CommandError(
+    throw new DeniedError(
       `${user} may not run ${call.fun} on the plan ${id}: that needs a rule for ${plan.fun} on each of its devices in external_auth`,
     );
   }

@@ -1,4 +1,4 @@
-import { ArgumentError, CommandError } from "../../../base/errors.ts";
+import { ArgumentError, CommandError, DeniedError } from "../../../base/errors.ts";
 import { mapping } from "../../../base/values/value.ts";
 import type { Mapping } from "../../../base/values/value.ts";
 import { fn } from "../../../runtime/fn.ts";
@@ -29,7 +29,7 @@ export const backup: Runner<JobServices & { backups: Backups; backupMirror: Back
   const { gone } = run;
   const historyOf = async (id: string): Promise<BackupVersion[]> => {
     if (maySee(run, id)) return backups.historyOf(id, (other) => maySee(run, other));
-    throw new CommandError(
+    throw new DeniedError(
       `${run.user} may not see the history of ${id}: that needs a rule for ${READERS.join(" or ")} on it in external_auth`,
     );
   };

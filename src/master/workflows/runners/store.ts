@@ -1,5 +1,5 @@
 import { isAbsolute } from "node:path";
-import { ArgumentError, CommandError } from "../../../base/errors.ts";
+import { ArgumentError, DeniedError } from "../../../base/errors.ts";
 import { fn } from "../../../runtime/fn.ts";
 import type { Run, Runner } from "./runner.ts";
 import type { TransferServices } from "../transfer/transfer.ts";
@@ -27,7 +27,7 @@ export const store: Runner<TransferServices> = ({ limits }, services) => ({
 
 function checked(path: string, limits: Run["limits"]): string {
   if (limits?.user.namedPath(path))
-    throw new CommandError(
+    throw new DeniedError(
       `${limits.user.user} may not name a path on the master: that needs '@runner' in external_auth`,
     );
   if (isAbsolute(path)) return path;

@@ -1,7 +1,7 @@
 // The runner net.topology.
 import { readFile, stat } from "node:fs/promises";
 import { isAbsolute } from "node:path";
-import { ArgumentError, codeOf, CommandError, messageOf } from "../../../../base/errors.ts";
+import { ArgumentError, codeOf, CommandError, DeniedError, messageOf } from "../../../../base/errors.ts";
 import { compileGlob } from "../../../../base/glob.ts";
 import { listSome } from "../../../../base/list-some.ts";
 import { groupBy } from "../../../../base/maps.ts";
@@ -123,7 +123,7 @@ async function cablesIn(name: string, { limits }: Run, config: MasterConfig): Pr
     return readCabling(Buffer.from(bytes), `salt://${path}`);
   }
   if (limits?.user.namedPath(name))
-    throw new CommandError(`${limits.user.user} may not name a path on the master; give a salt:// URL`);
+    throw new DeniedError(`${limits.user.user} may not name a path on the master; give a salt:// URL`);
   if (!isAbsolute(name)) throw new ArgumentError("'cabling' must be a salt:// URL or an absolute path");
   const unreadable = (error: unknown): never => {
     throw new CommandError(
