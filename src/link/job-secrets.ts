@@ -14,7 +14,7 @@ import {
 } from "../base/secrets/masker.ts";
 import type { MaskOptions, Owners } from "../base/secrets/masker.ts";
 import { entries, equal, isMapping, mapping } from "../base/values/value.ts";
-import type { Value } from "../base/values/value.ts";
+import type { Mapping, Value } from "../base/values/value.ts";
 import { showsPillar } from "../runtime/rights.ts";
 import { scopeIfAny } from "../runtime/scope.ts";
 import { readArgument, splitKeyword } from "../render/arguments.ts";
@@ -27,7 +27,7 @@ type Arguments = Pick<Job, "calls" | "metadata" | "executor_opts">;
 /** Spares the YAML parser the words that cannot hold a secret. */
 const MAY_HOLD_SECRET = /pass|pw|sec|token|psk|key|comm|auth|snmp|answers/i;
 /** These hand out pillar or settings. */
-const READS_SETTINGS = /^(?:runner\.)?(?:pillar|config)\./;
+const READS_SETTINGS = /^(?:runner\.)?(?:pillar|config)\.|^test\.(?:get_opts|cross_test)$/;
 const REPORTS = new Set<unknown>(["diff", "changes", "comment", "warnings"]);
 /** All that these return is a diff, or the dialogue of a push. */
 const ONLY_REPORTS = new Set([
@@ -110,9 +110,30 @@ export function maskJob<T extends Arguments>(job: T, owners = currentOwners()): 
   return {
     ...job,
     calls: calls.map((call) => maskCall(call, owners)),
-    ...(metadata && { metadata: maskValue(metadata, { about: owners }) }),
+    ...(metadata && { metadata: maskValue(withMaskedTarget(metadata, owners), { about: owners }) }),
     ...(executor_opts && { executor_opts: maskValue(executor_opts, { about: owners }) }),
   };
+}
+
+/** A job that is sent by id may have the target as it was written in its metadata. */
+function withMaskedTarget(metadata: Mapping, about: Owners): Mapping {
+  const { tgt, tgt_type } = metadata;
+  if (typeof tgt !== "string" || typeof tgt_type !== "string") return metadata;
+  return { ...metadata, tgt: maskTarget({ tgt, tgt_type }, about) };
+}
+
+/** A target on pillar or grains holds values. Any other holds only ids, which are never masked. */
+export function maskTarget({ tgt, tgt_type }: Pick<Job, "tgt" | "tgt_type">, about: Owners): Job["tgt"] {
+  const mask = (match: string): string => {
+    const path = match.split(":");
+    const at = path.findIndex((_, end) => isSecretKey(path.slice(0, end + 1).join(":")));
+    // A pattern may give away most of a password without being it.
+    if (at >= 0 && at < path.length - 1) return [...path.slice(0, at + 1), MASK].join(":");
+    return maskSecrets(match, about);
+  };
+  const inWords = (text: string): string => text.replace(/(?<=(?:^|\s)[GPIJ]\S?@)\S+/g, mask);
+  if (tgt_type === "compound") return typeof tgt === "string" ? inWords(tgt) : tgt.map(inWords);
+  return typeof tgt === "string" && /^(?:pillar|grain)/.test(tgt_type) ? mask(tgt) : tgt;
 }
 
 export function maskCall(call: Call, owners = currentOwners()): Call {

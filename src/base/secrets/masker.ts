@@ -2,7 +2,7 @@
 //
 // Text is masked with the secrets of the minions that it is about, and no others: else whoever can put a guess into a job
 // would learn from its record whether that is another device's password.
-import { numberRepeats } from "../maps.ts";
+import { isListed, numberRepeats } from "../maps.ts";
 import type { SecretSpan } from "./search.ts";
 import type { Forms } from "./forms.ts";
 import { canBeSecret, holdsSecrets, inList, isHidden, namesSecret, sensitivityOf } from "./keys.ts";
@@ -27,6 +27,7 @@ export const PROCESS = "";
 type About = Owners | "all";
 
 const SHORTEST_TEXT = 4;
+const REMEMBERED_TEXTS = 2000;
 /** A part of pillar with more secrets than this is noted once for all the minions that share it. */
 const MANY = 16;
 
@@ -177,11 +178,14 @@ export function maskValue<T extends Value>(
   data: T,
   { settings = false, about = currentOwners(), under }: MaskOptions = {},
 ): T {
-  /** Rows repeat their keys. */
-  const names = new Map<string, string>();
-  const maskName = (name: string): string => {
-    const shown = names.get(name) ?? maskSecrets(name, about);
-    if (names.size < 1000) names.set(name, shown);
+  /** Rows repeat their keys, and most of their values. */
+  const texts = new Map<string, string>();
+  const maskText = (text: string): string => {
+    let shown = texts.get(text);
+    if (shown === undefined) {
+      if (texts.size >= REMEMBERED_TEXTS) texts.clear();
+      texts.set(text, (shown = maskSecrets(text, about)));
+    }
     return shown;
   };
   const visit = (key: Scalar, value: Value, sensitivity: Sensitivity): Value => {
@@ -189,7 +193,7 @@ export function maskValue<T extends Value>(
       if (isHidden(key, value, sensitivity)) return MASK;
       if (settings && canBeSecret(key, value) && registry.has(String(value), about)) return MASK;
       if (typeof value !== "string") return value;
-      return CONFIG_KEYS.has(key) ? maskLines([value], about).join("\n") : maskSecrets(value, about);
+      return CONFIG_KEYS.has(key) ? maskLines([value], about).join("\n") : maskText(value);
     }
     if (value instanceof Uint8Array) {
       const text = Buffer.from(value.buffer, value.byteOffset, value.length).toString();
@@ -209,7 +213,7 @@ export function maskValue<T extends Value>(
     const commands = areLines(keys) ? maskLines(keys, about, false) : [];
     const pairs = given.map(([name, item], at): [Scalar, Value] => {
       const isSecret = namesSecret(key, sensitivity, item) && !String(name).includes(MASK);
-      const shownName = isSecret ? MASK : typeof name === "string" ? (commands[at] ?? maskName(name)) : name;
+      const shownName = isSecret ? MASK : typeof name === "string" ? (commands[at] ?? maskText(name)) : name;
       const shown = visit(name, item, sensitivityOf(name, sensitivity));
       isSame &&= shownName === name && Object.is(shown, item);
       return [shownName, shown];
@@ -255,7 +259,7 @@ function patternsOf(about: About): SecretRules[] {
   if (rulesByOwner.size === 0) return [];
   if (about === "all") return patternsOf(currentOwners());
   if (about.length > rulesByOwner.size)
-    return [...rulesByOwner].flatMap(([owner, rules]) => (about.includes(owner) ? rules : []));
+    return [...rulesByOwner].flatMap(([owner, rules]) => (isListed(about, owner) ? rules : []));
   return about.flatMap((owner) => rulesByOwner.get(owner) ?? []);
 }
 

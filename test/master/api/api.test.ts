@@ -13,6 +13,7 @@ const RULES = {
   narrow: [{ r1: ["test.*"] }],
   named: [{ r1: ["test.cross_test"] }],
   mixed: [{ r1: [".*"] }, { hidden2: ["test.ping"] }],
+  operator: [{ r1: ["test.ping"] }, "@salt", "@backup", "@drift", "@net", "@plan", "@event"],
   pinger: ["test.ping"],
   auditor: ["@jobs", { "@wheel": ["key.list_all"] }],
 };

@@ -56,6 +56,7 @@ export function openApiTests(site) {
       ["get /minions/{id}", { path: "/minions/r1" }],
       ["post /minions", { body: [ping, { ...ping, tgt: "nobody" }] }],
       ["get /session"],
+      ["post /match", { body: ping }],
       ["get /jobs"],
       ["get /jobs/{jid}", { path: `/jobs/${jid}` }],
       ["get /devices", { path: "/devices?grain=os" }],

@@ -1,4 +1,5 @@
 import { CommandError } from "../../../base/errors.ts";
+import { maskSecrets } from "../../../base/secrets/masker.ts";
 import type { Value } from "../../../base/values/value.ts";
 import { checkStillThere } from "../../../protocol/rpc/socket.ts";
 import { CLIENTS } from "../../../settings/api.ts";
@@ -47,7 +48,8 @@ export async function runCommands(context: RequestContext, lowstates: Lowstate[]
       const rest = commands
         .slice(at + 1)
         .map(() => "ERROR: not run, because an earlier command could not start");
-      return [...results, `ERROR: ${error.message}`, ...rest];
+      const reason = context.masked ? maskSecrets(error.message, []) : error.message;
+      return [...results, `ERROR: ${reason}`, ...rest];
     }
   }
   return results;

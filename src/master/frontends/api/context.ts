@@ -20,6 +20,8 @@ export type ApiServices = JobServices & {
 export interface RequestContext {
   master: ApiServices;
   access: Access;
+  /** The caller wants no secret, not even one that they may read. */
+  masked: boolean;
   /** Aborted when the caller hangs up. */
   gone: AbortSignal;
   /** Aborted when the master stops. */

@@ -81,6 +81,11 @@ export function respond(reply: FastifyReply, value: unknown, status = 200): Fast
     .send(spool?.isUsed ? Readable.from(spool.fill(text), { objectMode: false }) : Buffer.from(text));
 }
 
+/** Any value but `false` asks for them, so that a misspelt one shows no secret. */
+export function wantsMasks({ headers }: FastifyRequest): boolean {
+  return String(headers["x-mask-secrets"] ?? false).toLowerCase() !== "false";
+}
+
 function wantsYaml(reply: FastifyReply): boolean {
   return /yaml/.test(/yaml|json/.exec(reply.request.headers.accept ?? "")?.[0] ?? "");
 }

@@ -7,10 +7,10 @@ import type { Mapping } from "../../../base/values/value.ts";
 import { logFailure } from "../../../base/log.ts";
 import { maskCall } from "../../../link/job-secrets.ts";
 import { argumentsOf } from "../../../protocol/job.ts";
-import type { Call, JobResult } from "../../../protocol/job.ts";
+import type { Call } from "../../../protocol/job.ts";
 import { argumentList, outcomeOf } from "../../../runtime/outcome.ts";
 import { stamp } from "../../services/events/bus.ts";
-import type { Run } from "../../workflows/runners/runner.ts";
+import type { Run, RunResult } from "../../workflows/runners/runner.ts";
 import type { Access } from "./access.ts";
 import type { ClientHandler } from "./context.ts";
 import { forbidden } from "./http-error.ts";
@@ -27,13 +27,13 @@ export const MASTER_CLIENTS = {
 
 function runnerClient(waits: boolean): ClientHandler {
   return (context, command) => {
-    const { master, access, keep } = context;
+    const { master, access, masked, keep } = context;
     const { call, timeout = master.config().timeout, full_return } = readCommand(access, "runner", command);
     const sendPart: Run["sendPart"] = async (part) =>
       mapping(entries(part.entries).map(([key, value]) => [key, keep(value)]));
     return async () => {
       const limits = await access.limitsOf(call);
-      const caller = waits ? { gone: context.gone, sendPart } : { gone: context.stopping };
+      const caller = waits ? { gone: context.gone, sendPart, masked } : { gone: context.stopping };
       let onStart!: (jid: string) => void;
       const started = new Promise<string>((resolve) => (onStart = resolve));
       const run = { user: access.user, limits, timeout, ...caller, emit() {}, onStart };
@@ -90,9 +90,14 @@ function describe({ user }: Access, realm: string, call: Call, jid: string): Map
   return { fun: `${realm}.${call.fun}`, jid, user, fun_args: argumentsOf(maskCall(call)) };
 }
 
-function report(description: Mapping, result: JobResult): Mapping {
-  const { return: value, retcode, notice } = result;
-  const more = { ...(notice && { notice }), ...(!result.success && { threw: true }) };
+function report(description: Mapping, result: RunResult): Mapping {
+  const { return: value, retcode, notice, denied, args } = result;
+  const more = {
+    ...(args && { fun_args: args }),
+    ...(notice && { notice }),
+    ...(!result.success && { threw: true }),
+    ...(denied && { denied }),
+  };
   return { ...description, _stamp: stamp(), return: value, retcode, success: retcode === 0, ...more };
 }
 

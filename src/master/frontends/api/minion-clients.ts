@@ -7,6 +7,7 @@ import type { RunProgress } from "../../../protocol/progress.ts";
 import type { RolloutOptions } from "../../../protocol/rollout.ts";
 import { EVERYTHING } from "../../../settings/api-rules.ts";
 import type { JobRequest } from "../../services/jobs/jobs.ts";
+import { asStored } from "../../services/jobs/waits.ts";
 import type { ClientHandler, RequestContext } from "./context.ts";
 import { batchJob, callsOf, localJob, readFields, subsetJob, targetOf } from "./lowstate.ts";
 
@@ -58,7 +59,7 @@ function requestOf({ access }: RequestContext, job: Fields, isForm: boolean): Jo
 
 /** Each minion's result, in the order of arrival. With `rollout`, the job is sent in stages. */
 async function runAndWait(
-  { master, gone, keep }: RequestContext,
+  { master, masked, gone, keep }: RequestContext,
   job: Fields,
   request: JobRequest,
   rollout?: RolloutOptions,
@@ -74,8 +75,8 @@ async function runAndWait(
     if ("jid" in progress) for (const id of progress.minions) jids.set(id, progress.jid);
     else if ("silence" in progress) addAbsent(progress.id, describeNoReturn(progress.silence));
     else if ("result" in progress) {
-      const { retcode, success, notice } = progress.result;
-      const ret = keep(progress.result.return);
+      const result = masked ? asStored(progress.result) : progress.result;
+      const [{ retcode, success, notice }, ret] = [result, keep(result.return)];
       add(progress.id, ret, { ret, retcode, success, ...(notice && { notice }) });
     }
   };

@@ -14,7 +14,7 @@ import type { ApiServices, RequestContext } from "./context.ts";
 import { addDeviceRoutes } from "./device-routes.ts";
 import { listDevices } from "./devices.ts";
 import { EventStreams } from "./events.ts";
-import { commandsIn, respond, spoolFor } from "./formats.ts";
+import { commandsIn, respond, spoolFor, wantsMasks } from "./formats.ts";
 import { HttpError } from "./http-error.ts";
 import { credentials, matchQuery, readFields, targetOf } from "./lowstate.ts";
 import { visibleJob } from "./job-progress.ts";
@@ -55,12 +55,13 @@ export function addRoutes(
 ): void {
   async function contextOf(reply: FastifyReply, principal?: Principal): Promise<RequestContext> {
     const access = new Access(master, principal ?? (await sessions.byToken(tokenOf(reply.request))));
+    const masked = wantsMasks(reply.request);
     const hangUp = new AbortController();
     const spool = spoolFor(reply, join(master.config().root_dir, "cache", "answers"));
     const close = (): void => (hangUp.abort(), spool.close());
     if (reply.raw.destroyed) close();
     else reply.raw.once("close", close);
-    return { master, access, gone: hangUp.signal, stopping, keep: (value) => spool.keep(value) };
+    return { master, access, masked, gone: hangUp.signal, stopping, keep: (value) => spool.keep(value) };
   }
 
   async function runOne(reply: FastifyReply, fields: Mapping): Promise<Value> {

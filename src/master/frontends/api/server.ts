@@ -6,13 +6,14 @@ import fastify from "fastify";
 import type { FastifyReply } from "fastify";
 import { codeOf, CommandError, DeniedError } from "../../../base/errors.ts";
 import { log, logFailure } from "../../../base/log.ts";
+import { maskSecrets } from "../../../base/secrets/masker.ts";
 import { traceOf } from "../../../runtime/trace.ts";
 import type { ApiListener } from "../../../settings/api.ts";
 import type { Store } from "../../store/store.ts";
 import { listen } from "../listen.ts";
 import { followCertificate, readCertificate } from "./certificate.ts";
 import { addConsole } from "./console.ts";
-import { acceptBodies, MEDIA_TYPES, respond } from "./formats.ts";
+import { acceptBodies, MEDIA_TYPES, respond, wantsMasks } from "./formats.ts";
 import { HttpError } from "./http-error.ts";
 import { addOpenApi } from "./openapi.ts";
 import { addRoutes } from "./routes.ts";
@@ -99,7 +100,9 @@ function respondWithError(reply: FastifyReply, error: unknown): FastifyReply {
   const [{ status, message }, denied] = [asHttpError(reply, error), error instanceof DeniedError];
   if (status === 429) reply.header("retry-after", FAILURE_SECONDS);
   if (status === 401) reply.header("www-authenticate", "Session");
-  return respond(reply, { status, return: message, ...(denied && { denied }) }, status);
+  // Only these may quote the request. By form alone, since no minion is known that it is about.
+  const shown = status === 400 && wantsMasks(reply.request) ? maskSecrets(message, []) : message;
+  return respond(reply, { status, return: shown, ...(denied && { denied }) }, status);
 }
 
 function asHttpError({ request }: FastifyReply, error: unknown): HttpError {

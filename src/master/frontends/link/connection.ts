@@ -23,6 +23,8 @@ import { watchSilence } from "./silence.ts";
 import type { WorkScheduler } from "./work-scheduler.ts";
 import type { JobServices } from "../../services/jobs/jobs.ts";
 
+const LONG_LIST = 100;
+
 /** What a link with no accepted id may send: enough to offer the keys of a large packed proxy. */
 const UNTRUSTED_BYTES = 16 * 2 ** 20;
 /** And in one message, since a byte of it can decode to an object of hundreds. */
@@ -105,6 +107,8 @@ export class ProxyConnection implements ProxyLink {
   }
 
   sendJob(ids: string[], { patience, ...job }: SentJob): void {
+    // Else a job for a list of ids would cost the square of their number.
+    if (job.tgt_type === "list" && Array.isArray(job.tgt) && job.tgt.length > LONG_LIST) job.tgt = ids;
     this.peer.notify("job", { ids, job, sent: this.proxyClock(), patience } satisfies JobNotice);
   }
 

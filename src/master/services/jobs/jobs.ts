@@ -1,7 +1,7 @@
 import type { MasterConfig } from "../../../settings/master.ts";
 import { isMapping } from "../../../base/values/value.ts";
 import type { Value } from "../../../base/values/value.ts";
-import { describeJob, learnFromJob, maskJob, maskResult } from "../../../link/job-secrets.ts";
+import { describeJob, learnFromJob, maskJob, maskResult, maskTarget } from "../../../link/job-secrets.ts";
 import type { Rights } from "../../../protocol/rights.ts";
 import type { SentJob } from "../../../link/tls/permits.ts";
 import { checkStillThere } from "../../../protocol/rpc/socket.ts";
@@ -90,6 +90,7 @@ export class Jobs {
     const owners = await this.learnSecrets(fields, matched);
     const record = await this.store.add({
       ...maskJob(fields, owners),
+      tgt: maskTarget(request, owners),
       ...(readsGit && (await this.commitsOf(snapshot, request.calls, matched))),
       minions: [...matched, ...undecided, ...unknown],
       away: [...undecided, ...unknown],
@@ -105,7 +106,7 @@ export class Jobs {
       ...job
     } = { ...record, ...fields };
     if (isLogged("debug")) log.debug(describeJob(job, owners));
-    const { jid, tgt, tgt_type, user } = job;
+    const { jid, tgt, tgt_type, user } = record;
     const limited = await withRights(
       { ...job, ...(condition && { condition }), ...(snapshot && { snapshot }) },
       rights,
@@ -164,7 +165,7 @@ export class Jobs {
     const record = pending?.record ?? (await this.store.recent(jid));
     if (!record) {
       // In a cluster it may answer another master's question.
-      if (this.services.peers.isCluster) return this.waits.deliver(jid, id, maskedByMinion);
+      if (this.services.peers.isCluster) return this.waits.deliver(jid, id, maskedByMinion, maskedByMinion);
       return log.debug(`${id} returned for the job ${jid}, which is unknown or has expired.`);
     }
     if (!pending?.expected.has(id) && (!isListed(record.minions, id) || isListed(record.away, id))) {
@@ -175,14 +176,14 @@ export class Jobs {
     const kept = maskResult(record.calls, maskedByMinion, [id]);
     // A master that stored it before may have died without telling the one that waits.
     if (!(await this.store.addReturn(jid, id, kept)))
-      return own ? undefined : this.waits.deliver(jid, id, result);
+      return own ? undefined : this.waits.deliver(jid, id, result, kept);
     if (isLogged("debug")) logger(() => id).debug(`Job ${jid} returned, with the code ${result.retcode}.`);
     const { fun, arg } = describeCalls(record.calls);
     const metadata = record.metadata && { metadata: record.metadata };
     const schedule = record.schedule !== undefined && { schedule: record.schedule };
     const event = { ...result, ...metadata, ...schedule, id, jid, fun, fun_args: arg };
     this.services.bus.publish(`salt/job/${jid}/ret/${id}`, event, record.cause, { ...event, ...kept });
-    if (!own) this.waits.deliver(jid, id, result);
+    if (!own) this.waits.deliver(jid, id, result, kept);
   }
 
   /** For a job that was sent by way of another master, and did not reach these ids. */

@@ -4,6 +4,7 @@ import type { Room } from "../../../protocol/rpc/peer.ts";
 import { CommandError } from "../../../base/errors.ts";
 import { StartPermits } from "./start-permits.ts";
 import type { MasterConfig } from "../../../settings/master.ts";
+import { maskedFormsOfRun } from "../secrets/owners.ts";
 import type { Minions } from "../minions/minions.ts";
 import type { Peers } from "../cluster/peers.ts";
 import type { JobResult, Call, Job } from "../../../protocol/job.ts";
@@ -11,6 +12,14 @@ import { raceTimer } from "../../../base/time.ts";
 import { isMapping } from "../../../base/values/value.ts";
 
 const PEER_SECONDS = 2;
+
+/** Apart from the results, so that nothing that passes one on sends it twice. */
+const maskedResults = new WeakMap<JobResult, JobResult>();
+
+/** A result that a job's observer was given, as it is stored and announced. */
+export function asStored(result: JobResult): JobResult {
+  return maskedResults.get(result) ?? result;
+}
 
 interface AskOptions {
   /** Makes it that user's question, which goes through the minion's executors as their jobs do. */
@@ -23,6 +32,7 @@ interface AskOptions {
 class PendingReturns {
   readonly done: Promise<undefined>;
   private finish = (_: undefined): void => {};
+  private readonly forms = maskedFormsOfRun();
 
   /** A question has no `record`. */
   constructor(
@@ -33,6 +43,12 @@ class PendingReturns {
   ) {
     this.done = new Promise((resolve) => (this.finish = resolve));
     if (expected.size === 0) this.finish(undefined);
+  }
+
+  takeReturn(id: string, result: JobResult, masked = result): void {
+    maskedResults.set(result, masked);
+    if (this.expected.has(id)) this.forms?.note(result.return, masked.return);
+    this.take({ id, result });
   }
 
   take(outcome: DeviceOutcome): void {
@@ -60,8 +76,8 @@ export class JobWaits {
   ) {
     this.permits = new StartPermits(services.peers);
     services.peers.serve<string>("reader-behind", (jid) => this.readerRoom(jid) !== undefined);
-    services.peers.serve<[string, string, JobResult]>("returned", ([jid, id, result]) =>
-      this.pending.get(jid)?.take({ id, result }),
+    services.peers.serve<[string, string, JobResult, JobResult?]>("returned", ([jid, id, result, masked]) =>
+      this.pending.get(jid)?.takeReturn(id, result, masked),
     );
   }
 
@@ -139,10 +155,11 @@ export class JobWaits {
   }
 
   /** Gives a return to whoever waits for it, on whichever master. */
-  deliver(jid: string, id: string, result: JobResult): void {
+  deliver(jid: string, id: string, result: JobResult, masked: JobResult): void {
     const pending = this.pending.get(jid);
-    if (pending) pending.take({ id, result });
-    else this.services.peers.tell("returned", [jid, id, result], jid);
+    if (pending) return pending.takeReturn(id, result, masked);
+    const isSame = masked.return === result.return && masked.notice === result.notice;
+    this.services.peers.tell("returned", [jid, id, result, ...(isSame ? [] : [masked])], jid);
   }
 
   /** Whether whoever waits for that job has room for another return. */

@@ -4,6 +4,7 @@ import { maskSecrets, PROCESS, takeOwnersFrom } from "../../../base/secrets/mask
 import type { Owners } from "../../../base/secrets/masker.ts";
 // First, so that the work here counts for more than the scope that a template or a user's runner has.
 import "../../../link/job-secrets.ts";
+import { MaskedForms } from "./masked-forms.ts";
 
 interface Work {
   /** The first owns what the work learns. None once it has ended: a timer that it left belongs to nobody. */
@@ -11,6 +12,7 @@ interface Work {
   /** The same as a list, made when it is first needed. */
   list?: Owners;
   isRun: boolean;
+  forms?: MaskedForms;
 }
 
 const storage = new AsyncLocalStorage<Work>();
@@ -52,6 +54,12 @@ export function involve(ids: Iterable<string>): void {
   if (work.owners.size > known) work.list = undefined;
 }
 
+/** How the values that the current run has read are shown. None outside a run. */
+export function maskedFormsOfRun(): MaskedForms | undefined {
+  const work = current();
+  return work?.isRun ? (work.forms ??= new MaskedForms()) : undefined;
+}
+
 /** None outside a run. */
 export function ownersOfRun(): Owners {
   const work = current();
@@ -72,5 +80,6 @@ async function during<T>(state: Work, work: () => Promise<T>): Promise<T> {
     throw error;
   } finally {
     state.owners.clear();
+    state.forms = undefined;
   }
 }

@@ -1,5 +1,4 @@
 // Compares devices with their highstate, and shows what was found.
-import { CommandError } from "../../../base/errors.ts";
 import { maskValue } from "../../../base/secrets/masker.ts";
 import { sortedNaturally } from "../../../base/values/key-order.ts";
 import { mapping } from "../../../base/values/value.ts";
@@ -11,7 +10,7 @@ import type { DriftFindings, DriftRecord } from "../../services/drift.ts";
 import type { TargetMatch, TargetRequest } from "../../services/minions/targeting.ts";
 import { answerOf } from "../plans/context.ts";
 import type { Answer, PlanContext } from "../plans/context.ts";
-import { matchAllowed } from "../runners/allowed-minions.ts";
+import { matchAllowed, noMatch } from "../runners/allowed-minions.ts";
 
 /** What a limited user needs a rule for, on each device. */
 export const HIGHSTATE = { fun: "state.apply" };
@@ -34,7 +33,7 @@ export async function checkDrift(
   const { user, cause } = context.run;
   const { matched, undecided, unknown, condition } = matchOwn(context, target);
   if (matched.length + undecided.length + unknown.length === 0)
-    throw new CommandError("no minion matches the target");
+    throw noMatch(context.services, HIGHSTATE.fun, context.isLimited ? context.run.limits : undefined);
   const time = Date.now();
   const request = { tgt: matched, tgt_type: "list" as const, condition, calls: [HIGHSTATE], user, cause };
   const answers = await context.ask<DriftFinding>({ ...request, module_executors: ["drift"] }, "Checking");

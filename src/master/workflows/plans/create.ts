@@ -6,7 +6,7 @@ import { MASK, maskValue } from "../../../base/secrets/masker.ts";
 import { str } from "../../../base/values/repr.ts";
 import { getOrCreate } from "../../../base/maps.ts";
 import { sortedNaturally } from "../../../base/values/key-order.ts";
-import { maskCall } from "../../../link/job-secrets.ts";
+import { maskCall, maskTarget } from "../../../link/job-secrets.ts";
 import { argumentsOf } from "../../../protocol/job.ts";
 import type { Call } from "../../../protocol/job.ts";
 import { checkedGlobs, guardsIn } from "../../../protocol/guard-arguments.ts";
@@ -59,7 +59,7 @@ export async function createPlan(context: PlanContext, given: PlanRequest): Prom
     const about = maskValue({ message: given.message, ticket: given.ticket, checks });
     const origin = {
       author: run.user,
-      tgt,
+      tgt: maskTarget(given, matched),
       tgt_type,
       fun: call.fun,
       arg: [],
@@ -108,7 +108,7 @@ export async function createPlan(context: PlanContext, given: PlanRequest): Prom
       await context.record(id, "created", {
         message,
         ticket,
-        tgt,
+        tgt: origin.tgt,
         fun,
         arg,
         files: version,

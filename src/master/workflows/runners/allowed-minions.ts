@@ -1,4 +1,5 @@
 // A runner's target, for a user who may not run everything everywhere.
+import { CommandError, DeniedError } from "../../../base/errors.ts";
 import { compileTarget } from "../../../target/index.ts";
 import type { JobServices } from "../../services/jobs/jobs.ts";
 import type { TargetMatch, TargetRequest } from "../../services/minions/targeting.ts";
@@ -26,4 +27,12 @@ export function matchAllowed(
     undecided: match.undecided.filter(isOwn),
     unknown,
   };
+}
+
+/** For a target that matches nothing. A user who may run `fun` nowhere lacks a rule, whatever the target. */
+export function noMatch({ keys }: Pick<JobServices, "keys">, fun: string, limits: Run["limits"]): CommandError {
+  if (!limits) return new CommandError("no minion matches the target");
+  const hasAny = keys.accepted().some((id) => limits.user.mayRunOn(id, fun));
+  const message = `no minion matches the target, of those on which ${limits.user.user} may run ${fun}`;
+  return new (hasAny ? CommandError : DeniedError)(message);
 }

@@ -1,4 +1,5 @@
 import { ArgumentError, CommandError, DeniedError } from "../../../base/errors.ts";
+import { MASK } from "../../../base/secrets/masker.ts";
 import { mapping } from "../../../base/values/value.ts";
 import type { Mapping } from "../../../base/values/value.ts";
 import { fn } from "../../../runtime/fn.ts";
@@ -8,6 +9,7 @@ import type { BackupMirror } from "../../services/backups/mirror.ts";
 import { bytesOf, maskedBackup, shownDiff } from "../../services/backups/texts.ts";
 import type { BackupVersion } from "../../services/backups/version.ts";
 import type { JobServices } from "../../services/jobs/jobs.ts";
+import { maskedFormsOfRun } from "../../services/secrets/owners.ts";
 import { currentMaskingRules, followUsersPlatforms } from "../../services/secrets/platforms.ts";
 import { blame } from "../history/blame.ts";
 import { listChanges, pastTime } from "../history/changes.ts";
@@ -78,9 +80,10 @@ export const backup: Runner<JobServices & { backups: Backups; backupMirror: Back
         if (base64 && !secrets) throw new CommandError("base64=True masks nothing, so it needs secrets=True");
         if (secrets) reveal(id, "backup.show");
         const stored = await records.text(id, chooseVersion(id, await historyOf(id), version).version);
-        if (base64) return bytesOf(stored).toString("base64");
+        if (base64) return revealed(bytesOf(stored).toString("base64"), MASK);
         await followUsersPlatforms(config());
-        return secrets ? stored.text : maskedBackup(id, stored).join("\n");
+        const masked = maskedBackup(id, stored).join("\n");
+        return secrets ? revealed(stored.text, masked) : masked;
       },
     ),
 
@@ -99,11 +102,13 @@ export const backup: Runner<JobServices & { backups: Backups; backupMirror: Back
         if (!from) throw new CommandError(`${id} has no version before ${to.version} to compare it with`);
         const [before, after] = [await records.text(id, from.version), await records.text(id, to.version)];
         await followUsersPlatforms(config());
-        const hunks = (await shownDiff(id, [before, after], secrets))?.diff;
-        if (hunks === undefined)
-          throw new CommandError("the versions are too unlike to compare quickly; use backup.show on each");
         const label = ({ version, time }: BackupVersion): string => `${id} version ${version}, ${iso(time)}`;
-        return hunks && `--- ${label(from)}\n+++ ${label(to)}\n${hunks}`;
+        const diff = async (withSecrets: boolean): Promise<string> => {
+          const hunks = (await shownDiff(id, [before, after], withSecrets))?.diff;
+          if (hunks !== undefined) return hunks && `--- ${label(from)}\n+++ ${label(to)}\n${hunks}`;
+          throw new CommandError("the versions are too unlike to compare quickly; use backup.show on each");
+        };
+        return secrets ? revealed(await diff(true), await diff(false)) : diff(false);
       },
     ),
 
@@ -180,6 +185,12 @@ export const backup: Runner<JobServices & { backups: Backups; backupMirror: Back
     ),
   };
 };
+
+/** Gives `text`. Wherever the run's result is masked, `masked` stands in its place. */
+function revealed(text: string, masked: string): string {
+  maskedFormsOfRun()?.note(text, masked);
+  return text;
+}
 
 function describe(entry: BackupVersion): Mapping {
   const { version, time, checked, lines, fault } = entry;

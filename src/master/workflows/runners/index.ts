@@ -1,12 +1,8 @@
 import { requireFunction } from "../../../runtime/rights.ts";
-import { learnFromJob, maskCall, maskResult } from "../../../link/job-secrets.ts";
-import { argumentsOf } from "../../../protocol/job.ts";
 import type { Call, JobResult } from "../../../protocol/job.ts";
-import { argumentList, outcomeOf } from "../../../runtime/outcome.ts";
 import { describeCall } from "../../../runtime/signature.ts";
 import type { ModuleFunction } from "../../../runtime/signature.ts";
-import { fn, invoke } from "../../../runtime/fn.ts";
-import { newJid } from "../../../base/jid.ts";
+import { fn } from "../../../runtime/fn.ts";
 import { forRun } from "../../services/secrets/owners.ts";
 import { backup } from "./backup.ts";
 import { cluster } from "./cluster.ts";
@@ -22,7 +18,7 @@ import { bgp } from "./net/bgp.ts";
 import { net } from "./net/index.ts";
 import { plan } from "./plan.ts";
 import { pillar } from "./pillar.ts";
-import type { Run, Runner } from "./runner.ts";
+import type { Run, Runner, RunResult } from "./runner.ts";
 import { salt } from "./salt.ts";
 import { saltutil } from "./saltutil.ts";
 import { state } from "./state.ts";
@@ -33,6 +29,7 @@ import type { MasterCode } from "../../services/code.ts";
 import type { Peers } from "../../services/cluster/peers.ts";
 import { runInScope } from "../../../runtime/scope.ts";
 import { withUsersRunners } from "./users-runners.ts";
+import { withEvents } from "./with-events.ts";
 
 const MODULES = {
   backup,
@@ -89,7 +86,7 @@ export class Runners {
     return [...BUILT_IN].flatMap(([name, module]) => declared(module).map((fun) => `${name}.${fun}`));
   }
 
-  async run(call: Call, caller: Omit<Run, "call" | "callNested" | "retcode">): Promise<JobResult> {
+  async run(call: Call, caller: Omit<Run, "call" | "callNested" | "retcode">): Promise<RunResult> {
     const { services } = this;
     const { user, limits, timeout, cause, gone, onStatus, nesting = 0 } = caller;
     // What a nested runner prints ahead of its result would spoil this one's.
@@ -100,7 +97,7 @@ export class Runners {
     // A master that is cut off would take every minion for absent.
     if (call.fun !== "cluster.status") await services.peers.ready();
     const refusal = limits?.user.whyNot(call.fun);
-    if (refusal) return { return: refusal, retcode: 1, success: false };
+    if (refusal) return { return: refusal, retcode: 1, success: false, denied: true };
     const [module = "", name = ""] = call.fun.split(/\.(.*)/);
     const builtIn = BUILT_IN.get(module)?.(run, services);
     // Unless a user's file has its name, a built-in runner works whatever state users' code is in.
@@ -114,24 +111,4 @@ export class Runners {
       return forRun(() => withEvents(services.bus, run, call, target));
     });
   }
-}
-
-async function withEvents(bus: Bus, run: Run, call: Call, target: ModuleFunction): Promise<JobResult> {
-  const jid = newJid();
-  run.onStart?.(jid);
-  await learnFromJob({ calls: [call] });
-  const about = { fun: `runner.${call.fun}`, jid, user: run.user, fun_args: argumentsOf(maskCall(call)) };
-  bus.publish(`salt/run/${jid}/new`, about, run.cause);
-  const result = await outcomeOf(call.fun, target, () => invoke(target, argumentList(call)));
-  const retcode = result.retcode || run.retcode;
-  bus.publish(
-    `salt/run/${jid}/ret`,
-    {
-      ...about,
-      return: run.confidential ? (run.summary ?? null) : maskResult([call], result).return,
-      success: retcode === 0,
-    },
-    run.cause,
-  );
-  return { ...result, retcode, out: run.outputter ?? result.out, ...(run.notice && { notice: run.notice }) };
 }

@@ -29,6 +29,8 @@ export interface Run extends Caller {
     checkTarget(target: TargetRequest): void;
     restrict(request: JobRequest): JobRequest;
   };
+  /** The caller gets the result as the run's event has it, with secrets masked. */
+  readonly masked?: boolean;
   /** Seconds to wait for minions. */
   readonly timeout: number;
   /** Set when a reaction runs it. */
@@ -53,6 +55,13 @@ export interface Run extends Caller {
   confidential?: boolean;
   /** What that event has in its place, for a caller who did not wait. */
   summary?: Mapping;
+}
+
+export interface RunResult extends JobResult {
+  /** It was refused for lack of a rule. */
+  denied?: boolean;
+  /** As the run's last event has them. */
+  args?: Value[];
 }
 
 /** The parameters of a runner that takes a target. */

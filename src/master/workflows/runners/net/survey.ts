@@ -1,5 +1,4 @@
 // The links of some devices, from their own answers or from the mine.
-import { CommandError } from "../../../../base/errors.ts";
 import { str } from "../../../../base/values/repr.ts";
 import { isMapping } from "../../../../base/values/value.ts";
 import type { Value } from "../../../../base/values/value.ts";
@@ -9,7 +8,7 @@ import type { RunProgress } from "../../../../protocol/progress.ts";
 import type { JobServices } from "../../../services/jobs/jobs.ts";
 import type { MineStore } from "../../../services/mine.ts";
 import type { TargetRequest } from "../../../services/minions/targeting.ts";
-import { matchAllowed } from "../allowed-minions.ts";
+import { matchAllowed, noMatch } from "../allowed-minions.ts";
 import type { Run } from "../runner.ts";
 import { joinLinks, minionsBehind } from "./links.ts";
 import type { DeviceLink } from "./links.ts";
@@ -52,10 +51,7 @@ export async function survey(
     ids.filter((id) => limits?.user.mayRunOn(id, fun) ?? true);
   const match = matchAllowed(services, target, "net.lldp", limits);
   const { matched: ids, undecided } = match;
-  if (ids.length + undecided.length === 0)
-    throw new CommandError(
-      `no minion matches the target${limits ? `, of those on which ${run.user} may run net.lldp` : ""}`,
-    );
+  if (ids.length + undecided.length === 0) throw noMatch(services, "net.lldp", limits);
 
   const source = maxAge === undefined ? fromDevices(run, services) : fromMine(services.mine, maxAge);
   const read = (fun: string): Promise<Map<string, Reading>> => {
