@@ -93,6 +93,7 @@ export async function startMaster(readConfig: () => MasterConfig): Promise<Maste
       gitRemotes,
     );
     const mine = new MineStore(store, { config, jobs, minions, peers });
+    jobs.noteMineMasks = (returned, forms) => mine.noteMasks(returned, forms);
     const code = new MasterCode(config, library);
     const inventory = new Inventory(
       () => config().ext_pillar,

@@ -145,6 +145,8 @@ describe("a request that asks for masks", () => {
     const guess = { r2: SECRETS.other };
     const echo = { client: "local", tgt: "r1", fun: "test.outputter", kwarg: { data: guess } };
     assert.deepEqual((await masked(echo)).body.return, [{ r1: guess }]);
+    const both = { ...echo, fun: ["mine.get", "test.outputter"], arg: [["r2", "none"], [guess]], kwarg: {} };
+    assert.deepEqual((await masked(both)).body.return[0].r1["test.outputter"], guess);
     const { body } = await masked(runner("salt.execute", "r1", "test.echo", [SECRETS.other]));
     assert.deepEqual(body.return, [{ r1: SECRETS.other }]);
   });
@@ -166,7 +168,7 @@ describe("a request that asks for masks", () => {
     const { tag } = await admin.result({ ...runner("own.read"), client: "runner_async" });
     await stream.hears(`${tag}/ret`);
     await site.runner("event.send", "from/master", `{password: ${SECRETS.typed}}`);
-    await site.call("r1", "event.send", "from/minion", `{note: ${SECRETS.ofProxy}}`, "with_pillar=True");
+    await site.call("r1", "event.send", "from/minion", `{note: ${SECRETS.inFile}}`, "with_pillar=True");
     await until("the last event", () => stream.text.includes("tag: from/minion"));
 
     const jobs = await admin.get("/jobs");

@@ -277,6 +277,7 @@ function asLines(text: string, spans: SecretSpan[]): string[] {
 }
 
 function withMasks(text: string, spans: SecretSpan[], mask = (_: string): string => MASK): string {
+  if (spans.length === 0) return text;
   const merged: SecretSpan[] = [];
   for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
     const last = merged.at(-1);

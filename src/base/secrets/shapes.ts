@@ -25,7 +25,10 @@ const SHAPES = Object.entries({
   "=": String.raw`(?:passw(?:or)?d|passphrase|secret|api_?key|token)=(?!True|False|None|\.\.\.|["']?\{[{%]|\\(?:[\s"]|$))([^\s&"',;]{1,1024})`,
 }).map(([sign, source]) => ({ sign, pattern: new RegExp(source, "dg") }));
 
+const ANY_SIGN = new RegExp(SHAPES.map(({ sign }) => sign.replace("$", "\\$")).join("|"));
+
 export function secretsByShape(text: string): SecretSpan[] {
+  if (!ANY_SIGN.test(text)) return [];
   return SHAPES.filter(({ sign }) => text.includes(sign))
     .flatMap(({ pattern }) => [...text.matchAll(pattern)])
     .flatMap((match) => (match.indices?.[1] ? [match.indices[1]] : []));

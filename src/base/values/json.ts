@@ -15,6 +15,7 @@ export interface JsonOptions {
 }
 
 const NOT_FINITE: Record<string, string> = { nan: "NaN", inf: "Infinity", "-inf": "-Infinity" };
+const NEEDS_ESCAPE = /[^ !#-[\]-\ud7ff]/;
 
 /** JSON as Python's `json.dumps` lays it out. Bytes become text, or their repr when they are not UTF-8. */
 export function dumpJson(value: unknown, options: JsonOptions = {}): string {
@@ -24,26 +25,33 @@ export function dumpJson(value: unknown, options: JsonOptions = {}): string {
 }
 
 function dump(value: unknown, options: JsonOptions, depth: number): string {
-  if (typeof value === "string") return JSON.stringify(value);
+  if (typeof value === "string") return quote(value);
   if (value === null || value === undefined) return "null";
-  if (typeof value === "boolean") return String(value);
+  if (typeof value === "boolean" || Number.isSafeInteger(value)) return String(value);
   if (isNumeric(value)) {
     const digits = reprNumber(value);
     const word = NOT_FINITE[digits];
     return word === undefined ? digits : options.strict ? `"${word}"` : word;
   }
-  if (value instanceof Uint8Array) return JSON.stringify(textOfBytes(value));
+  if (value instanceof Uint8Array) return quote(textOfBytes(value));
   checkDepth(depth);
-  const inner = (item: unknown): string => dump(item, options, depth + 1);
-  if (Array.isArray(value)) return `[${layOut(value.map(inner), options, depth)}]`;
+  if (Array.isArray(value)) {
+    const items = value.map((item) => dump(item, options, depth + 1));
+    return `[${layOut(items, options, depth)}]`;
+  }
   const pairs = pairsOf(value);
   if (!pairs) throw new CommandError(`cannot write ${kindOf(value)} as JSON`);
   const name = (key: unknown): string => (typeof key === "string" ? key : dump(key, {}, depth + 1));
   const ordered = options.sortKeys
     ? (sortedByKey(pairs) ?? pairs.toSorted(([a], [b]) => compareText(name(a), name(b))))
     : pairs;
-  const members = ordered.map(([key, item]) => `${JSON.stringify(name(key))}: ${inner(item)}`);
+  const members = ordered.map((pair) => `${quote(name(pair[0]))}: ${dump(pair[1], options, depth + 1)}`);
   return `{${layOut(members, options, depth)}}`;
+}
+
+/** Looking is much quicker than the call, and most text needs no escape. */
+function quote(text: string): string {
+  return NEEDS_ESCAPE.test(text) ? JSON.stringify(text) : `"${text}"`;
 }
 
 function layOut(items: string[], { indent }: JsonOptions, depth: number): string {
@@ -65,6 +73,10 @@ export function loadJson(text: string, file: string): Value {
 }
 
 const NUMBER = /-?(?:0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?/y;
+/** A longer slice would keep the whole document in memory. */
+const COPIED_LENGTH = 12;
+const EXACT_DIGITS = 15;
+const [SPACE, QUOTE, BACKSLASH] = [32, 34, 92];
 const WORDS = Object.entries({ true: true, false: false, null: null, NaN, Infinity, "-Infinity": -Infinity });
 
 class JsonReader {
@@ -92,7 +104,9 @@ class JsonReader {
     if (number) {
       const [digits, fraction, exponent] = number;
       this.at += digits.length;
-      return fraction || exponent ? Number(digits) : integer(BigInt(digits));
+      if (fraction || exponent) return Number(digits);
+      // The sum makes 0 of -0.
+      return digits.length <= EXACT_DIGITS ? Number(digits) + 0 : integer(BigInt(digits));
     }
     const [word, value] =
       WORDS.find(([name]) => this.text.startsWith(name, this.at)) ??
@@ -119,10 +133,15 @@ class JsonReader {
   }
 
   private string(): string {
-    let end = this.at + 1;
-    while (end < this.text.length && this.text[end] !== '"') end += this.text[end] === "\\" ? 2 : 1;
+    const { text, at } = this;
+    let [end, isPlain] = [at + 1, true];
+    for (let code; end < text.length && (code = text.charCodeAt(end)) !== QUOTE; end++) {
+      if (code === BACKSLASH) end++;
+      if (code === BACKSLASH || code < SPACE) isPlain = false;
+    }
     try {
-      const value = JSON.parse(this.text.slice(this.at, end + 1)) as string;
+      const isShort = isPlain && end < text.length && end - at - 1 <= COPIED_LENGTH;
+      const value = isShort ? text.slice(at + 1, end) : (JSON.parse(text.slice(at, end + 1)) as string);
       this.at = end + 1;
       return value;
     } catch {

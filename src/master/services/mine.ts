@@ -1,5 +1,7 @@
 import { CommandError, prefixErrors } from "../../base/errors.ts";
-import type { Mapping } from "../../base/values/value.ts";
+import { maskValue } from "../../base/secrets/masker.ts";
+import { entries, equal, isMapping } from "../../base/values/value.ts";
+import type { Mapping, Value } from "../../base/values/value.ts";
 import type { MineEntry, MineQuery, MineUpdate } from "../../protocol/mine.ts";
 import { mineByName } from "../../link/tls/mine-rows.ts";
 import type { MineRow } from "../../link/tls/mine-rows.ts";
@@ -10,6 +12,7 @@ import { getOrCreate } from "../../base/maps.ts";
 import { compileTarget, isTargetType, TARGET_TYPES } from "../../target/index.ts";
 import type { Target, TargetType } from "../../target/index.ts";
 import { gather, inParts, readEach } from "../store/large-results.ts";
+import type { MaskedForms } from "./secrets/masked-forms.ts";
 import { involve } from "./secrets/owners.ts";
 import type { Store, StoreTable } from "../store/store.ts";
 import type { JobServices } from "./jobs/jobs.ts";
@@ -101,6 +104,22 @@ export class MineStore {
       if (last) return mineByName(query.names, last);
       await room();
       gone.throwIfAborted();
+    }
+  }
+
+  /**
+   * Notes how the entries in what `mine.get` returned are masked with their own minions' secrets. Only what the mine
+   * really holds counts, or a return could be used to try a guess.
+   */
+  async noteMasks(returned: Value, forms: MaskedForms): Promise<void> {
+    for (const [key, data] of isMapping(returned) ? entries(returned) : []) {
+      const id = String(key);
+      if (!this.services.minions.factsOf(id)) await this.noteMasks(data, forms);
+      else {
+        const masked = maskValue(data, { about: [id] });
+        const held = masked === data ? [] : await gather(this.table.scan(`${id}/`));
+        if (held.some(([, entry]) => equal(entry.data, data))) forms.note(data, masked);
+      }
     }
   }
 

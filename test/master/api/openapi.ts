@@ -56,6 +56,8 @@ export function openApiTests(site) {
       ["get /minions/{id}", { path: "/minions/r1" }],
       ["post /minions", { body: [ping, { ...ping, tgt: "nobody" }] }],
       ["get /session"],
+      ["get /jobs/page"],
+      ["get /devices"],
       ["post /match", { body: ping }],
       ["get /jobs"],
       ["get /jobs/{jid}", { path: `/jobs/${jid}` }],

@@ -1,5 +1,6 @@
 // Bodies in, as JSON, YAML or a form; responses out, as JSON or YAML.
-import { Readable } from "node:stream";
+import { pipeline, Readable } from "node:stream";
+import { createGzip } from "node:zlib";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { CommandError } from "../../../base/errors.ts";
 import { append } from "../../../base/maps.ts";
@@ -18,6 +19,8 @@ const FORM = "application/x-www-form-urlencoded";
 const SOURCE = "the request";
 /** How much more than its own length a body may stand for. */
 const YAML_SLACK = 200_000;
+const COMPRESSED_BYTES = 64 * 1024;
+const TAKES_GZIP = /(?:^|,)\s*gzip\s*(?:$|,|;\s*q=(?:1|0\.0*[1-9]))/i;
 
 const READERS: Record<string, (text: string) => Value> = {
   "application/json": readJson,
@@ -75,10 +78,15 @@ export function spoolFor(reply: FastifyReply, folder: string): Spool {
 export function respond(reply: FastifyReply, value: unknown, status = 200): FastifyReply {
   const [isYaml, spool] = [wantsYaml(reply), spools.get(reply)];
   const text = isYaml ? dumpYaml(value) : asJson(value);
+  const body = spool?.isUsed ? Readable.from(spool.fill(text), { objectMode: false }) : Buffer.from(text);
+  reply.code(status).type(isYaml ? "application/x-yaml" : "application/json");
+  const isLarge = body instanceof Readable || body.length >= COMPRESSED_BYTES;
+  if (!isLarge || !TAKES_GZIP.test(reply.request.headers["accept-encoding"] ?? "")) return reply.send(body);
+  // The quickest level already makes a table a tenth of its size. A failure ends the stream, which Fastify sees.
+  const gzip = createGzip({ level: 1, chunkSize: 2 ** 18 });
   return reply
-    .code(status)
-    .type(isYaml ? "application/x-yaml" : "application/json")
-    .send(spool?.isUsed ? Readable.from(spool.fill(text), { objectMode: false }) : Buffer.from(text));
+    .headers({ "content-encoding": "gzip", vary: "accept-encoding" })
+    .send(pipeline(body instanceof Readable ? body : [body], gzip, () => {}));
 }
 
 /** Any value but `false` asks for them, so that a misspelt one shows no secret. */

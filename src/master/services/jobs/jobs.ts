@@ -13,13 +13,14 @@ import type { JobRecord, JobStore, Cause } from "../../store/job-store.ts";
 import type { Keys } from "../keys/keys.ts";
 import type { Minions } from "../minions/minions.ts";
 import type { Peers } from "../cluster/peers.ts";
+import { MaskedForms } from "../secrets/masked-forms.ts";
 import { involve, ownersOfRun } from "../secrets/owners.ts";
 import { followUsersPlatforms, USERS_PLATFORMS } from "../secrets/platforms.ts";
 import { withRights } from "./rights.ts";
 import { matchTarget } from "../minions/targeting.ts";
 import type { TargetRequest, TargetMatch } from "../minions/targeting.ts";
 import { describeCalls } from "../../../protocol/job.ts";
-import type { Call, Job, JobReturn } from "../../../protocol/job.ts";
+import type { Call, Job, JobResult, JobReturn } from "../../../protocol/job.ts";
 import type { RunObserver } from "../../../protocol/progress.ts";
 import { commitsOf, environmentsNamed } from "../git/environments.ts";
 import type { GitRemotes } from "../git/remotes.ts";
@@ -63,6 +64,8 @@ export class Jobs {
   onPublish?: (request: JobRequest) => void;
   /** Gives the targets that are to get another job, which refuses this one. */
   refuse?: (job: Job, ids: string[]) => Promise<{ ids: string[]; job: Job } | undefined>;
+  /** What `mine.get` returns holds other minions' secrets. */
+  noteMineMasks?: (returned: Value, forms: MaskedForms) => Promise<void>;
   readonly waits: JobWaits;
 
   constructor(
@@ -173,7 +176,9 @@ export class Jobs {
         `${id} returned for the job ${jid}, which was not sent to it. The return was dropped.`,
       );
     }
-    const kept = maskResult(record.calls, maskedByMinion, [id]);
+    const readsMine = record.calls.some(({ fun }) => fun === "mine.get");
+    const shown = readsMine ? await this.withMineMasked(result, maskedByMinion) : maskedByMinion;
+    const kept = maskResult(record.calls, shown, [id]);
     // A master that stored it before may have died without telling the one that waits.
     if (!(await this.store.addReturn(jid, id, kept)))
       return own ? undefined : this.waits.deliver(jid, id, result, kept);
@@ -204,6 +209,13 @@ export class Jobs {
 
   expire(): Promise<void> {
     return this.store.expire(this.services.config().keep_jobs_seconds, (jid) => this.waits.pending.has(jid));
+  }
+
+  private async withMineMasked(real: JobResult, masked: JobResult): Promise<JobResult> {
+    const forms = new MaskedForms();
+    forms.note(real.return, masked.return);
+    await this.noteMineMasks?.(real.return, forms);
+    return { ...masked, return: forms.apply(real.return) };
   }
 
   private async addOwn(
