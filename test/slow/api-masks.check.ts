@@ -133,7 +133,15 @@ describe("a request that asks for masks", () => {
     const filler = "x\n".repeat(400_000);
     for (const id of ["r1", "r2"])
       for (const name of "abcdef")
-        await admin.result({ ...local("mine.send", name, "mine_function=test.echo", filler.slice(0, 600_000) + `\n${SECRETS.inFile}`.repeat(Number(id === "r1"))), tgt: id });
+        await admin.result({
+          ...local(
+            "mine.send",
+            name,
+            "mine_function=test.echo",
+            filler.slice(0, 600_000) + `\n${SECRETS.inFile}`.repeat(Number(id === "r1")),
+          ),
+          tgt: id,
+        });
     const command = runner("mine.get", "*", [..."abcdef"]);
     const { text } = await masked([command, command]);
     assert.ok(text.length > 2 ** 24);
@@ -159,7 +167,10 @@ describe("a request that asks for masks", () => {
   });
 
   it("needs no header for events and stored jobs, which hold none of these", async () => {
-    const target = { tgt: `I@proxy:password:${SECRETS.login}* and I@motto:${SECRETS.inFile}`, tgt_type: "compound" };
+    const target = {
+      tgt: `I@proxy:password:${SECRETS.login}* and I@motto:${SECRETS.inFile}`,
+      tgt_type: "compound",
+    };
     await admin.result({ ...local("test.ping"), ...target });
     await admin.result({ ...local("test.ping"), metadata: target });
     await admin.result({ ...local("test.ping"), tgt: "vpn:password:heron", tgt_type: "pillar" });
@@ -172,12 +183,23 @@ describe("a request that asks for masks", () => {
     await until("the last event", () => stream.text.includes("tag: from/minion"));
 
     const jobs = await admin.get("/jobs");
-    const stored = await Promise.all(Object.keys(jobs.body.return[0]).map((each) => admin.get(`/jobs/${each}`)));
+    assert.match(jobs.text, /"Target": "I@proxy:password:\*{8} and I@motto:\*{8}"/);
+    const stored = await Promise.all(
+      Object.keys(jobs.body.return[0]).map((each) => admin.get(`/jobs/${each}`)),
+    );
     // A runner's first event comes before it has read any minion, so a bare argument is not known for a secret there.
-    const events = stream.events.filter(({ tag, data }) => !(/^salt\/run.*new$/.test(tag) && data.fun_args[1] === "test.echo"));
-    const texts = [...[jobs, ...stored].map(({ text }) => text), ...events.map((each) => JSON.stringify(each))];
+    const events = stream.events.filter(
+      ({ tag, data }) => !(/^salt\/run.*new$/.test(tag) && data.fun_args[1] === "test.echo"),
+    );
+    const texts = [
+      ...[jobs, ...stored].map(({ text }) => text),
+      ...events.map((each) => JSON.stringify(each)),
+    ];
     const isGuess = (text) => /test\.(echo|outputter)/.test(text) && `${leaksIn(text)}` === SECRETS.other;
     const leaks = texts.filter((text) => leaksIn(text).length > 0 && !isGuess(text));
-    assert.deepEqual(leaks.map((text) => `${leaksIn(text)} in ${text.slice(0, 400)}`), []);
+    assert.deepEqual(
+      leaks.map((text) => `${leaksIn(text)} in ${text.slice(0, 400)}`),
+      [],
+    );
   });
 });

@@ -10,6 +10,24 @@ export function commandTests(site) {
     http(site, "/", { token: admin.token, body, headers: { "content-type": type, accept } });
   const jobCount = async () => Object.keys((await site.runner("jobs.list_jobs")).return).length;
 
+  it("compresses a large answer for a client that takes gzip", async () => {
+    const text = "é".repeat(20_000);
+    const body = { ...ping, tgt: "*", fun: "test.echo", arg: [text] };
+    for (const [taken, used] of [
+      ["br, gzip;q=0.5", "gzip"],
+      ["gzip;q=0", null],
+      ["identity", null],
+    ]) {
+      const answer = await http(site, "/", {
+        token: admin.token,
+        body,
+        headers: { "accept-encoding": taken },
+      });
+      assert.deepEqual([answer.headers.get("content-encoding"), answer.body.return[0].r1], [used, text]);
+    }
+    assert.equal((await admin.post(ping)).headers.get("content-encoding"), null);
+  });
+
   it("runs a list of commands in order, and answers as salt-api does", async () => {
     const { body } = await admin.post([
       { ...ping, tgt: "*" },

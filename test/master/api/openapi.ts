@@ -57,7 +57,6 @@ export function openApiTests(site) {
       ["post /minions", { body: [ping, { ...ping, tgt: "nobody" }] }],
       ["get /session"],
       ["get /jobs/page"],
-      ["get /devices"],
       ["post /match", { body: ping }],
       ["get /jobs"],
       ["get /jobs/{jid}", { path: `/jobs/${jid}` }],

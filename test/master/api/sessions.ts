@@ -36,6 +36,32 @@ export function sessionTests(site) {
     assert.deepEqual([await status(), (await http(site, `/events?token=${token}`)).status], [401, 401]);
   });
 
+  it("neither sets nor takes the cookie for a page of another origin", async () => {
+    const body = { username: "narrow", password: PASSWORD };
+    const cookie = (await http(site, "/login", { body })).headers.get("set-cookie").split(";")[0];
+    const foreign = [{ origin: "http://127.0.0.1:1" }, { origin: "null" }, { "sec-fetch-site": "same-site" }];
+    for (const headers of foreign) {
+      const login = await http(site, "/login", { body, headers });
+      assert.deepEqual([login.status, login.headers.get("set-cookie")], [200, null]);
+      const { status, body: refusal } = await http(site, "/session", { headers: { ...headers, cookie } });
+      assert.deepEqual([status, refusal.denied], [401, undefined]);
+    }
+    const own = await http(site, "/session", { headers: { "sec-fetch-site": "same-origin", cookie } });
+    assert.equal(own.body.return[0].user, "narrow");
+  });
+
+  it("serves the console so that no other origin can frame it or add to it", async () => {
+    const { headers } = await http(site, "/app");
+    const policy = headers.get("content-security-policy");
+    for (const part of ["default-src 'none'", "frame-ancestors 'none'", "require-trusted-types-for"])
+      assert.ok(policy.includes(part), policy);
+    assert.doesNotMatch(policy, /unsafe|\*/);
+    assert.deepEqual(
+      [headers.get("x-frame-options"), headers.get("x-content-type-options")],
+      ["DENY", "nosniff"],
+    );
+  });
+
   it("takes the hash that brine-key makes of a password on stdin", async () => {
     const made = await site.spawn("brine-key", ["--hash-password"], { input: "pass wörd \r\n" }).done;
     configure({

@@ -30,7 +30,11 @@ export function matchAllowed(
 }
 
 /** For a target that matches nothing. A user who may run `fun` nowhere lacks a rule, whatever the target. */
-export function noMatch({ keys }: Pick<JobServices, "keys">, fun: string, limits: Run["limits"]): CommandError {
+export function noMatch(
+  { keys }: Pick<JobServices, "keys">,
+  fun: string,
+  limits: Run["limits"],
+): CommandError {
   if (!limits) return new CommandError("no minion matches the target");
   const hasAny = keys.accepted().some((id) => limits.user.mayRunOn(id, fun));
   const message = `no minion matches the target, of those on which ${limits.user.user} may run ${fun}`;

@@ -21,9 +21,11 @@ export async function withEvents(bus: Bus, run: Run, call: Call, target: ModuleF
   bus.publish(`salt/run/${jid}/new`, { ...about, fun_args: argumentsOf(maskCall(call)) }, run.cause);
 
   const mask = (value: Value): Value =>
-    maskResult([call], { return: maskedFormsOfRun()?.apply(value) ?? value, retcode: 0, success: true }).return;
+    maskResult([call], { return: maskedFormsOfRun()?.apply(value) ?? value, retcode: 0, success: true })
+      .return;
   const { sendPart, masked } = run;
-  if (masked && sendPart) run.sendPart = (part) => sendPart({ ...part, entries: mask(part.entries) as Mapping });
+  if (masked && sendPart)
+    run.sendPart = (part) => sendPart({ ...part, entries: mask(part.entries) as Mapping });
   let denied = false;
   const result = await outcomeOf(call.fun, target, async () => {
     try {
