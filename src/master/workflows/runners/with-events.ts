@@ -48,7 +48,7 @@ export async function withEvents(bus: Bus, run: Run, call: Call, target: ModuleF
     retcode,
     out: run.outputter ?? result.out,
     ...(run.notice && { notice: masked ? maskSecrets(run.notice) : run.notice }),
-    ...(denied && { denied }),
+    ...(denied ? { denied } : {}),
     ...(masked && { return: shown, args }),
   };
 }
