@@ -28,23 +28,23 @@ describe("the lab's console", function () {
       for await (const path of everyView(page)) {
         const failures = page.locator("main .message[role=alert], main .stale");
         assert.deepEqual(await failures.allInnerTexts(), [], path);
-        assert.doesNotMatch(await page.locator("main").innerText(), unwanted, path);
+        assert.deepEqual(await page.getByRole("main").getByText(unwanted).allInnerTexts(), [], path);
       }
     });
 
   it("sends no router a command while views that show no one device are open", async () => {
+    const onAll = (...call) => new Run("brine", ["-c", lab.folder, "--static", "*", ...call]).done;
     const counts = async () => {
-      const asking = ["-c", lab.folder, "--static", "*", "netmiko.send_command", "show accounting"];
-      const { stdout } = await new Run("brine", asking).done;
+      const { stdout } = await onAll("netmiko.send_command", "show accounting");
       return [...stdout.matchAll(/Commands: (\d+)/g)].map(([, count]) => Number(count));
     };
     const page = await pageOf("admin");
+    assert.equal((await onAll("schedule.disable")).code, 0);
     await pause(startedAt + QUIET_AFTER_MS - Date.now());
     const before = await counts();
     assert.equal(before.length, 3);
-    for (const path of ["", "/changes", "/changes/drift", "/history", "/topology", "/jobs", "/jobs/run"]) {
+    for (const path of ["", "/changes", "/changes/drift", "/history", "/topology", "/jobs", "/jobs/run"])
       await showView(page, path);
-    }
     // The second reading counts itself.
     assert.deepEqual(
       await counts(),

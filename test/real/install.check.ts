@@ -20,7 +20,7 @@ const CHECKOUT = join(import.meta.dirname, "..", "..");
 const PASSED = /All \d+ steps were right/;
 const QUICKLY = ["--prefer-offline", "--no-audit", "--no-fund"];
 
-const IN_THE_CONSOLE = ["preact", "@preact/signals", "@tanstack/virtual-core", "uplot", "d3-force"];
+const IN_THE_CONSOLE = ["preact", "@preact/signals", "@tanstack/virtual-core", "uplot"];
 
 const MODULE = `import { __pillar__, __salt__, fn } from "brine";
 

@@ -66,6 +66,11 @@ export class RouterState {
     return this.os.top;
   }
 
+  /** Of those that are kept. A comment is no command. */
+  get commandCount(): number {
+    return this.commands.filter((command) => !command.startsWith("!")).length;
+  }
+
   get hasCdp(): boolean {
     return this.os === this.config;
   }

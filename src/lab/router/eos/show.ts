@@ -121,7 +121,7 @@ export const SHOW: Show<string[]> = {
     "%Cpu(s):  3.5 us,  0.5 sy,  0.0 ni, 96.0 id,  0.0 wa,  0.0 hi,  0.0 si,  0.0 st",
     "MiB Mem :   3889.2 total,    150.3 free,   1104.5 used,   2634.4 buff/cache",
   ],
-  "show accounting": (device) => [`Commands: ${device.commands.filter(Boolean).length}`],
+  "show accounting": (device) => [`Commands: ${device.commandCount}`],
   "show login": (device) => [
     `     Successful logins: ${device.logins}`,
     `     Failed logins: ${device.refusals}`,

@@ -14,7 +14,7 @@ export const SHOW: Record<string, (device: RouterState) => string[]> = {
     "                Head    Total(b)     Used(b)     Free(b)   Lowest(b)  Largest(b)",
     "Processor  7F3C5A7FA010   2077081600   268435456   1808646144   1806549000   1074790400",
   ],
-  "show accounting": (device) => [`Commands: ${device.commands.filter(Boolean).length}`],
+  "show accounting": (device) => [`Commands: ${device.commandCount}`],
   "show login": (device) => [
     `     Successful logins: ${device.logins}`,
     `     Failed logins: ${device.refusals}`,
