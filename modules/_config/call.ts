@@ -94,7 +94,7 @@ export async function restoreBackup(
   return reporting(async () => {
     const backup = await currentMinion().fetchBackup(version);
     const result = await withChangeEngine(async (engine) =>
-      load(engine, await loadOfBackup(engine, backup), request),
+      load(engine, await loadOfBackup(engine, backup), { ...request, backup }),
     );
     return { ...result, version: backup.version };
   });

@@ -29,6 +29,7 @@ export const replace_pattern = fn(
   {
     doc: "What a pattern matches in the device's config is replaced. It takes the arguments of net.replace_pattern.",
     params: { name: "text", ...PATTERN_PARAMS },
+    fromConfig: true,
   },
   async ({ name, ...args }) => {
     const outcome = await __salt__["net.replace_pattern"]!<Loaded>(kw(args));

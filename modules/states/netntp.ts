@@ -6,6 +6,7 @@ export const managed = fn(
     doc: `The device has exactly these NTP peers and servers. A list that is left out is not managed.
 Without vrf, a new one goes in the VRF of those that it replaces or joins.`,
     params: { name: "text", peers: "any?", servers: "any?", vrf: "text?", ...GUARD_FLAGS },
+    fromConfig: true,
   },
   async ({ name, peers, servers, vrf, ...flags }) => {
     const { convergedState } = await import("../_management.ts");

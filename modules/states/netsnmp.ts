@@ -5,6 +5,7 @@ export const managed = fn(
   {
     doc: "The device has this SNMP location, contact, chassis_id and community. A key that is left out is not managed.",
     params: { name: "text", config: "mapping?", defaults: "mapping?", ...GUARD_FLAGS },
+    fromConfig: true,
   },
   async ({ name, config, defaults, ...flags }) => {
     const { convergedState } = await import("../_management.ts");

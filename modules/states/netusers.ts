@@ -11,6 +11,7 @@ Taking access from the account that the proxy logs in with needs allow_lockout.`
       defaults: "mapping?",
       ...GUARD_FLAGS,
     },
+    fromConfig: true,
   },
   async ({ name, users, defaults, ...flags }) => {
     const { convergedState } = await import("../_management.ts");

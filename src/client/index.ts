@@ -7,6 +7,7 @@ export type { Mapping, Value } from "../base/values/value.ts";
 export type * from "./results/device.ts";
 export type * from "./results/devices.ts";
 export type * from "./results/functions.ts";
+export type * from "./results/history.ts";
 export type * from "./results/jobs.ts";
 export type * from "./results/match.ts";
 export type * from "./results/plans.ts";

@@ -10,7 +10,7 @@ import type { Finding } from "./report.ts";
 
 /** The built-in runners. This folder may not import the master, so a test holds the two together. */
 export const RUNNERS: Record<string, string> = {
-  backup: "blame changes diff list mirror search show",
+  backup: "blame changes compare diff list log mirror search show",
   bgp: "neighbors",
   cluster: "forget status",
   credentials: "braked release",

@@ -18,6 +18,7 @@ export const PLANNED_FUNCTIONS = [
   "state.sls",
   "net.load_config",
   "net.load_template",
+  "net.restore",
 ] as const;
 
 export const GUARDS = ["bgp", "interfaces", "lldp", "login"] as const;

@@ -83,7 +83,7 @@ export interface OpenTransaction extends Transaction {
   readonly config?: RunChange;
   /** Calls a state's function. */
   callState?<T extends { result: boolean | null; changes: Mapping }>(
-    state: { id: string; fun: string; args: Mapping },
+    state: { id: string; fun: string; args: Mapping; fromConfig?: boolean },
     call: () => Promise<T>,
   ): Promise<T>;
   /** Runs a state that would be only a dry run in a real run too. */

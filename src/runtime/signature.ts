@@ -11,6 +11,8 @@ export interface Declaration<P = Record<string, ParameterSpec>> {
   outputter?: string;
   /** It may change what the device stores, so the transactional_update executor runs it inside a transaction. */
   writes?: boolean;
+  /** Of a state: it works its lines out from the config, so `plan.refresh` runs it again. */
+  fromConfig?: boolean;
   /** It changes nothing, whatever its arguments are, so the console runs it without asking first. */
   readOnly?: boolean;
 }

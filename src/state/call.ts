@@ -91,7 +91,8 @@ export async function callState(state: State, fun: string, extra: Mapping = {}):
   try {
     const given = target.signature ? kw(Object.fromEntries(keywords)) : state.name;
     const call = async (): Promise<StateResult> => checked(label, await invoke(target, [given]));
-    const about = { id: state.id, fun: label, args: Object.fromEntries(keywords) };
+    const { fromConfig } = target.signature ?? {};
+    const about = { id: state.id, fun: label, args: Object.fromEntries(keywords), fromConfig };
     const outcome = await (currentTransaction()?.callState?.(about, call) ?? call());
     // The function knows its own arguments, and not the run's.
     const [refused = ""] =

@@ -7,16 +7,16 @@ import { numeral } from "./words.ts";
 /** How many more ids each press shows, so that a whole fleet is never drawn at once. */
 const STEP = 200;
 
-export function DeviceLink({ id, tab }: { id: string; tab?: string }): VNode {
+export function DeviceLink({ id, tab, href }: { id: string; tab?: string; href?: string }): VNode {
   return (
-    <a class="device-link" href={links.device(id, tab)}>
+    <a class="device-link" href={href ?? links.device(id, tab)}>
       {id}
     </a>
   );
 }
 
-/** The first few ids, and a button for more. */
-export function DeviceList(props: { ids: readonly string[]; limit?: number; tab?: string }): VNode {
+/** The first few ids, and a button for more. `hrefOf` leads elsewhere than to the device. */
+export function DeviceList(props: { ids: readonly string[]; limit?: number; tab?: string; hrefOf?: (id: string) => string }): VNode {
   const { ids, limit = 8, tab } = props;
   const [extra, setExtra] = useState(0);
   // "1 more" would take the room of the id itself.
@@ -27,7 +27,7 @@ export function DeviceList(props: { ids: readonly string[]; limit?: number; tab?
       {shown.map((id, at) => (
         <>
           {at > 0 && ", "}
-          <DeviceLink id={id} tab={tab} />
+          <DeviceLink id={id} tab={tab} href={props.hrefOf?.(id)} />
         </>
       ))}
       {rest > 0 && " and "}

@@ -22,7 +22,7 @@ const VERSION = 1;
 export function packPart({ change, steps, ...rest }: PlanPart): Promise<Uint8Array> {
   // Through JSON, in which what is undefined is left out. A state's arguments keep their own types.
   const plain = (value: object): unknown => JSON.parse(JSON.stringify(value));
-  const kept = steps.map((step) => ("load" in step ? plain(step) : step));
+  const kept = steps.map((step) => ("state" in step ? step : plain(step)));
   const packed = encode(
     toValue({ ...(plain(rest) as object), change: plain(change), steps: kept, version: VERSION }),
   );

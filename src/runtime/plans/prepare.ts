@@ -10,6 +10,7 @@ import { RecordedRun } from "../../network/config/change/recorded-run.ts";
 import type { RecordedStep } from "../../network/config/change/recorded-run.ts";
 import type { PlanChecks } from "../../network/config/change/records.ts";
 import { checkAddress } from "../../network/config/change/plan-turn.ts";
+import { loadOfBackup } from "../../network/config/change/restore.ts";
 import { masked } from "../../network/config/change/result.ts";
 import { need } from "../../network/device.ts";
 import { guardsOf } from "../../network/guards.ts";
@@ -26,9 +27,6 @@ import { withOverlay } from "../scope.ts";
 import { withTransaction } from "../transaction.ts";
 import { prepareChecks } from "./checks.ts";
 import { packPart, unpackPart } from "./part.ts";
-
-/** They work their lines out from the config, so a refresh runs them again. */
-const FROM_CONFIG = /^(?:netntp|netsnmp|netusers|probes)\.managed$|^netconfig\.replace_pattern$/;
 
 /** A dry run that has ended, with its device still held. */
 export interface Trial {
@@ -64,10 +62,10 @@ function transactionOf({ run, others }: Trial): OpenTransaction {
     config: run,
     commit: () => Promise.reject(new CommandError("a dry run cannot commit")),
     discard: () => run.close(),
-    async callState({ id, fun, args }, call) {
+    async callState({ id, fun, args, fromConfig }, call) {
       const [count, changes] = [run.steps.length, run.changes];
       const outcome = await call();
-      if (FROM_CONFIG.test(fun)) run.steps.splice(count, Infinity, { state: fun, args });
+      if (fromConfig) run.steps.splice(count, Infinity, { state: fun, args });
       const wouldAct = outcome.result === null || (outcome.result && Object.keys(outcome.changes).length > 0);
       if (wouldAct && run.changes === changes) others.push(`${id} (${fun})`);
       return outcome;
@@ -119,8 +117,11 @@ export async function refreshPart(plan: string): Promise<DeviceReview> {
 }
 
 async function take(run: RecordedRun, step: RecordedStep): Promise<void> {
-  if ("load" in step)
-    return void (await withChangeEngine((engine) => run.add(engine, step.load, step.options, {})));
+  if (!("state" in step))
+    return withChangeEngine(async (engine) => {
+      const load = "load" in step ? step.load : await loadOfBackup(engine, step.backup);
+      await run.add(engine, load, step.options, {});
+    });
   const failure = failureIn(toValue(await callFunction("states", step.state, [kw(step.args)])));
   if (failure !== undefined) throw new CommandError(failure);
 }

@@ -7,6 +7,7 @@ import { dumpJson } from "../../../base/values/json.ts";
 import type { Mapping } from "../../../base/values/value.ts";
 import { EVERYTHING } from "../../../settings/api-rules.ts";
 import type { BusEvent } from "../../services/events/bus.ts";
+import { READERS } from "../../workflows/history/devices.ts";
 import type { Access } from "./access.ts";
 import { Backlogs } from "./backlogs.ts";
 import { TELL_STATE } from "./devices.ts";
@@ -112,6 +113,11 @@ export class EventStreams {
       if (kind === "plan_changed")
         return (
           ["plan.show", "plan.list"].some((fun) => access.mayOnMaster("runner", fun)) && seesPlan(subject)
+        );
+      if (kind === "backup" && tag.endsWith("/stored"))
+        return (
+          ["backup.list", "backup.log", "backup.changes"].some((fun) => access.mayOnMaster("runner", fun)) &&
+          READERS.some((fun) => access.mayRun(fun, [subject]))
         );
       if (kind === "drift")
         return access.mayOnMaster("runner", "drift.list") && access.mayRun("state.apply", [subject]);

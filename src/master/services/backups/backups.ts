@@ -5,7 +5,7 @@ import { didYouMean } from "../../../base/suggest.ts";
 import type { BackupHead, BackupOutcome, BackupRequest, StoredBackup } from "../../../protocol/backup.ts";
 import type { Reading } from "./authors.ts";
 import type { BackupRecords } from "./records.ts";
-import { authored, shownDiff, withMasking } from "./texts.ts";
+import { authored, shownDiff, summaryOf, withMasking } from "./texts.ts";
 import type { Author, BackupVersion } from "./version.ts";
 
 const MAX_BYTES = 32 * 2 ** 20;
@@ -19,7 +19,7 @@ interface BackupServices {
   findAuthor(reading: Reading): Promise<Author>;
   /** Brings the masker up to date, and names its rules. */
   maskingRules(): Promise<string>;
-  onVersion(id: string): void;
+  onVersion(id: string, version: number): void;
 }
 
 /** The history of each minion's config. It outlives the minion's key. */
@@ -118,10 +118,11 @@ export class Backups {
       const before = isReadable && (await records.text(id, last.version).catch(() => undefined));
       const shown = before && (await shownDiff(id, authored(before, request)));
       const kept = shown && shown.diff && shown.diff.length <= LONGEST_KEPT_DIFF ? shown : undefined;
-      const entry = { version, time: checked, ...read, author, change: request.change?.id, ...kept };
+      const summary = shown ? summaryOf(shown) : undefined;
+      const entry = { version, time: checked, ...read, author, change: request.change?.id, ...kept, summary };
       await records.put(id, entry, json());
       held.push(entry);
-      services.onVersion(id);
+      services.onVersion(id, version);
     }
     const readable = held.filter(({ fault }) => !fault);
     // A run of changes must not push out the backup that was made in order to undo them.

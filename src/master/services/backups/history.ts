@@ -41,7 +41,10 @@ export async function openHistory(
     keep: () => config().keep_backups,
     findAuthor: (reading) => findAuthor({ jobs: jobs.store, plans, changeLog }, reading),
     maskingRules: () => currentMaskingRules(config()),
-    onVersion: (id) => backupMirror.noteVersion(id),
+    onVersion(id, version) {
+      backupMirror.noteVersion(id);
+      bus.publish(`salt/backup/${id}/stored`, { id, version });
+    },
   });
   const [sealing, stopping] = [new Queue(), new AbortController()];
   const seal = (): void =>

@@ -1,8 +1,10 @@
 // Masks and compares stored configs.
 import { unifiedDiff } from "../../../base/diff.ts";
+import { sha256 } from "../../../base/files.ts";
 import { MASK, maskKnown, maskLines } from "../../../base/secrets/masker.ts";
 import type { BackupRequest } from "../../../protocol/backup.ts";
 import { sectionsOf } from "./sections.ts";
+import type { DiffSummary } from "./version.ts";
 
 export interface BackupText extends Pick<BackupRequest, "text" | "masked" | "bytes" | "reciphers"> {
   /** The lines that the master masked when it stored them, by the rules of that name. It spares a search most masking. */
@@ -92,6 +94,13 @@ export async function shownDiff(
   return { diff: hunks.split("\n").map(show).join("\n"), sections };
 }
 
+export function summaryOf({ diff, sections }: ShownDiff): DiffSummary {
+  const lines = diff.split("\n").filter((line) => line[0] === "+" || line[0] === "-");
+  const added = lines.filter((line) => line[0] === "+").length;
+  const placed = lines.map((line, at) => `${sections[at]}\0${line}`);
+  return { added, removed: lines.length - added, digest: sha256(placed.join("\n")).slice(0, 24) };
+}
+
 /** A diff that today's rules masked earlier, less the secrets that have become known since. */
 export function maskedAgain(id: string, { diff, sections }: ShownDiff): ShownDiff {
   const lines = diff.split("\n");
@@ -109,7 +118,7 @@ export function startOfHunk(line: string): [old: number, now: number] | undefine
 }
 
 /** Lines that differ only in a stray byte look alike, and must not compare so. */
-function comparable({ text, bytes }: BackupText): string {
+export function comparable({ text, bytes }: BackupText): string {
   if (!bytes) return text;
   const own = new Map(bytes);
   const lines = text.split("\n");

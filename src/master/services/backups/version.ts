@@ -1,7 +1,5 @@
 // What is known of one version of a config.
-
-/** How a version's author is known. The guide to backups says what each means. */
-export type AuthorSource = "job" | "plan" | "timer" | "syslog" | "header" | "several" | "first" | "unknown";
+import type { AuthorSource } from "../../../client/results/history.ts";
 
 /** It is masked. */
 export interface Author {
@@ -47,6 +45,15 @@ export interface VersionDetails {
   diff?: string;
   /** The section of each line that `diff` adds or removes. */
   sections?: string[];
+  /** Of the diff, however long that is. */
+  summary?: DiffSummary;
+}
+
+export interface DiffSummary {
+  added: number;
+  removed: number;
+  /** Of the masked lines that are added and removed, with their sections. Equal for one change on two devices. */
+  digest: string;
 }
 
 export interface BackupVersion extends VersionOutline, Partial<VersionDetails> {

@@ -35,12 +35,16 @@ export function pastTime(name: string, written: string): number {
   }
 }
 
-/** Oldest first. `notes` name the devices of which it cannot be told that these are all. */
-export async function listChanges(
+/** The diff from the version before. Without one there may be a reason. */
+type VersionDiff = { shown?: ShownDiff; error?: string; note?: string };
+
+/** A row for each version in the span, oldest first. `notes` name the devices of which it cannot be told that these are all. */
+export async function versionsIn<Row>(
   records: BackupRecords,
   devices: Map<string, VersionRange>,
   { since, until, rules, gone }: ChangesQuery,
-): Promise<{ rows: Mapping[]; notes: string[] }> {
+  rowOf: (id: string, version: BackupVersion, diff: () => Promise<VersionDiff>) => Promise<Row>,
+): Promise<{ rows: Row[]; notes: string[] }> {
   const [unread, cut]: [string[], string[]] = [[], []];
   const found = await rowsOfEach(devices, gone, async (id, range) => {
     const { versions, before } = await records.since(id, range, since);
@@ -49,17 +53,11 @@ export async function listChanges(
       versions[at]!.version - 1 === ((versions[at - 1] ?? before)?.version ?? 0);
     if (!versions.every((_, at) => follows(at))) cut.push(id);
     else if (inSpan.length === 0 && (!before || before.checked < since)) unread.push(id);
-    const rows: [number, Mapping][] = [];
+    const rows: [number, Row][] = [];
     for (const [at, version] of inSpan.entries()) {
-      const { user = null, source = null, sole = null, ...more } = authorFields(version);
-      const {
-        added = null,
-        removed = null,
-        ...diff
-      } = await diffFields(records, id, version, version.version > 1 && follows(at), rules);
-      // In the order in which a table is best read.
-      const first = { minion: id, version: version.version, time: iso(version.time), user, source, sole };
-      rows.push([version.time, { ...first, added, removed, ...more, ...diff }]);
+      const diff = (): Promise<VersionDiff> =>
+        diffOf(records, id, version, version.version > 1 && follows(at), rules);
+      rows.push([version.time, await rowOf(id, version, diff)]);
     }
     return rows;
   });
@@ -73,29 +71,40 @@ export async function listChanges(
   };
 }
 
-async function diffFields(
+export function listChanges(
+  records: BackupRecords,
+  devices: Map<string, VersionRange>,
+  query: ChangesQuery,
+): Promise<{ rows: Mapping[]; notes: string[] }> {
+  return versionsIn(records, devices, query, async (id, version, diffOfIt): Promise<Mapping> => {
+    const { user, source, sole, ...more } = authorFields(version);
+    const { shown, ...whyNone } = await diffOfIt();
+    const { added = null, removed = null, diff = null } = shown ? withLines(shown) : {};
+    // In the order in which a table is best read.
+    const first = { minion: id, version: version.version, time: iso(version.time), user, source, sole };
+    return { ...first, added, removed, ...more, diff, ...whyNone };
+  });
+}
+
+async function diffOf(
   records: BackupRecords,
   id: string,
   { version, diff: kept, sections, rules: keptRules, fault }: BackupVersion,
   hasEarlier: boolean,
   rules: string,
-): Promise<Mapping> {
-  const none = { added: null, removed: null, diff: null };
-  if (fault) return { ...none, error: `version ${version} cannot be read: ${fault}` };
-  if (kept && sections && keptRules === rules) return withLines(maskedAgain(id, { diff: kept, sections }));
-  if (!hasEarlier) return none;
+): Promise<VersionDiff> {
+  if (fault) return { error: `version ${version} cannot be read: ${fault}` };
+  if (kept && sections && keptRules === rules) return { shown: maskedAgain(id, { diff: kept, sections }) };
+  if (!hasEarlier) return {};
   try {
-    const diff = await shownDiff(
+    const shown = await shownDiff(
       id,
       authored(await records.text(id, version - 1), await records.text(id, version)),
     );
-    if (diff !== undefined) return withLines(diff);
-    return {
-      ...none,
-      note: "It is too unlike the version before to compare quickly; use backup.show on each.",
-    };
+    if (shown !== undefined) return { shown };
+    return { note: "It is too unlike the version before to compare quickly; use backup.show on each." };
   } catch (error) {
-    if (error instanceof CommandError) return { ...none, error: error.message };
+    if (error instanceof CommandError) return { error: error.message };
     throw error;
   }
 }

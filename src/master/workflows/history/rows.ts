@@ -1,6 +1,6 @@
 // What the answers about the history of configs share. They are lists of flat rows, so each prints as a table.
 import { timeSlicer } from "../../../base/async/time-slicer.ts";
-import type { Mapping } from "../../../base/values/value.ts";
+import type { VersionAuthor } from "../../../client/results/history.ts";
 import type { VersionRange } from "../../services/backups/records.ts";
 import { authorOf } from "../../services/backups/version.ts";
 import type { BackupVersion } from "../../services/backups/version.ts";
@@ -10,7 +10,7 @@ const READS_AT_ONCE = 32;
 
 export const iso = (time: number): string => new Date(time).toISOString();
 
-export function authorFields(version: BackupVersion): Mapping {
+export function authorFields(version: BackupVersion): VersionAuthor {
   const { source, user, users, sole, jid, plan, message, ticket, comment } = authorOf(version);
   return {
     ...{ user: user ?? null, source, sole, users: users ?? (user === undefined ? [] : [user]) },

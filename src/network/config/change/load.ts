@@ -1,7 +1,6 @@
 // What becomes of a load: a part of a whole run, a dry run, a staged change, a commit later, or a commit now.
 import { CommandError } from "../../../base/errors.ts";
 import type { Load } from "../applier.ts";
-import type { ApplyHooks } from "./apply.ts";
 import type { ChangeOptions } from "./change.ts";
 import { checkNotStaged, push } from "./commit.ts";
 import type { ChangeEngine } from "./engine.ts";
@@ -10,9 +9,9 @@ import type { Loaded } from "./result.ts";
 import { scheduleCommit } from "./scheduled.ts";
 import type { CommitSchedule } from "./scheduled.ts";
 import { stage } from "./staged.ts";
-import type { RunChange } from "./transaction.ts";
+import type { RunChange, RunHooks } from "./transaction.ts";
 
-export interface LoadRequest extends ApplyHooks {
+export interface LoadRequest extends RunHooks {
   options: ChangeOptions;
   /** False stages it. */
   commit: boolean;
@@ -22,12 +21,12 @@ export interface LoadRequest extends ApplyHooks {
 }
 
 export async function load(engine: ChangeEngine, given: Load, request: LoadRequest): Promise<Loaded> {
-  const { options, commit, later, transaction, onOutput, verify } = request;
+  const { options, commit, later, transaction, onOutput, verify, backup } = request;
   const { isDryRun } = engine.host;
   if (transaction) {
     if (!commit || later)
       throw new CommandError("commit=False, commit_in and commit_at are not supported inside a transaction");
-    const added = await transaction.add(engine, given, options, { verify });
+    const added = await transaction.add(engine, given, options, { verify, backup });
     return isDryRun ? resultOf(added) : resultOf(added, "Loaded into the transaction.");
   }
   if (!isDryRun) {

@@ -1,16 +1,23 @@
 // A dry run whose loads are kept, so that they can be reviewed and made on another day.
 import { CommandError } from "../../../base/errors.ts";
 import type { Mapping } from "../../../base/values/value.ts";
+import type { StoredBackup } from "../../../protocol/backup.ts";
 import type { Load } from "../applier.ts";
-import type { ApplyHooks } from "./apply.ts";
 import type { Change, ChangeOptions } from "./change.ts";
 import type { ChangeEngine } from "./engine.ts";
 import { applyOptions, checkGuards, objectionTo, reviewed } from "./plan.ts";
 import type { PlannedChange } from "./plan.ts";
 import { RunChange } from "./transaction.ts";
+import type { RunHooks } from "./transaction.ts";
 
-/** A load as it was rendered, or a state that works its lines out from the config. Those that changed nothing count too. */
-export type RecordedStep = { load: Load; options: ChangeOptions } | { state: string; args: Mapping };
+/**
+ * A load as it was rendered, or what works its lines out from the config: a state, or a backup, which may be safe to load
+ * on one config and not on another. Those that changed nothing count too.
+ */
+export type RecordedStep =
+  | { load: Load; options: ChangeOptions }
+  | { backup: StoredBackup; options: ChangeOptions }
+  | { state: string; args: Mapping };
 
 export interface ReviewedChange {
   change: Change;
@@ -30,10 +37,10 @@ export class RecordedRun extends RunChange {
     engine: ChangeEngine,
     load: Load,
     options: ChangeOptions,
-    hooks: ApplyHooks,
+    hooks: RunHooks,
   ): Promise<Change> {
     const change = await super.add(engine, load, options, hooks);
-    this.steps.push({ load, options });
+    this.steps.push(hooks.backup ? { backup: hooks.backup, options } : { load, options });
     if (change.diff !== "") this.changes++;
     return change;
   }

@@ -1,5 +1,6 @@
 // A whole state run as one change: one diff, one push, one undo.
 import { CommandError } from "../../../base/errors.ts";
+import type { StoredBackup } from "../../../protocol/backup.ts";
 import type { Draft, Load } from "../applier.ts";
 import { nothingChanged } from "../errors.ts";
 import { applyPlan } from "./apply.ts";
@@ -13,6 +14,11 @@ import { checkGuards, loadInto, openDraft, predictChange, reviewed } from "./pla
 import type { PlannedChange } from "./plan.ts";
 import { recover } from "./recover.ts";
 import { saveAfter } from "./save.ts";
+
+export interface RunHooks extends ApplyHooks {
+  /** What the load was made from, if it restores one. */
+  backup?: StoredBackup;
+}
 
 /** The run up to one of its loads. */
 interface RunSoFar {
@@ -59,7 +65,7 @@ export class RunChange {
     engine: ChangeEngine,
     load: Load,
     options: ChangeOptions,
-    { verify }: ApplyHooks,
+    { verify }: RunHooks,
   ): Promise<Change> {
     const { isDryRun } = engine.host;
     if (!this.#open) await recover(engine);
