@@ -31,10 +31,10 @@ const READING = [
   "route.show",
 ];
 /** Only a user who may run a plan's function sees the plan. */
-const PLANNED = ["state.(apply|sls)", "net.(load_config|load_template)"];
+const PLANNED = ["state.(apply|sls)", "net.(load_config|load_template|restore)"];
 /** Each keeps to the user's own devices, which `manage.devices`, for one, does not. */
 const RUNNERS = [
-  "backup.(blame|changes|diff|list|search|show)",
+  "backup.(blame|changes|compare|diff|list|log|search|show)",
   "drift.list",
   "net.topology",
   "plan.(list|show|audit|approve|reject)",

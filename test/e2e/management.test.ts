@@ -189,6 +189,17 @@ describe("the states for NTP, SNMP and users", () => {
     assert.match((await apply("eos", probes)).probes.comment, /probes.managed is not supported on eos/);
   });
 
+  it("work their lines out again when a plan is refreshed", async () => {
+    const probe = (name) => ({ probes: { probes: { [name]: { gw: { target: "10.0.0.9" } } } } });
+    write(probe("planned"));
+    const plan = (await site.runner("plan.create", "junos", "state.apply", "base")).return;
+    assert.equal(plan.status, "planned", plan.devices.junos.comment);
+    results(await apply("junos", probe("later")), [true]);
+    const { commands } = (await site.runner("plan.refresh", plan.id)).return.devices.junos;
+    assert.match(commands.join("\n"), /^delete .*probe later/m);
+    assert.match(commands.join("\n"), /^set .*probe planned/m);
+  });
+
   it("are listed with their documentation", async () => {
     assert.deepEqual(await site.call("ios", "sys.list_state_functions", "probes"), ["probes.managed"]);
     assert.match(
