@@ -50,7 +50,8 @@ describe("the console's history", function () {
   it("lists a plan's versions as one change, with its diff at hand, and keeps the choices in the URL", async () => {
     const page = await open(site, "admin", "/history");
     const entry = entries(page).filter({ hasText: "CHG-1042" });
-    assert.match(await entry.innerText(), /r1, r2.*New NTP <img.*author.*Plan.*\+2/s);
+    // Each router prints a "!" after the new line.
+    assert.match(await entry.innerText(), /r1, r2.*New NTP <img.*author.*Plan.*\+4/s);
     assert.equal(await entry.getByRole("link").getAttribute("href"), `/app/changes/plans/${plan}`);
     await entry.getByRole("button").click();
     await shows(entry, "ntp server 192.0.2.50");
@@ -170,11 +171,11 @@ describe("the console's history", function () {
     await checkLooks(page, "restore");
     await page.getByRole("button", { name: "Create a plan for 1 device" }).dblclick();
     await page.waitForURL(/changes\/plans\//);
-    const made = (await lab.run("plan.list")).filter(({ fun }) => fun === "net.restore");
-    assert.deepEqual(made.map(({ id }) => id), [page.url().split("/").at(-1)]);
+    const made = Object.entries(await lab.run("plan.list")).filter(([, { fun }]) => fun === "net.restore");
+    assert.deepEqual(made.map(([id]) => id), [page.url().split("/").at(-1)]);
     assert.equal(lab.having("XYZZYnew"), "r1");
     assert.doesNotMatch(seen.join(), /XYZZY/);
-    await lab.run("plan.apply", made[0].id, "settle=0");
+    await lab.run("plan.apply", made[0][0], "settle=0");
     assert.deepEqual([lab.having("XYZZYold"), lab.having("XYZZYnew")], ["r1", ""]);
   });
 });

@@ -32,7 +32,7 @@ export function LogEntry({ change }: { change: LoggedChange }): VNode {
       <div class="history-entry">
         <button type="button" aria-expanded={isOpen} onClick={() => setParams({ open: isOpen ? undefined : keyOf(change) })}>
           <Icon name={isOpen ? "open" : "next"} />
-          <strong>{devices > 3 ? counted(devices, "device") : names.join(", ")}</strong>
+          <strong>{devices > 3 ? counted(devices, "device") : names.join(", ")}</strong>{" "}
           <span class="muted">{whyOf(change)}</span>
         </button>
         <span>{whoOf(change)}</span>

@@ -61,7 +61,7 @@ export function VersionTable({ id, versions }: DeviceVersions): VNode {
 export function VersionChoice(props: { label: string; name: string; versions: StoredVersion[]; value?: number }): VNode {
   const { label, name, versions, value } = props;
   // Keys that are plain numbers would be put in rising order.
-  const options = [...versions].reverse().map(({ version, time }): [string, string] => [`v${version}`, `${version} · ${fullTime(time)}`]);
+  const options = [...versions].reverse().map(({ version, time }): [string, string] => [`v${version}`, `v${version} · ${fullTime(time)}`]);
   return (
     <Select
       label={label}
@@ -73,6 +73,7 @@ export function VersionChoice(props: { label: string; name: string; versions: St
 }
 
 export function VersionAbout({ version }: { version: StoredVersion }): VNode {
+  if (version.source === "unknown") return <p class="history-about">{version.comment}</p>;
   const words = [whoOf(version), whyOf(version), version.comment].filter(Boolean);
   return (
     <p class="history-about">
