@@ -23,14 +23,14 @@ const TYPES: Record<TargetType, [label: string, example: string]> = {
   glob: ["Name", "edge*"],
   list: ["List of names", "r1, r2"],
   pcre: ["Name, by regex", String.raw`edge\d+`],
-  grain: ["Grain", "os:ios"],
-  grain_pcre: ["Grain, by regex", "os:ios|eos"],
+  grain: ["Grain", "site:ams*"],
+  grain_pcre: ["Grain, by regex", "site:ams|fra"],
   pillar: ["Pillar", "site:ams*"],
   pillar_pcre: ["Pillar, by regex", "site:ams|fra"],
   pillar_exact: ["Pillar, exactly", "site:ams1"],
   ipcidr: ["Subnet", "192.0.2.0/24"],
   nodegroup: ["Node group", "core"],
-  compound: ["Compound", "edge* and G@os:ios"],
+  compound: ["Compound", "edge* and G@site:ams"],
 };
 const LABELS = Object.fromEntries(Object.entries(TYPES).map(([type, [label]]) => [type, label]));
 
