@@ -21,7 +21,13 @@ export async function editsBetween(before: readonly string[], after: readonly st
       [last.removed, last.added] = [last.removed + edit.removed, last.added + edit.added];
     else if (edit.removed + edit.added > 0) edits.push(edit);
   };
-  const align = async (from: number, oldEnd: number, at: number, end: number, maySplit = false): Promise<void> => {
+  const align = async (
+    from: number,
+    oldEnd: number,
+    at: number,
+    end: number,
+    maySplit = false,
+  ): Promise<void> => {
     while (from < oldEnd && at < end && before[from] === after[at]) [from, at] = [from + 1, at + 1];
     const whole = { from, removed: oldEnd - from, at, added: end - at };
     if (whole.removed === 0 || whole.added === 0) return add(whole);

@@ -13,7 +13,8 @@ const [FLEET, LINES] = [10_000, 50_000];
 function configOf(id: string, lines: number, version: number): string {
   const ports = Array.from(
     { length: lines / 4 },
-    (_, at) => `interface Ethernet${at}\n description ${id} ${at}\n mtu ${1500 + (at % 125 ? 0 : version)}\n!\n`,
+    (_, at) =>
+      `interface Ethernet${at}\n description ${id} ${at}\n mtu ${1500 + (at % 125 ? 0 : version)}\n!\n`,
   );
   return ports.join("");
 }
@@ -31,7 +32,8 @@ export async function measure(): Promise<Figure[]> {
         return world.master.backups.save(id, { text, masked: [], fingerprint: sha256(text), heading, age });
       };
       for (const id of ["big1", "big2"]) await save(id, LINES);
-      for (let at = 0; at < FLEET; at += 200) await Promise.all(ids.slice(at, at + 200).map((id) => save(id)));
+      for (let at = 0; at < FLEET; at += 200)
+        await Promise.all(ids.slice(at, at + 200).map((id) => save(id)));
     }
     const context = await browser.newContext({ baseURL: `http://127.0.0.1:${port}`, viewport: DESK });
     await context.request.post("/login", { data: { username: "admin", password: PASSWORD } });

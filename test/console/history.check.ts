@@ -9,7 +9,12 @@ const RULES = {
   reader: [{ r1: ["net.backup"] }, "@backup"],
   nobody: ["test.ping"],
 };
-const PEM = ["-----BEGIN RSA PRIVATE KEY-----", "XYZZYAAAAAAAAAAAAAAA", "XYZZYBBBBBBBBBBBBBBB", "-----END RSA PRIVATE KEY-----"];
+const PEM = [
+  "-----BEGIN RSA PRIVATE KEY-----",
+  "XYZZYAAAAAAAAAAAAAAA",
+  "XYZZYBBBBBBBBBBBBBBB",
+  "-----END RSA PRIVATE KEY-----",
+];
 const PORTS = Array.from({ length: 300 }, (_, at) => `interface Loopback${at}\n description port ${at}`);
 
 describe("the console's history", function () {
@@ -37,13 +42,31 @@ describe("the console's history", function () {
     const master = { ...(await apiSettings(RULES)), keep_backups: 6 };
     lab = await PlanSite.start({ platforms: { r1: "ios", r2: "ios", big: "ios" }, master });
     site = lab.site;
-    await byHand("r1", "snmp-server community XYZZYold RO", "interface Loopback1", "description to the old core");
+    await byHand(
+      "r1",
+      "snmp-server community XYZZYold RO",
+      "interface Loopback1",
+      "description to the old core",
+    );
     await byHand("r2", "snmp-server community XYZZYother RO");
     for (let at = 1; at <= 7; at++)
-      await prints("banner motd ^C", ...PEM, "^C", ...PORTS, `ntp server 192.0.2.${at}`, `alias exec x ${"a".repeat(40)}!`);
+      await prints(
+        "banner motd ^C",
+        ...PEM,
+        "^C",
+        ...PORTS,
+        `ntp server 192.0.2.${at}`,
+        `alias exec x ${"a".repeat(40)}!`,
+      );
     plan = await lab.plan("r*", "ntp server 192.0.2.50", `message=New NTP ${MARKUP}`, "ticket=CHG-1042");
     await lab.run("plan.apply", plan, "settle=0");
-    await byHand("r1", "no snmp-server community XYZZYold", "snmp-server community XYZZYnew RO", "interface Loopback1", `description to the new core ${MARKUP}`);
+    await byHand(
+      "r1",
+      "no snmp-server community XYZZYold",
+      "snmp-server community XYZZYnew RO",
+      "interface Loopback1",
+      `description to the new core ${MARKUP}`,
+    );
   });
   after(() => lab?.close());
 
@@ -118,7 +141,10 @@ describe("the console's history", function () {
     await page.getByRole("button", { name: "Download masked text" }).click();
     assert.equal((await saving).suggestedFilename(), "r1-v3-masked.txt");
     assert.equal(readFileSync(await (await saving).path(), "utf8"), await lab.run("backup.show", "r1"));
-    await page.locator(".history-row", { hasText: "192.0.2.50" }).getByRole("link", { name: /author/ }).click();
+    await page
+      .locator(".history-row", { hasText: "192.0.2.50" })
+      .getByRole("link", { name: /author/ })
+      .click();
     await shows(page, "From r1, version 1 to r1, version 2");
   });
 
@@ -154,10 +180,16 @@ describe("the console's history", function () {
     await entries(page).nth(count).waitFor();
     assert.doesNotMatch(await page.getByRole("main").innerText(), /r2|big/);
     await events.hears("salt/backup/r1/stored");
-    assert.deepEqual(events.events.map(({ data }) => [data.id, data.version]), [["r1", 4]]);
+    assert.deepEqual(
+      events.events.map(({ data }) => [data.id, data.version]),
+      [["r1", 4]],
+    );
     await page.getByRole("link", { name: "Devices" }).click();
     await shows(page, "Last read");
-    assert.deepEqual((await rowsOf(page, "Devices with backups")).map(([id]) => id), ["r1"]);
+    assert.deepEqual(
+      (await rowsOf(page, "Devices with backups")).map(([id]) => id),
+      ["r1"],
+    );
     await page.goto("/app/history/devices/r1?view=compare&with=r2");
     await shows(page, "may not see the history of r2");
     assert.equal(await page.getByRole("button", { name: /^Restore/ }).getAttribute("aria-disabled"), "true");
@@ -172,7 +204,10 @@ describe("the console's history", function () {
     await page.getByRole("button", { name: "Create a plan for 1 device" }).dblclick();
     await page.waitForURL(/changes\/plans\//);
     const made = Object.entries(await lab.run("plan.list")).filter(([, { fun }]) => fun === "net.restore");
-    assert.deepEqual(made.map(([id]) => id), [page.url().split("/").at(-1)]);
+    assert.deepEqual(
+      made.map(([id]) => id),
+      [page.url().split("/").at(-1)],
+    );
     assert.equal(lab.having("XYZZYnew"), "r1");
     assert.doesNotMatch(seen.join(), /XYZZY/);
     await lab.run("plan.apply", made[0][0], "settle=0");

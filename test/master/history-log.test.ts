@@ -6,7 +6,14 @@ import { configOf, useHistory } from "../support/history.ts";
 
 const gone = new AbortController().signal;
 const logOf = async (records, query = {}) =>
-  changeLog(records, await records.ranges(), { since: 0, until: Infinity, rules: "today", gone, limit: 100, ...query });
+  changeLog(records, await records.ranges(), {
+    since: 0,
+    until: Infinity,
+    rules: "today",
+    gone,
+    limit: 100,
+    ...query,
+  });
 const by = (user, more) => ({ heading: { line: `! ${user} ${Math.random()}`, user }, ...more });
 
 describe("the log of changes", () => {
@@ -23,7 +30,13 @@ describe("the log of changes", () => {
     const { changes } = await logOf(records);
     assert.deepEqual(
       changes.map(({ user, devices, added }) => [user, devices, added]),
-      [["cy", 1, 1], ["bo", 1, 1], ["bo", 2, 2], ["bo", 1, 1], [null, 5, null]],
+      [
+        ["cy", 1, 1],
+        ["bo", 1, 1],
+        ["bo", 2, 2],
+        ["bo", 1, 1],
+        [null, 5, null],
+      ],
     );
     const cut = await logOf(records, { user: "bo", limit: 1 });
     assert.deepEqual([cut.changes.length, cut.total, cut.users], [1, 3, ["bo", "cy"]]);
@@ -43,9 +56,15 @@ describe("the log of changes", () => {
 
   it("compares the secrets of two devices only for a user who may see them", async () => {
     const { save, records } = history.open();
-    for (const id of ["r1", "r2"]) await save(id, configOf(`key XYZZY${id}`), { masked: [[0, "key ********"]] });
+    for (const id of ["r1", "r2"])
+      await save(id, configOf(`key XYZZY${id}`), { masked: [[0, "key ********"]] });
     const between = (mayCompareSecrets) =>
-      compare(records, { minion: "r1", version: 1 }, { minion: "r2", version: 1 }, { rules: "today", mayCompareSecrets });
+      compare(
+        records,
+        { minion: "r1", version: 1 },
+        { minion: "r2", version: 1 },
+        { rules: "today", mayCompareSecrets },
+      );
     assert.deepEqual((await between(true)).edits, [{ at: 0, added: 1, removed: ["key ********"] }]);
     const { edits, exact } = await between(false);
     assert.deepEqual([edits, exact], [[], false]);
@@ -56,6 +75,9 @@ describe("the log of changes", () => {
     await save("r1", configOf("a b a", "a", "a", "a"));
     const query = { pattern: "a*", regex: true, marks: true, limit: 1, rules: "today", gone };
     const rows = await search(records, await records.ranges(), query);
-    assert.deepEqual(rows.map(({ marks }) => marks.join(" ")), ["0,1 4,5", "0,1"]);
+    assert.deepEqual(
+      rows.map(({ marks }) => marks.join(" ")),
+      ["0,1 4,5", "0,1"],
+    );
   });
 });

@@ -7,7 +7,9 @@ describe("a plan that restores a backup", function () {
   let lab;
   const backUp = async (id) => (await lab.site.call(id, "net.backup")).out.version;
   before(async () => {
-    const master = await apiSettings({ ann: [{ r1: ["net.restore"] }, { r2: ["net.load_config"] }, "@plan"] });
+    const master = await apiSettings({
+      ann: [{ r1: ["net.restore"] }, { r2: ["net.load_config"] }, "@plan"],
+    });
     lab = await PlanSite.start({ platforms: { r1: "ios", r2: "eos" }, master });
   });
   after(() => lab?.close());
@@ -28,7 +30,13 @@ describe("a plan that restores a backup", function () {
       await lab.run("plan.apply", plan.id, "settle=0");
       assert.deepEqual(lab.running(id).match(/XYZZY\w+|192\.0\.2\.9/g), ["XYZZYold"]);
       await lab.run("plan.revert", plan.id);
-      assert.deepEqual(lab.running(id).match(/XYZZY\w+|192\.0\.2\.9/g).sort(), ["192.0.2.9", "XYZZYnew"]);
+      assert.deepEqual(
+        lab
+          .running(id)
+          .match(/XYZZY\w+|192\.0\.2\.9/g)
+          .sort(),
+        ["192.0.2.9", "XYZZYnew"],
+      );
     });
 
   it("is not refreshed into typing a secret that the device hid", async () => {
@@ -44,7 +52,8 @@ describe("a plan that restores a backup", function () {
 
   it("needs a rule for net.restore on the device", async () => {
     const ann = await as(lab.site, "ann");
-    const create = (tgt) => ann.result({ client: "runner", fun: "plan.create", arg: [tgt, "net.restore"], kwarg: { version: 1 } });
+    const create = (tgt) =>
+      ann.result({ client: "runner", fun: "plan.create", arg: [tgt, "net.restore"], kwarg: { version: 1 } });
     assert.equal((await create("r1")).status, "planned");
     assert.match(await create("r2"), /may not run net.restore/);
   });

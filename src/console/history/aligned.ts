@@ -58,7 +58,11 @@ function paired(left: Side[], right: Side[]): LinePair[] {
   let [old, now] = [0, 0];
   const fill = (oldEnd: number, end: number): void => {
     while (old < oldEnd || now < end)
-      pairs.push({ isSame: false, old: old < oldEnd ? left[old++] : undefined, new: now < end ? right[now++] : undefined });
+      pairs.push({
+        isSame: false,
+        old: old < oldEnd ? left[old++] : undefined,
+        new: now < end ? right[now++] : undefined,
+      });
   };
   left.forEach((side, at) => {
     const scores = rightWords.slice(now, now + LOOK_AHEAD).map((words) => sharedStart(leftWords[at]!, words));

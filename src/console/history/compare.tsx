@@ -27,18 +27,29 @@ export function Compare({ id, versions, chosen }: DeviceVersions & { chosen: Sto
       return (
         <>
           {isOwn && chosen.version - old.version > 1 && (
-            <Note>This holds all changes since version {old.version}, and not only those of version {chosen.version}.</Note>
+            <Note>
+              This holds all changes since version {old.version}, and not only those of version{" "}
+              {chosen.version}.
+            </Note>
           )}
           <Comparison key={JSON.stringify(kwarg)} kwarg={kwarg} />
         </>
       );
     }
     if (choices.length === 0)
-      return <Message title={`There is no backup of ${oldId}`}>Give the whole name of a device that has one.</Message>;
+      return (
+        <Message title={`There is no backup of ${oldId}`}>
+          Give the whole name of a device that has one.
+        </Message>
+      );
     if (asked) return <NotKept id={oldId} version={asked} />;
     return (
       <Message
-        title={chosen.version === 1 ? "This is the first version" : "The versions before this one are no longer kept"}
+        title={
+          chosen.version === 1
+            ? "This is the first version"
+            : "The versions before this one are no longer kept"
+        }
         action={<LinkButton href={versionLink(id, chosen.version, "text")}>Read its text</LinkButton>}
       >
         Choose another version to compare it with, or name another device.
@@ -50,8 +61,15 @@ export function Compare({ id, versions, chosen }: DeviceVersions & { chosen: Sto
       <div class="columns">
         <div class="history-side">
           <div class="toolbar">
-            {choices.length > 0 && <VersionChoice label="From" name="old" versions={choices} value={old?.version} />}
-            <TextField label="Of device" value={param("with")} placeholder={id} onInput={(text) => setParams({ with: text, old: undefined })} />
+            {choices.length > 0 && (
+              <VersionChoice label="From" name="old" versions={choices} value={old?.version} />
+            )}
+            <TextField
+              label="Of device"
+              value={param("with")}
+              placeholder={id}
+              onInput={(text) => setParams({ with: text, old: undefined })}
+            />
             {old && isOwn && <Restore id={id} stored={old} />}
           </div>
           {old && <VersionAbout version={old} />}
@@ -64,7 +82,13 @@ export function Compare({ id, versions, chosen }: DeviceVersions & { chosen: Sto
           <VersionAbout version={chosen} />
         </div>
       </div>
-      {isOwn ? body() : <Loaded query={others} what={`the history of ${oldId}`}>{body}</Loaded>}
+      {isOwn ? (
+        body()
+      ) : (
+        <Loaded query={others} what={`the history of ${oldId}`}>
+          {body}
+        </Loaded>
+      )}
     </>
   );
 }

@@ -28,7 +28,14 @@ export function DeviceHistory({ id }: { id: string }): VNode {
     <Page
       title={id}
       parent={{ label: "History", href: links.history() }}
-      about={newest && <>The newest version is {newest.version}, last read from the device <Ago at={newest.checked} />. Secrets are masked.</>}
+      about={
+        newest && (
+          <>
+            The newest version is {newest.version}, last read from the device <Ago at={newest.checked} />.
+            Secrets are masked.
+          </>
+        )
+      }
       actions={<LinkButton href={links.device(id)}>Open the device</LinkButton>}
       tabs={tabs}
     >
@@ -36,15 +43,23 @@ export function DeviceHistory({ id }: { id: string }): VNode {
         {(versions) => {
           if (!newest)
             return (
-              <Message title={`There is no backup of ${id}`} action={<LinkButton href={backUpLink(id)}>Back it up</LinkButton>}>
+              <Message
+                title={`There is no backup of ${id}`}
+                action={<LinkButton href={backUpLink(id)}>Back it up</LinkButton>}
+              >
                 Its history begins with its first <code>net.backup</code>.
               </Message>
             );
-          if (!["compare", "text", "blame"].includes(view)) return <VersionTable id={id} versions={versions} />;
+          if (!["compare", "text", "blame"].includes(view))
+            return <VersionTable id={id} versions={versions} />;
           const chosen = asked ? versions.find(({ version }) => String(version) === asked) : newest;
           if (!chosen) return <NotKept id={id} version={asked} />;
           const props = { id, versions, chosen };
-          return view === "compare" ? <Compare {...props} /> : <VersionText key={view} {...props} isBlame={view === "blame"} />;
+          return view === "compare" ? (
+            <Compare {...props} />
+          ) : (
+            <VersionText key={view} {...props} isBlame={view === "blame"} />
+          );
         }}
       </Loaded>
     </Page>

@@ -22,7 +22,13 @@ type Row = StoredVersion & { id: string };
 const COLUMNS: TableColumn<Row>[] = [
   { key: "id", label: "Device", value: ({ id }) => id, cell: ({ id }) => <HistoryLink id={id} /> },
   { key: "version", label: "Version", kind: "number", value: ({ version }) => version },
-  { key: "checked", label: "Last read", width: 10, value: ({ checked }) => Date.parse(checked), cell: ({ checked }) => <Ago at={checked} /> },
+  {
+    key: "checked",
+    label: "Last read",
+    width: 10,
+    value: ({ checked }) => Date.parse(checked),
+    cell: ({ checked }) => <Ago at={checked} />,
+  },
   ...VERSION_COLUMNS,
 ];
 const SEARCHED = COLUMNS.filter(({ key }) => ["id", "user", "message"].includes(key));
@@ -52,7 +58,10 @@ export function BackedUpDevices(): VNode {
             columns={COLUMNS}
             rowKey={({ id }) => id}
             empty={
-              <Message title={filter ? "No such device has a backup" : "No device has a backup"} action={<LinkButton href={backUpLink()}>Back up devices</LinkButton>}>
+              <Message
+                title={filter ? "No such device has a backup" : "No device has a backup"}
+                action={<LinkButton href={backUpLink()}>Back up devices</LinkButton>}
+              >
                 A device's history begins with its first <code>net.backup</code>.
               </Message>
             }

@@ -26,7 +26,9 @@ export function Lines({ label, count, width, row, current }: LinesProps): VNode 
   useLayoutEffect(() => {
     const box = scroller.current!;
     if (current === undefined) return;
-    const top = isWhole ? box.querySelector<HTMLElement>("[aria-current]")?.offsetTop : current * remInPixels(ROW_REM);
+    const top = isWhole
+      ? box.querySelector<HTMLElement>("[aria-current]")?.offsetTop
+      : current * remInPixels(ROW_REM);
     box.scrollTop = (top ?? 0) - box.clientHeight / 3;
   }, [current]);
   return (

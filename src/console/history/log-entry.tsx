@@ -30,7 +30,11 @@ export function LogEntry({ change }: { change: LoggedChange }): VNode {
   return (
     <li>
       <div class="history-entry">
-        <button type="button" aria-expanded={isOpen} onClick={() => setParams({ open: isOpen ? undefined : keyOf(change) })}>
+        <button
+          type="button"
+          aria-expanded={isOpen}
+          onClick={() => setParams({ open: isOpen ? undefined : keyOf(change) })}
+        >
           <Icon name={isOpen ? "open" : "next"} />
           <strong>{devices > 3 ? counted(devices, "device") : names.join(", ")}</strong>{" "}
           <span class="muted">{whyOf(change)}</span>
@@ -71,7 +75,10 @@ function DiffOfMany({ diff, isFirst }: { diff: LoggedDiff; isFirst: boolean }): 
         <span class="grow">
           <DeviceList ids={[...numbers.keys()]} hrefOf={(id) => versionLink(id, numbers.get(id)!)} />
           {devices > versions.length && (
-            <span class="muted"> (the first {numeral(versions.length)} of {numeral(devices)}; narrow the target to see others)</span>
+            <span class="muted">
+              {" "}
+              (the first {numeral(versions.length)} of {numeral(devices)}; narrow the target to see others)
+            </span>
           )}
         </span>
         {first.version > 1 && <a href={versionLink(first.minion, first.version)}>Side by side</a>}
@@ -80,9 +87,14 @@ function DiffOfMany({ diff, isFirst }: { diff: LoggedDiff; isFirst: boolean }): 
       {error ? (
         <Note tone="bad">{error}</Note>
       ) : first.version === 1 ? (
-        <Note>A first backup has nothing to be compared with. Follow a device's name to read its config.</Note>
+        <Note>
+          A first backup has nothing to be compared with. Follow a device's name to read its config.
+        </Note>
       ) : diff.added === null ? (
-        <Note>These changes are too large to count, or the version before is no longer kept. Follow each device's name to see which.</Note>
+        <Note>
+          These changes are too large to count, or the version before is no longer kept. Follow each device's
+          name to see which.
+        </Note>
       ) : (
         isShown && <VersionDiff {...first} />
       )}
@@ -107,7 +119,10 @@ function VersionDiff({ minion, version }: DeviceVersion): VNode {
             raise <code>keep_backups</code>.
           </Note>
         ) : (
-          <Diff text={text.replace(/^--- .*\n\+\+\+ .*\n/, "")} title={`${minion}, version ${version - 1} to ${version}`} />
+          <Diff
+            text={text.replace(/^--- .*\n\+\+\+ .*\n/, "")}
+            title={`${minion}, version ${version - 1} to ${version}`}
+          />
         )
       }
     </Loaded>

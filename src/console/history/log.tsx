@@ -64,12 +64,10 @@ export function ChangeLog(): VNode {
           <>
             {total > changes.length && (
               <Note
-                action={
-                  limit < MOST && <Button onClick={() => setParams({ limit: MOST })}>Show more</Button>
-                }
+                action={limit < MOST && <Button onClick={() => setParams({ limit: MOST })}>Show more</Button>}
               >
-                These are the newest {numeral(changes.length)} of {counted(total, "change")}. Narrow the
-                time, the target or the author to see others.
+                These are the newest {numeral(changes.length)} of {counted(total, "change")}. Narrow the time,
+                the target or the author to see others.
               </Note>
             )}
             {changes.length > 0 ? (
@@ -80,7 +78,10 @@ export function ChangeLog(): VNode {
               </ul>
             ) : (
               <div class="card">
-                <Message title="No changes are recorded" action={<LinkButton href={backUpLink()}>Back up devices</LinkButton>}>
+                <Message
+                  title="No changes are recorded"
+                  action={<LinkButton href={backUpLink()}>Back up devices</LinkButton>}
+                >
                   Choose a longer time, or a wider filter. A change is recorded only once its device has a
                   backup.
                 </Message>
@@ -105,6 +106,11 @@ function TimeField({ label, name }: { label: string; name: string }): VNode {
     else if (name === "until") setParams({ until: undefined });
   };
   return (
-    <TextField label={label} type="datetime-local" value={local?.toISOString().slice(0, 16) ?? ""} onInput={change} />
+    <TextField
+      label={label}
+      type="datetime-local"
+      value={local?.toISOString().slice(0, 16) ?? ""}
+      onInput={change}
+    />
   );
 }

@@ -13,7 +13,9 @@ import { fullTime } from "../ui/time.tsx";
 type RestoreProps = { id: string; stored: StoredVersion };
 
 /** An open dialog never comes to mean another version, as when a newer one arrives. */
-export const Restore = (props: RestoreProps): VNode => <RestoreButton key={props.stored.version} {...props} />;
+export const Restore = (props: RestoreProps): VNode => (
+  <RestoreButton key={props.stored.version} {...props} />
+);
 
 function RestoreButton({ id, stored: { version, time, partial, error } }: RestoreProps): VNode {
   const [message, setMessage] = useState(`Restore version ${version}`);

@@ -31,10 +31,19 @@ const COLUMNS: TableColumn<SearchRow>[] = [
     key: "device",
     label: "Device",
     value: ({ minion }) => minion,
-    cell: (row) => <a href={versionLink(row.minion, row.version, "text", { line: lineOf(row) })}>{row.minion}</a>,
+    cell: (row) => (
+      <a href={versionLink(row.minion, row.version, "text", { line: lineOf(row) })}>{row.minion}</a>
+    ),
   },
   { key: "line", label: "Line", kind: "number", value: lineOf },
-  { key: "text", label: "Text", kind: "code", width: 70, value: (row) => ("text" in row ? row.text : row.error), cell: (row) => <Match row={row} /> },
+  {
+    key: "text",
+    label: "Text",
+    kind: "code",
+    width: 70,
+    value: (row) => ("text" in row ? row.text : row.error),
+    cell: (row) => <Match row={row} />,
+  },
   {
     key: "section",
     label: "Section",
@@ -113,8 +122,12 @@ function Matches({ rows, notice }: { rows: SearchRow[]; notice?: string }): VNod
   const devices = new Set(lines.map(({ minion }) => minion));
   return (
     <>
-      {notice?.split("\n").map((note) => <Note>{note}</Note>)}
-      {lines.length < rows.length && <Note tone="bad">{counted(rows.length - lines.length, "config")} could not be searched.</Note>}
+      {notice?.split("\n").map((note) => (
+        <Note>{note}</Note>
+      ))}
+      {lines.length < rows.length && (
+        <Note tone="bad">{counted(rows.length - lines.length, "config")} could not be searched.</Note>
+      )}
       <p class="muted" role="status">
         {counted(lines.length, "line")} on {counted(devices.size, "device")}
       </p>
@@ -123,7 +136,11 @@ function Matches({ rows, notice }: { rows: SearchRow[]; notice?: string }): VNod
         rows={rows}
         columns={COLUMNS}
         rowKey={(row) => `${row.minion} ${lineOf(row)}`}
-        empty={<Message title="No line matches">Try fewer words or a wider target. A secret is never found.</Message>}
+        empty={
+          <Message title="No line matches">
+            Try fewer words or a wider target. A secret is never found.
+          </Message>
+        }
       />
     </>
   );

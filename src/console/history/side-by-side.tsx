@@ -27,18 +27,25 @@ export function SideBySide({ comparison }: { comparison: ConfigComparison }): VN
   const removed = useMemo(() => edits.flatMap((edit) => edit.removed), [edits]);
   const width = useMemo(() => Math.max(widthOf(lines), widthOf(removed)), [comparison]);
   const hasAlike = useMemo(
-    () => rows.some((row) => "old" in row && row.old?.text.includes("********") && row.old.other === row.old.text),
+    () =>
+      rows.some(
+        (row) => "old" in row && row.old?.text.includes("********") && row.old.other === row.old.text,
+      ),
     [rows],
   );
   const row = (at: number): VNode => {
     const each = rows[at]!;
     if ("hidden" in each)
       return (
-        <button type="button" class="history-fold" onClick={(event) => {
-          // The button goes, and the keyboard would lose its place.
-          event.currentTarget.closest<HTMLElement>("[tabindex]")?.focus({ preventScroll: true });
-          setOpened([...opened, each.at]);
-        }}>
+        <button
+          type="button"
+          class="history-fold"
+          onClick={(event) => {
+            // The button goes, and the keyboard would lose its place.
+            event.currentTarget.closest<HTMLElement>("[tabindex]")?.focus({ preventScroll: true });
+            setOpened([...opened, each.at]);
+          }}
+        >
           Show {counted(each.hidden, "unchanged line")}
         </button>
       );
@@ -49,7 +56,9 @@ export function SideBySide({ comparison }: { comparison: ConfigComparison }): VN
       </>
     );
   };
-  const [from, to] = [comparison.old, comparison.new].map(({ minion, version }) => `${minion}, version ${version}`);
+  const [from, to] = [comparison.old, comparison.new].map(
+    ({ minion, version }) => `${minion}, version ${version}`,
+  );
   return (
     <>
       {!exact && (
@@ -58,14 +67,20 @@ export function SideBySide({ comparison }: { comparison: ConfigComparison }): VN
           them anew at each reading, or you lack a rule for <code>net.config</code> on both devices.
         </Note>
       )}
-      {exact && hasAlike && <Note>Where a removed and an added line look alike, the masked secret differs.</Note>}
+      {exact && hasAlike && (
+        <Note>Where a removed and an added line look alike, the masked secret differs.</Note>
+      )}
       <div class="diff card">
         <div class="diff-head row small">
           <span class="grow muted">
             From {from} to {to}
           </span>
           <Counts removed={removed.length} added={edits.reduce((sum, { added }) => sum + added, 0)} />
-          <Checkbox label="Whole config" isChecked={isWhole} onChange={(on) => setParams({ whole: on ? 1 : undefined })} />
+          <Checkbox
+            label="Whole config"
+            isChecked={isWhole}
+            onChange={(on) => setParams({ whole: on ? 1 : undefined })}
+          />
         </div>
         {edits.length === 0 && !isWhole ? (
           <Message title="No line differs">Choose another version, or another device.</Message>

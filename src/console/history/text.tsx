@@ -27,7 +27,10 @@ async function loadText(id: string, version: number, signal: AbortSignal): Promi
 }
 
 async function loadBlame(id: string, version: number, signal: AbortSignal): Promise<Config> {
-  const groups = await api.runner<BlamedLines[]>("backup.blame", { kwarg: { id, version, group: true }, signal });
+  const groups = await api.runner<BlamedLines[]>("backup.blame", {
+    kwarg: { id, version, group: true },
+    signal,
+  });
   return {
     lines: groups.flatMap(({ lines }) => lines),
     origins: groups.flatMap((group) => group.lines.map(() => group)),
@@ -96,7 +99,13 @@ function ConfigLines({ id, versions, chosen, lines, origins }: TextProps & Confi
   const line = Number(param("line"));
   return (
     <div class="diff card">
-      <Lines label={`Version ${chosen.version} of ${id}`} count={lines.length} width={width} row={row} current={line > 0 ? line - 1 : undefined} />
+      <Lines
+        label={`Version ${chosen.version} of ${id}`}
+        count={lines.length}
+        width={width}
+        row={row}
+        current={line > 0 ? line - 1 : undefined}
+      />
     </div>
   );
 }

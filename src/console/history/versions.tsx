@@ -19,10 +19,22 @@ export interface DeviceVersions {
 }
 
 export const VERSION_COLUMNS: TableColumn<StoredVersion>[] = [
-  { key: "time", label: "Changed", width: 10, value: ({ time }) => Date.parse(time), cell: ({ time }) => <Ago at={time} /> },
+  {
+    key: "time",
+    label: "Changed",
+    width: 10,
+    value: ({ time }) => Date.parse(time),
+    cell: ({ time }) => <Ago at={time} />,
+  },
   { key: "user", label: "Author", value: whoOf },
   { key: "source", label: "How", value: howOf, cell: (row) => <How author={row} /> },
-  { key: "size", label: "Diff", width: 10, value: ({ added = 0, removed = 0 }) => added + removed, cell: (row) => <Counts {...row} /> },
+  {
+    key: "size",
+    label: "Diff",
+    width: 10,
+    value: ({ added = 0, removed = 0 }) => added + removed,
+    cell: (row) => <Counts {...row} />,
+  },
   { key: "lines", label: "Lines", kind: "number", value: ({ lines }) => lines },
   {
     key: "message",
@@ -30,7 +42,13 @@ export const VERSION_COLUMNS: TableColumn<StoredVersion>[] = [
     width: 36,
     value: (row) => row.error ?? whyOf(row),
     cell: (row) =>
-      row.error ? <Status tone="bad">{row.error}</Status> : row.partial ? <Status tone="warn">Partial backup</Status> : whyOf(row),
+      row.error ? (
+        <Status tone="bad">{row.error}</Status>
+      ) : row.partial ? (
+        <Status tone="warn">Partial backup</Status>
+      ) : (
+        whyOf(row)
+      ),
   },
 ];
 
@@ -38,7 +56,13 @@ export function VersionTable({ id, versions }: DeviceVersions): VNode {
   const rows = useMemo(() => [...versions].reverse(), [versions]);
   const columns = useMemo(
     (): TableColumn<StoredVersion>[] => [
-      { key: "version", label: "Version", width: 10, value: ({ version }) => version, cell: ({ version }) => <a href={versionLink(id, version)}>Version {version}</a> },
+      {
+        key: "version",
+        label: "Version",
+        width: 10,
+        value: ({ version }) => version,
+        cell: ({ version }) => <a href={versionLink(id, version)}>Version {version}</a>,
+      },
       ...VERSION_COLUMNS,
     ],
     [id],
@@ -46,7 +70,13 @@ export function VersionTable({ id, versions }: DeviceVersions): VNode {
   const dropped = rows[0]!.version - rows.length;
   return (
     <>
-      <DataTable label={`Versions of ${id}`} rows={rows} columns={columns} rowKey={({ version }) => String(version)} empty={null} />
+      <DataTable
+        label={`Versions of ${id}`}
+        rows={rows}
+        columns={columns}
+        rowKey={({ version }) => String(version)}
+        empty={null}
+      />
       {dropped > 0 && (
         <Note>
           Only {rows.length} of {rows[0]!.version} versions are still kept. To keep more from now on, raise{" "}
@@ -58,10 +88,17 @@ export function VersionTable({ id, versions }: DeviceVersions): VNode {
 }
 
 /** It sets the URL's parameter `name`. */
-export function VersionChoice(props: { label: string; name: string; versions: StoredVersion[]; value?: number }): VNode {
+export function VersionChoice(props: {
+  label: string;
+  name: string;
+  versions: StoredVersion[];
+  value?: number;
+}): VNode {
   const { label, name, versions, value } = props;
   // Keys that are plain numbers would be put in rising order.
-  const options = [...versions].reverse().map(({ version, time }): [string, string] => [`v${version}`, `v${version} · ${fullTime(time)}`]);
+  const options = [...versions]
+    .reverse()
+    .map(({ version, time }): [string, string] => [`v${version}`, `v${version} · ${fullTime(time)}`]);
   return (
     <Select
       label={label}

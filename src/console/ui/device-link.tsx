@@ -16,7 +16,12 @@ export function DeviceLink({ id, tab, href }: { id: string; tab?: string; href?:
 }
 
 /** The first few ids, and a button for more. `hrefOf` leads elsewhere than to the device. */
-export function DeviceList(props: { ids: readonly string[]; limit?: number; tab?: string; hrefOf?: (id: string) => string }): VNode {
+export function DeviceList(props: {
+  ids: readonly string[];
+  limit?: number;
+  tab?: string;
+  hrefOf?: (id: string) => string;
+}): VNode {
   const { ids, limit = 8, tab } = props;
   const [extra, setExtra] = useState(0);
   // "1 more" would take the room of the id itself.

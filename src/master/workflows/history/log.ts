@@ -28,12 +28,19 @@ export async function changeLog(
   devices: Map<string, VersionRange>,
   { user, limit, ...query }: ChangesQuery & { user?: string; limit: number },
 ): Promise<HistoryLog> {
-  const { rows, notes } = await versionsIn(records, devices, query, async (minion, stored, diff): Promise<Entry> => {
-    const { shown, error } = stored.summary ? {} : await diff();
-    const { version, time, summary = shown && summaryOf(shown) } = stored;
-    return { minion, version, time, author: authorFields(stored), summary, error };
-  });
-  const groups = groupsOf(user === undefined ? rows : rows.filter(({ author }) => author.users.includes(user)));
+  const { rows, notes } = await versionsIn(
+    records,
+    devices,
+    query,
+    async (minion, stored, diff): Promise<Entry> => {
+      const { shown, error } = stored.summary ? {} : await diff();
+      const { version, time, summary = shown && summaryOf(shown) } = stored;
+      return { minion, version, time, author: authorFields(stored), summary, error };
+    },
+  );
+  const groups = groupsOf(
+    user === undefined ? rows : rows.filter(({ author }) => author.users.includes(user)),
+  );
   groups.sort((a, b) => b.at(-1)!.time - a.at(-1)!.time);
   const users = sortedNaturally(new Set(rows.flatMap(({ author }) => author.users)));
   return { changes: groups.slice(0, limit).map(describe), total: groups.length, users, notes };
@@ -56,9 +63,10 @@ function groupsOf(entries: Entry[]): Entry[][] {
     const run = `${who} ${sender} ${turn}`;
     // Each wave of a rollout is a job of its own, and a change by hand has no job.
     const alike = plan === null && lines !== undefined ? byLines.get(who + lines) : undefined;
-    let group = [sender === null ? undefined : byRun.get(run), alike && time - alike.time <= PAUSE_MS ? alike : undefined].find(
-      (each) => each && !each.entries.has(minion),
-    );
+    let group = [
+      sender === null ? undefined : byRun.get(run),
+      alike && time - alike.time <= PAUSE_MS ? alike : undefined,
+    ].find((each) => each && !each.entries.has(minion));
     if (!group) all.push((group = { entries: new Map(), time }));
     group.entries.set(minion, entry);
     group.time = time;
@@ -74,12 +82,16 @@ function describe(entries: Entry[]): LoggedChange {
   for (const entry of entries)
     getOrCreate(alike, entry.summary?.digest ?? entry.error ?? "", () => []).push(entry);
   const sum = (kind: "added" | "removed"): number | null =>
-    entries.every(({ summary }) => summary) ? entries.reduce((all, { summary }) => all + summary![kind], 0) : null;
+    entries.every(({ summary }) => summary)
+      ? entries.reduce((all, { summary }) => all + summary![kind], 0)
+      : null;
   return {
     time: iso(entries.at(-1)!.time),
     began: iso(first.time),
     ...first.author,
-    comment: entries.every(({ author }) => author.comment === first.author.comment) ? first.author.comment : "",
+    comment: entries.every(({ author }) => author.comment === first.author.comment)
+      ? first.author.comment
+      : "",
     sole: entries.every(({ author }) => author.sole),
     devices: entries.length,
     added: sum("added"),

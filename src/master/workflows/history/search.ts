@@ -62,7 +62,11 @@ export async function search(
   let spare = REGEX_LIMIT_MS;
   for await (const batch of batchesOf(devices, gone)) {
     const configs = await Promise.all(
-      batch.map(async ([minion, { newest }]) => ({ minion, version: newest, lines: await linesOf(minion, newest) })),
+      batch.map(async ([minion, { newest }]) => ({
+        minion,
+        version: newest,
+        lines: await linesOf(minion, newest),
+      })),
     );
     for (const part of linesIn(configs) > LINES_AT_ONCE ? configs.map((each) => [each]) : [configs]) {
       const [allowed, began] = [spare + linesIn(part) / LINES_A_MS, performance.now()];

@@ -126,7 +126,9 @@ const NO_VARIABLE = /^(?:text|filename|template_(?:name|source)|mods|exclude|sal
 /** A template may make a secret of any value that it is given, and only the device's proxy learns which. */
 function withoutVariables({ typed = [], kwarg = {}, ...call }: Call): Call {
   const isShown = (name: string, value: Value): boolean =>
-    NO_VARIABLE.test(name) || (call.fun === "net.restore" && name === "version") || /^(?:true|false)$/i.test(str(value));
+    NO_VARIABLE.test(name) ||
+    (call.fun === "net.restore" && name === "version") ||
+    /^(?:true|false)$/i.test(str(value));
   return {
     ...call,
     typed: typed.map((word) => {

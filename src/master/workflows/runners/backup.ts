@@ -172,11 +172,19 @@ export const backup: Runner<JobServices & { backups: Backups; backupMirror: Back
         const history = await historyOf(id);
         const to = chooseVersion(id, history, asked.new);
         const from =
-          oldId === id ? versionBefore(id, history, to, asked.old) : chooseVersion(oldId, await historyOf(oldId), asked.old ?? -1);
+          oldId === id
+            ? versionBefore(id, history, to, asked.old)
+            : chooseVersion(oldId, await historyOf(oldId), asked.old ?? -1);
         // Whoever can set a secret on one device could otherwise test guesses at the other's.
         const mayCompareSecrets =
-          oldId === id || [id, oldId].every((each) => limitsOf(run)?.user.mayRunOn(each, "net.config") ?? true);
-        return compare(records, { minion: oldId, version: from.version }, { minion: id, version: to.version }, { rules: await currentMaskingRules(config()), mayCompareSecrets });
+          oldId === id ||
+          [id, oldId].every((each) => limitsOf(run)?.user.mayRunOn(each, "net.config") ?? true);
+        return compare(
+          records,
+          { minion: oldId, version: from.version },
+          { minion: id, version: to.version },
+          { rules: await currentMaskingRules(config()), mayCompareSecrets },
+        );
       },
     ),
 
@@ -243,7 +251,12 @@ function revealed(text: string, masked: string): string {
 }
 
 /** The one that is asked for, or else the one before `to`. */
-function versionBefore(id: string, history: BackupVersion[], to: BackupVersion, asked?: number): BackupVersion {
+function versionBefore(
+  id: string,
+  history: BackupVersion[],
+  to: BackupVersion,
+  asked?: number,
+): BackupVersion {
   const from = asked === undefined ? history[history.indexOf(to) - 1] : chooseVersion(id, history, asked);
   if (!from) throw new CommandError(`${id} has no version before ${to.version} to compare it with`);
   return from;
