@@ -48,10 +48,10 @@ export type DeviceReading<T = Value> =
 export interface ScheduleExplanation {
   /** The settings that apply to all jobs. */
   shared: Mapping;
-  jobs: Record<string, ScheduledJob>;
+  jobs: Record<string, ExplainedJob>;
 }
 
-export interface ScheduledJob {
+export interface ExplainedJob {
   defined_in: string;
   settings: Record<string, { value: Value; layer: string | null }>;
   shadowed: { layer: string; setting: string; value: Value }[];

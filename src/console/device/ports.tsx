@@ -16,7 +16,7 @@ import { numeral } from "../ui/words.ts";
 import { known, rateText, Traffic } from "./rates.ts";
 import type { PortCounters, RatePoint } from "./rates.ts";
 import { Read, useReading } from "./reading.tsx";
-import type { Reading } from "./reading.tsx";
+import type { ReadingQuery } from "./reading.tsx";
 import { TrafficPlot } from "./traffic-plot.tsx";
 
 type Port = { is_up: boolean; is_enabled: boolean; description: string; speed: number };
@@ -106,7 +106,7 @@ export function Ports({ device }: { device: DeviceSummary }): VNode {
   const [search, chosen] = [param("q"), param("port")];
   const shown = useMemo(() => rowsWith(rows, COLUMNS, search), [rows, search]);
   // Whichever part could be read is shown.
-  const main: Reading<unknown> = readings.find(({ taken }) => taken) ?? ports;
+  const main: ReadingQuery<unknown> = readings.find(({ taken }) => taken) ?? ports;
   const times = Object.entries({ States: ports, counters }).flatMap(([what, { taken }]) =>
     taken ? `${what} read at ${clockTime(taken.time)}` : [],
   );
@@ -168,7 +168,7 @@ export function Ports({ device }: { device: DeviceSummary }): VNode {
 }
 
 function useTraffic(
-  { taken, query }: Reading<Record<string, PortCounters>>,
+  { taken, query }: ReadingQuery<Record<string, PortCounters>>,
   everyMs: number,
   since?: string,
 ): Traffic {
@@ -197,7 +197,7 @@ function Lacking({
   reading: { query, taken },
 }: {
   what: string;
-  reading: Reading<unknown>;
+  reading: ReadingQuery<unknown>;
 }): VNode | null {
   const reason = query.error?.message ?? (query.data && "reason" in query.data && query.data.reason);
   if (!reason) return null;

@@ -1,6 +1,6 @@
 // Rates from readings of counters. Where no true rate can be had there is a gap, and never a guess.
 
-export type Count = number | bigint | null | undefined;
+type Count = number | bigint | null | undefined;
 export type PortCounters = Record<string, Count>;
 
 /** In bits a second, over the time since the point before. */

@@ -11,9 +11,9 @@ import type { Query } from "../data/query.ts";
 import { Loaded, Message } from "../ui/states.tsx";
 import { clockTime } from "../ui/time.tsx";
 
-export type Taken<T> = Extract<DeviceReading<T>, { status: "read" }>;
+type Taken<T> = Extract<DeviceReading<T>, { status: "read" }>;
 
-export interface Reading<T> {
+export interface ReadingQuery<T> {
   query: Query<DeviceReading<T>>;
   /** The last good one. */
   taken?: Taken<T>;
@@ -40,7 +40,7 @@ export const proxyObstacle = ({ state }: DeviceSummary): string | undefined =>
   state && PROXY_OBSTACLES[state];
 
 /** `every` is in seconds. */
-export function useReading<T>(device: DeviceSummary, fun: string, every: number): Reading<T> {
+export function useReading<T>(device: DeviceSummary, fun: string, every: number): ReadingQuery<T> {
   const { id, state } = device;
   const obstacle = fun.startsWith("schedule.") ? proxyObstacle(device) : state && OBSTACLES[state];
   const isSettled = useSignal(false);
@@ -77,7 +77,7 @@ async function read<T>(id: string, fun: string, signal: AbortSignal): Promise<De
 }
 
 interface ReadProps<T> {
-  reading: Reading<T>;
+  reading: ReadingQuery<T>;
   /** As in "the ports". */
   what: string;
   children: (taken: Taken<T>) => ComponentChildren;
@@ -107,6 +107,6 @@ export function Read<T>({ reading: { query, obstacle }, what, children }: ReadPr
   );
 }
 
-export function ReadAt({ reading: { taken } }: { reading: Reading<unknown> }): VNode | null {
+export function ReadAt({ reading: { taken } }: { reading: ReadingQuery<unknown> }): VNode | null {
   return taken ? <span class="muted small">Read at {clockTime(taken.time)}</span> : null;
 }

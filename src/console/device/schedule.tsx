@@ -1,7 +1,7 @@
 // The schedule, and for the job that is chosen, where each of its settings came from.
 import type { VNode } from "preact";
 import { startOf } from "../../base/jid.ts";
-import type { ScheduledJob, ScheduleExplanation } from "../../client/results/device.ts";
+import type { ExplainedJob, ScheduleExplanation } from "../../client/results/device.ts";
 import type { DeviceSummary } from "../../client/results/devices.ts";
 import { cellText } from "../../tables/table.ts";
 import { links } from "../app/links.ts";
@@ -14,7 +14,7 @@ import { DataTable } from "../ui/table.tsx";
 import { Ago } from "../ui/time.tsx";
 import { Read, ReadAt, useReading } from "./reading.tsx";
 
-type Row = ScheduledJob & { name: string; isOff: boolean };
+type Row = ExplainedJob & { name: string; isOff: boolean };
 type Setting = Record<"setting" | "value" | "layer" | "overrides", string>;
 
 const LAYERS: Record<string, string> = {

@@ -80,10 +80,9 @@ function optionsFor(element: HTMLElement): uPlot.Options {
     grid: { stroke: colour("line"), width: 1 },
     ticks: { show: false },
   };
-  // A reading between two gaps has no line, and shows by its point.
   const line = (token: string): uPlot.Series => ({
     ...{ stroke: colour(token), width: 2 },
-    points: { size: 4, space: 0, fill: colour(token) },
+    points: { show: false, filter: alone, size: 5, fill: colour(token) },
   });
   return {
     ...{ width: element.clientWidth, height: HEIGHT, ms: 1, padding: [10, 28, 0, 0] },
@@ -100,4 +99,11 @@ function optionsFor(element: HTMLElement): uPlot.Options {
       { ...line("text"), dash: [6 * devicePixelRatio, 4 * devicePixelRatio] },
     ],
   };
+}
+
+/** A rate between two gaps has no line, and so is drawn as a point. */
+function alone({ data }: uPlot, series: number): number[] {
+  const rates = Array.from(data[series] ?? []);
+  const has = (at: number): boolean => typeof rates[at] === "number";
+  return [...rates.keys()].filter((at) => has(at) && !has(at - 1) && !has(at + 1));
 }
