@@ -172,11 +172,25 @@ describe("the console's topology", function () {
         await page.mouse.move(400, 500, { steps: 3 });
         await page.mouse.up();
       };
+      const pinch = async () => {
+        const [touch, { x, y }] = [await page.context().newCDPSession(page), await map.boundingBox()];
+        for (const [type, ...offsets] of [
+          ["touchStart", 200, 260],
+          ["touchMove", 160, 300],
+          ["touchMove", 100, 360],
+          ["touchEnd"],
+        ])
+          await touch.send("Input.dispatchTouchEvent", {
+            type,
+            touchPoints: offsets.map((at, id) => ({ id, x: x + at, y: y + 100 })),
+          });
+      };
       for (const move of [
         () => map.press("+"),
         () => map.press("ArrowLeft"),
         drag,
         () => page.mouse.wheel(0, -100),
+        pinch,
       ]) {
         await move();
         await until("the map to move", async () => (await cameraOf(page)) !== fitted);

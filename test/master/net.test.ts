@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
 import { Access } from "../../src/master/frontends/api/access.ts";
 import { principalOf } from "../../src/master/frontends/api/sessions.ts";
 import { apiSettings } from "../support/api.ts";
@@ -294,6 +295,19 @@ describe("the net runners, on a network of switches", () => {
       assert.ok(devices.every(({ time }) => Date.now() - Date.parse(time) < 60_000));
       const stale = (await topology("details=True", "mine=True", "max_age=0")).return;
       assert.deepEqual([stale.links.length, stale.last_known.length], [0, 7]);
+    });
+
+    it("checks against the master's cabling_file, unless told to check nothing", async () => {
+      site.write({
+        "salt/all.csv": [HEADER, ...CABLES].join("\n"),
+        "etc/master.d/cabling.conf": "cabling_file: salt://all.csv\ncabling_ignore: [SEP*]\n",
+      });
+      try {
+        assert.equal((await topology()).notice, "Cabling: 6 ok.");
+        assert.equal((await topology("cabling=")).return.links[0].status, undefined);
+      } finally {
+        rmSync(site.path("etc/master.d/cabling.conf"));
+      }
     });
 
     it("groups by a grain or by pillar, and never by a secret", async () => {

@@ -85,6 +85,9 @@ function Drawing(props: MapProps & { layout: MapLayout }): VNode {
           <path class={`topology-line ${worst}`} d={path} />
         </a>
       ))}
+      {scene.nodes.map((each) => (
+        <MapNode key={each} {...props} own={each} />
+      ))}
       {edges.map(({ kinds, worst, href, mark }) =>
         kinds.length > 1 || KIND_LOOKS[worst].sign ? (
           <a key={`mark ${href}`} href={href} tabindex={-1} aria-hidden="true">
@@ -92,9 +95,6 @@ function Drawing(props: MapProps & { layout: MapLayout }): VNode {
           </a>
         ) : null,
       )}
-      {scene.nodes.map((each) => (
-        <MapNode key={each} {...props} own={each} />
-      ))}
     </>
   );
 }

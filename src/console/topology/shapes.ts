@@ -97,10 +97,10 @@ function tiersOf(boxes: MapBox[], distances: Distances): MapBox[][] | undefined 
   return crossings <= boxes.length / 8 ? tiers : undefined;
 }
 
-function tierWidth(tier: MapBox[]): number {
-  const isLinked = tier.some(({ neighbors }) => neighbors.some((each) => tier.includes(each)));
-  return tier.length * (widest(tier) + (isLinked ? 36 : GAP_X));
-}
+const areLinked = (boxes: MapBox[]): boolean =>
+  boxes.some(({ neighbors }) => neighbors.some((each) => boxes.includes(each)));
+
+const tierWidth = (tier: MapBox[]): number => tier.length * (widest(tier) + (areLinked(tier) ? 36 : GAP_X));
 
 /** The tiers down to the widest are spread evenly. Under that, a box is as near as it can be to those above it. */
 function placeTiers(tiers: MapBox[][]): void {
@@ -128,10 +128,15 @@ function placeRings(tiers: MapBox[][]): void {
   const below = (box: MapBox): MapBox[] =>
     box.neighbors.filter((each) => depths.get(each)! > depths.get(box)!);
   const rim = new Set<MapBox>();
-  const visit = (box: MapBox): void =>
-    void (below(box).length > 0 ? below(box).forEach(visit) : rim.add(box));
+  const seen = new Set<MapBox>();
+  const visit = (box: MapBox): void => {
+    if (seen.has(box)) return;
+    seen.add(box);
+    if (below(box).length === 0) rim.add(box);
+    below(box).forEach(visit);
+  };
   tiers[1]!.forEach(visit);
-  const radius = placeOnEllipse([...rim], 0, 60 + 70 * tiers.length);
+  const radius = placeOnEllipse([...rim], areLinked([...rim]) ? 10 : 0, 60 + 70 * tiers.length);
   for (let depth = tiers.length - 2; depth > 0; depth--)
     for (const box of tiers[depth]!.filter((each) => !rim.has(each))) {
       const angle = Math.atan2(sum(below(box).map(({ y }) => y)), sum(below(box).map(({ x }) => x / ASPECT)));
@@ -147,7 +152,7 @@ function placeRings(tiers: MapBox[][]): void {
   );
   const core = tiers[0]!;
   for (const [at, box] of core.entries())
-    [box.x, box.y] = [(at - (core.length - 1) / 2) * (widest(core) + LINE), 0];
+    [box.x, box.y] = [0, (at - (core.length - 1) / 2) * Math.min(radius / core.length, tallest(core) + LINE)];
 }
 
 /** Clockwise from the top, and closer at the sides, where labels lie over one another. It gives the smaller radius. */
@@ -160,7 +165,8 @@ function placeOnEllipse(boxes: MapBox[], room: number, least: number): number {
     const reach = (Math.abs(x) ** 2.6 + Math.abs(y) ** 2.6) ** (-1 / 2.6);
     return [ASPECT * reach * x, reach * y];
   };
-  const [across, down] = [widest(boxes) + GAP_X + room + 2, tallest(boxes) + GAP_Y + room + 2];
+  const across = mean(boxes.map(({ width }) => width)) + GAP_X + room + 6;
+  const down = mean(boxes.map(({ height }) => height)) + GAP_Y + room + 2;
   const lengths = [0];
   for (let step = 0; step < STEPS; step++) {
     const [[x, y], [nextX, nextY]] = [pointAt(step), pointAt(step + 1)];

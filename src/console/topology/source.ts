@@ -1,6 +1,6 @@
 // The map's data: from the mine, or from the devices when the user has asked them.
 import { signal } from "@preact/signals";
-import { useEffect } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { messageOf } from "../../base/errors.ts";
 import type { Mapping } from "../../base/values/value.ts";
 import type { TopologyDetails } from "../../client/results/topology.ts";
@@ -15,8 +15,8 @@ import type { Query } from "../data/query.ts";
 
 /** In the URL, for no cabling file or no groups, where nothing means the default. */
 export const NONE = "none";
-/** No event tells of the mine, and it changes about once an hour. */
-const POLL_SECONDS = 60;
+/** No event tells of the mine, and it changes about once an hour. A large fleet costs the master more, and is read less often. */
+const [POLL_SECONDS, DEVICES_PER_SECOND] = [60, 15];
 /** As the runner's max_age. */
 const ASKED_LASTS_MS = 7_200_000;
 
@@ -48,11 +48,13 @@ export function useTopology(): TopologySource {
     const kwarg = { details: true, ...(cabling && { cabling: cabling === NONE ? "" : cabling }), ...more };
     return (await api.runnerOutcome<TopologyDetails>("net.topology", { kwarg, signal })).value;
   };
+  const [size, setSize] = useState(0);
   const query = useQuery(
     (signal) => run({ mine: true, ...(by !== NONE && { group_by: by }) }, signal).catch(withNoDevice),
     [cabling, by],
-    { every: POLL_SECONDS, refreshOn: ({ tag }) => tag === "salt/key" },
+    { every: Math.max(POLL_SECONDS, size / DEVICES_PER_SECOND), refreshOn: ({ tag }) => tag === "salt/key" },
   );
+  useEffect(() => setSize(query.data?.devices.length ?? 0), [query.data]);
   const asking = useAction(async () => {
     const [at, tgt] = [Date.now(), query.data?.devices.map(({ id }) => id).join() ?? ""];
     asked.value = { details: await run({ tgt, tgt_type: "list" }), cabling, at };
