@@ -102,7 +102,7 @@ function pack(islands: MapBox[][], alone: MapBox[]): void {
 const overlaps = (a: MapArea, b: MapArea): boolean =>
   2 * Math.abs(a.x - b.x) < a.width + b.width && 2 * Math.abs(a.y - b.y) < a.height + b.height;
 
-/** A line bends around a node that it would seem to end at, if a slight bend will do. */
+/** A line bends around a node that it would seem to end at. */
 function route(a: MapBox, b: MapBox, boxes: MapBox[], taken: MapArea[]): MapLayout["routes"][number] {
   if (a === b) return { path: `M${a.x - 10} ${a.y}c-20 -46 40 -46 20 0`, mark: { x: a.x, y: a.y - 34 } };
   const [dx, dy] = [b.x - a.x, b.y - a.y];
@@ -118,7 +118,7 @@ function route(a: MapBox, b: MapBox, boxes: MapBox[], taken: MapArea[]): MapLayo
       const { x, y } = pointAt(share, bend);
       return 2 * Math.abs(x - box.x) > box.width + 8 || 2 * Math.abs(y - box.y) > box.height + 8;
     });
-  const bend = [0, 28, -28, 56, -56].find(isClear) ?? 0;
+  const bend = [0, 28, -28, 56, -56, 96, -96].find(isClear) ?? 56;
   // Lines crowd at a hub, so a mark is nearer to the other end.
   const lean = Math.sign(a.neighbors.length - b.neighbors.length);
   const spots = [0.12, 0.22, 0, 0.32, -0.12, -0.24].map((off) => ({

@@ -14,7 +14,7 @@ export interface CableEnd {
 }
 export type CableEnds = [CableEnd, CableEnd];
 
-export interface Cable {
+export interface MapCable {
   key: string;
   kind: CableKind;
   ends: CableEnds;
@@ -38,8 +38,8 @@ export interface Network {
   /** By node, in natural order. */
   devices: Map<string, NetworkDevice>;
   /** The worst first. */
-  cables: Cable[];
-  cablesAt: Map<string, Cable[]>;
+  cables: MapCable[];
+  cablesAt: Map<string, MapCable[]>;
   /** Each group's nodes. Empty if the devices are not grouped. */
   groups: Map<string, string[]>;
 }
@@ -55,8 +55,8 @@ const BY_STATUS = {
 export const deviceNode = (id: string): string => `d:${id}`;
 export const nameOf = (node: string): string => node.slice(2);
 export const isDevice = (node: string): boolean => node.startsWith("d:");
-export const isFault = ({ kind }: Cable): boolean => KINDS.indexOf(kind) <= KINDS.indexOf("unexpected");
-export const isProblem = ({ kind }: Cable): boolean => KINDS.indexOf(kind) <= KINDS.indexOf("unchecked");
+export const isFault = ({ kind }: MapCable): boolean => KINDS.indexOf(kind) <= KINDS.indexOf("unexpected");
+export const isProblem = ({ kind }: MapCable): boolean => KINDS.indexOf(kind) <= KINDS.indexOf("unchecked");
 export const endText = ({ node, port }: CableEnd): string => `${nameOf(node)} ${port}`.trim();
 /** `pillar:site` as `site`. */
 export const fieldName = (field: string): string => field.replace(/^(grains|pillar):/, "");
@@ -117,6 +117,6 @@ function foundText(kind: CableKind, text: string, comment = ""): string {
 }
 
 /** What a device said before it went down may no longer hold. */
-export function kindNow({ kind, ends }: Cable, down: ReadonlySet<string>): CableKind {
+export function kindNow({ kind, ends }: MapCable, down: ReadonlySet<string>): CableKind {
   return (kind === "right" || kind === "seen") && ends.some(({ node }) => down.has(node)) ? "old" : kind;
 }

@@ -13,7 +13,7 @@ import { groupHealth } from "./health.ts";
 import { KindLabel } from "./kinds.tsx";
 import type { MapProps } from "./map.tsx";
 import { isDevice, isProblem, kindNow, nameOf } from "./network.ts";
-import type { Cable, CableEnd } from "./network.ts";
+import type { MapCable, CableEnd } from "./network.ts";
 
 const MAX_LISTED = 100;
 
@@ -122,7 +122,7 @@ function Panel(props: { title: string; back?: string; children: ComponentChildre
 function NodePanel(props: MapProps & { own: string }): VNode {
   const { network, health, own, open } = props;
   const [device, cables = []] = [network.devices.get(own), network.cablesAt.get(own)];
-  const portOf = ({ ends, lines }: Cable): string =>
+  const portOf = ({ ends, lines }: MapCable): string =>
     naturalKey([ends, ...lines].flat().find(({ node }) => node === own)!.port);
   const byPort = cables.toSorted(
     (a, b) => Number(isProblem(b)) - Number(isProblem(a)) || (portOf(a) < portOf(b) ? -1 : 1),
@@ -191,15 +191,15 @@ function CableList({
   health,
   node,
   open,
-}: MapProps & { cables: Cable[]; title?: string }): VNode {
+}: MapProps & { cables: MapCable[]; title?: string }): VNode {
   const end = (each: CableEnd): VNode => (
     <span>
       {each.node !== node && <a href={nodeHref(each.node, open)}>{nameOf(each.node)}</a>}{" "}
       <code>{each.port}</code>
     </span>
   );
-  const show = (cable: Cable): VNode => {
-    const [a, b] = cable.ends[1].node === node ? (cable.ends.toReversed() as Cable["ends"]) : cable.ends;
+  const show = (cable: MapCable): VNode => {
+    const [a, b] = cable.ends[1].node === node ? (cable.ends.toReversed() as MapCable["ends"]) : cable.ends;
     const kind = kindNow(cable, health.down);
     return (
       <li>
@@ -219,7 +219,7 @@ function CableList({
   };
   return (
     <>
-      {title && cables.length > 0 && <h3>{title}</h3>}
+      {title && cables.length > 0 && <strong>{title}</strong>}
       <Some items={cables} show={show} />
     </>
   );

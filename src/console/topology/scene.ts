@@ -2,7 +2,7 @@
 import { append, getOrCreate } from "../../base/maps.ts";
 import { sortedNaturally } from "../../base/values/key-order.ts";
 import { isDevice, nameOf } from "./network.ts";
-import type { Cable, Network } from "./network.ts";
+import type { MapCable, Network } from "./network.ts";
 
 export const MAX_NODES = 400;
 const MAX_EDGES = 2500;
@@ -14,8 +14,8 @@ export interface SceneEdge {
   a: string;
   b: string;
   /** By the line's ports, since two swapped cables share their lines. */
-  lines: Map<string, Cable>;
-  cables: Set<Cable>;
+  lines: Map<string, MapCable>;
+  cables: Set<MapCable>;
 }
 
 export interface Scene {
@@ -85,7 +85,7 @@ function around(
 /** One edge for all the lines between two nodes. A cable from a device to itself is kept; one within a group is not. */
 function joined(
   given: string[],
-  cables: Iterable<Cable>,
+  cables: Iterable<MapCable>,
   shownAs: (node: string, other: string) => string | undefined,
 ): Scene {
   const [nodes, edges] = [new Set(given), new Map<string, SceneEdge>()];
@@ -98,7 +98,7 @@ function joined(
         a,
         b,
         lines: new Map(),
-        cables: new Set<Cable>(),
+        cables: new Set<MapCable>(),
       }));
       edge.cables.add(cable);
       const ports = [near, far]

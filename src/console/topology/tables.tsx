@@ -16,7 +16,7 @@ import { nodeHref } from "./choice.ts";
 import type { NetworkHealth } from "./health.ts";
 import { KIND_LOOKS, KindLabel } from "./kinds.tsx";
 import { deviceNode, isDevice, isProblem, kindNow, nameOf } from "./network.ts";
-import type { Cable, Network, NetworkDevice } from "./network.ts";
+import type { MapCable, Network, NetworkDevice } from "./network.ts";
 
 type TableProps = { network: Network; health: NetworkHealth };
 
@@ -26,24 +26,24 @@ const onMap = (node: string): VNode => (
   </a>
 );
 
-const statusColumn = ({ down }: NetworkHealth): TableColumn<Cable> => ({
+const statusColumn = ({ down }: NetworkHealth): TableColumn<MapCable> => ({
   key: "status",
   label: "Status",
   value: (cable) => KIND_LOOKS[kindNow(cable, down)].word,
   cell: (cable) => <KindLabel kind={kindNow(cable, down)} />,
 });
-const nodeColumn = (key: string, label: string, end: 0 | 1): TableColumn<Cable> => ({
+const nodeColumn = (key: string, label: string, end: 0 | 1): TableColumn<MapCable> => ({
   key,
   label,
   value: ({ ends }) => nameOf(ends[end].node),
   cell: ({ ends }) => onMap(ends[end].node),
 });
-const EXPECTED: TableColumn<Cable> = {
+const EXPECTED: TableColumn<MapCable> = {
   key: "expected",
   label: "Expected",
   value: ({ expected }) => expected,
 };
-const FOUND: TableColumn<Cable> = { key: "found", label: "Found", value: ({ found }) => found };
+const FOUND: TableColumn<MapCable> = { key: "found", label: "Found", value: ({ found }) => found };
 
 export function Problems({ network, health, open }: TableProps & { open?: string }): VNode | null {
   const rows = useMemo(
@@ -76,7 +76,7 @@ export function Problems({ network, health, open }: TableProps & { open?: string
 
 export function LinkTable({ network, health }: TableProps): VNode {
   const columns = useMemo(
-    (): TableColumn<Cable>[] => [
+    (): TableColumn<MapCable>[] => [
       statusColumn(health),
       nodeColumn("device", "Device", 0),
       { key: "interface", label: "Port", kind: "code", value: ({ ends }) => ends[0].port },
