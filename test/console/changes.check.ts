@@ -211,6 +211,33 @@ describe("the console's changes", function () {
     assert.deepEqual(Object.keys(devices), ["r2"]);
   });
 
+  it("plans SLS files, and a template with its variables and a check", async () => {
+    await lab.site.write({
+      "salt/one.sls": "one:\n  netconfig.managed:\n    - template_source: ntp server 192.0.2.61\n",
+      "salt/one.jinja": "ntp server {{ server }}",
+    });
+    const page = await open(lab.site, "alice", "/changes/new?tgt=r3&from=sls");
+    await page.getByLabel("SLS names").fill("one");
+    await button(page, "Create a plan for 1 device").click();
+    await shows(page, "+ntp server 192.0.2.61");
+    await page.goBack();
+    await page.getByText("Template", { exact: true }).click();
+    await page.getByLabel("Template file").fill("salt://one.jinja");
+    for (const fold of [/^Guards:/, "More arguments"]) await page.locator("summary").getByText(fold).click();
+    await page.getByLabel("Arguments").fill("server=192.0.2.62");
+    await page.getByLabel("LLDP neighbours").uncheck();
+    await page.getByLabel("Checks").fill("test.false");
+    await button(page, "Create a plan for 1 device").click();
+    await shows(page, "+ntp server 192.0.2.62");
+    await shows(page, "left out: LLDP neighbours");
+    await apply(page, "1 device", { "Settle time": "5000" });
+    await shows(page.getByRole("dialog"), /settle.*1,?200/);
+    await page.getByLabel("Settle time").fill("0");
+    await button(page, "Apply to 1 device").click();
+    await badge(page, "Failed");
+    assert.deepEqual((await rowsOf(page, "Devices"))[0].slice(2, 6), ["Passed", "Passed", "Not checked", "Lost"]);
+  });
+
   it("shows a stop and a killed master as such, and goes on from there", async () => {
     const page = await openPlan(
       "bob",

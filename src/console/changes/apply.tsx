@@ -69,7 +69,7 @@ export function ApplyDialog(props: { shown: OpenPlan; whyNot: string | false; on
   return (
     <ConfirmDialog
       title={settings ? "Go on with this plan?" : "Apply this plan?"}
-      confirm={`Apply to ${counted(ids.length, "device")}`}
+      confirm={`Apply to ${counted(ids.length, "device")}${isWhole && earlier > 0 ? `, or take back all ${ids.length + earlier}` : ""}`}
       isDangerous
       saysWhyNot
       whyNot={props.whyNot || (KEYS.some(errorOf) && "Correct the options.")}

@@ -52,6 +52,7 @@ function standingOf(plan: OpenPlan): Told {
       return ["info", `It needs ${need} before it can be applied. ${whyNotApprove(plan) || ""}`];
     }
     case "stale":
+      if (plan.progress.halt) return undefined;
       return [
         "warn",
         "A device's config has changed since this was planned. Refresh the plan, and review it again.",

@@ -49,6 +49,8 @@ export function ConfirmDialog(props: ConfirmProps & { onClose: () => void }): VN
       aria-labelledby={titleId}
       ref={dialog}
       onClose={() => isIn && props.onClose()}
+      // The Enter that opened it may still be held down.
+      onKeyDown={(event) => event.repeat && event.key === "Enter" && event.preventDefault()}
       onCancel={(event) => doing.isRunning && event.preventDefault()}
     >
       <Form action={doing}>
