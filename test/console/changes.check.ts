@@ -235,7 +235,12 @@ describe("the console's changes", function () {
     await page.getByLabel("Settle time").fill("0");
     await button(page, "Apply to 1 device").click();
     await badge(page, "Failed");
-    assert.deepEqual((await rowsOf(page, "Devices"))[0].slice(2, 6), ["Passed", "Passed", "Not checked", "Lost"]);
+    assert.deepEqual((await rowsOf(page, "Devices"))[0].slice(2, 6), [
+      "Passed",
+      "Passed",
+      "Not checked",
+      "Lost",
+    ]);
   });
 
   it("shows a stop and a killed master as such, and goes on from there", async () => {

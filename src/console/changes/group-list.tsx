@@ -67,7 +67,7 @@ export function DiffGroups<T extends { diff: string }>(props: {
   return (
     <>
       {removed.length > 0 && (
-        <Section title={`${counted(removed.length, "line")} to be removed`}>
+        <Section title="Lines that are removed">
           <div class="diff-lines changes-removed">
             <Some items={removed} first={8} noun="removed line">
               {([line, devices]) => (

@@ -10,7 +10,7 @@ import { Facts, Section } from "../ui/page.tsx";
 import { Note } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
 import { Ago } from "../ui/time.tsx";
-import { counted } from "../ui/words.ts";
+import { counted, numeral } from "../ui/words.ts";
 import { ValueView } from "../ui/value.tsx";
 import { DiffGroups, GroupNote, Some } from "./group-list.tsx";
 import { groupsOf, removalsFirst } from "./groups.ts";
@@ -186,7 +186,7 @@ function PlanFacts({ review }: { review: PlanView }): VNode {
       <Facts
         items={[
           ["Target", typeof tgt === "string" && code(tgt)],
-          ["Devices", Object.keys(review.devices).length],
+          ["Devices", numeral(Object.keys(review.devices).length)],
           ["Function", code(fun)],
           ["Guards", guardNames(guards) || "None"],
           ["May lose", code(may_lose.join("\n"))],
