@@ -14,7 +14,7 @@ const WAYS: Record<AuthorSource, string> = {
   header: "By hand",
   several: "Several changes",
   first: "First backup",
-  unknown: "Not known",
+  unknown: "Seen in a backup",
 };
 
 /** A name never stands alone where the version may also hold someone else's change. */

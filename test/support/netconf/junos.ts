@@ -85,10 +85,11 @@ export function junosDevice() {
           : statements().map((line) => `set ${line}`);
       for (const [, verb, line] of commands.map((command) => /^(\S+) (.*)/.exec(command))) {
         const more = "<error-info><bad-element>bogus</bad-element></error-info>";
+        const isUnder = (each) => `${each} `.startsWith(`${line} `);
         if (line.includes("bogus")) problems += rpcError("operation-failed", "syntax error", { more });
         else if (verb === "set") device.candidate = [...new Set([...device.candidate, line])];
-        else if (device.candidate.includes(line))
-          device.candidate = device.candidate.filter((each) => each !== line);
+        else if (device.candidate.some(isUnder))
+          device.candidate = device.candidate.filter((each) => !isUnder(each));
         else problems += rpcError("", "statement not found", { severity: "warning" });
       }
       return `<load-configuration-results>${problems}${OK}</load-configuration-results>`;
