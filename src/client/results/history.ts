@@ -64,7 +64,7 @@ export type HistoryLog = {
 };
 
 /** In the place of the lines `removed` stand `added` lines, from the index `at` of the new text. */
-export type ConfigEdit = { at: number; added: number; removed: string[] };
+export type ComparedLines = { at: number; added: number; removed: string[] };
 
 /** Of `backup.compare`. */
 export type ConfigComparison = {
@@ -72,7 +72,7 @@ export type ConfigComparison = {
   new: DeviceVersion;
   /** The new text. */
   lines: string[];
-  edits: ConfigEdit[];
+  edits: ComparedLines[];
   /** False if lines that differ only in a secret count as the same. */
   exact: boolean;
 };

@@ -9,9 +9,9 @@ import type { Loaded } from "./result.ts";
 import { scheduleCommit } from "./scheduled.ts";
 import type { CommitSchedule } from "./scheduled.ts";
 import { stage } from "./staged.ts";
-import type { RunChange, RunHooks } from "./transaction.ts";
+import type { RunChange, LoadHooks } from "./transaction.ts";
 
-export interface LoadRequest extends RunHooks {
+export interface LoadRequest extends LoadHooks {
   options: ChangeOptions;
   /** False stages it. */
   commit: boolean;

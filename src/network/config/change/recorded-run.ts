@@ -8,7 +8,7 @@ import type { ChangeEngine } from "./engine.ts";
 import { applyOptions, checkGuards, objectionTo, reviewed } from "./plan.ts";
 import type { PlannedChange } from "./plan.ts";
 import { RunChange } from "./transaction.ts";
-import type { RunHooks } from "./transaction.ts";
+import type { LoadHooks } from "./transaction.ts";
 
 /**
  * A load as it was rendered, or what works its lines out from the config: a state, or a backup, which may be safe to load
@@ -37,7 +37,7 @@ export class RecordedRun extends RunChange {
     engine: ChangeEngine,
     load: Load,
     options: ChangeOptions,
-    hooks: RunHooks,
+    hooks: LoadHooks,
   ): Promise<Change> {
     const change = await super.add(engine, load, options, hooks);
     this.steps.push(hooks.backup ? { backup: hooks.backup, options } : { load, options });

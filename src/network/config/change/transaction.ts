@@ -15,7 +15,7 @@ import type { PlannedChange } from "./plan.ts";
 import { recover } from "./recover.ts";
 import { saveAfter } from "./save.ts";
 
-export interface RunHooks extends ApplyHooks {
+export interface LoadHooks extends ApplyHooks {
   /** What the load was made from, if it restores one. */
   backup?: StoredBackup;
 }
@@ -61,7 +61,7 @@ export class RunChange {
   }
 
   /** Gives what this load adds to the run. */
-  async add(engine: ChangeEngine, load: Load, options: ChangeOptions, { verify }: RunHooks): Promise<Change> {
+  async add(engine: ChangeEngine, load: Load, options: ChangeOptions, { verify }: LoadHooks): Promise<Change> {
     const { isDryRun } = engine.host;
     if (!this.#open) await recover(engine);
     const before = this.#soFar(engine);
