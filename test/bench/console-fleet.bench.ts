@@ -115,7 +115,8 @@ function timeUntil([type, selector]: string[]): void {
   });
 }
 
-const tableOf = (rows: number) => `[aria-label="Devices"] table[aria-rowcount="${rows + 1}"]`;
+const tableOf = (rows: number) =>
+  `.fleet:not(:has([aria-busy="true"])) [aria-label="Devices"] table[aria-rowcount="${rows + 1}"]`;
 /** tsx names functions through a helper that the page lacks. */
 const inPage = (page, work, given) =>
   page.evaluate(`var __name = (f) => f; (${work})(${JSON.stringify(given)})`);

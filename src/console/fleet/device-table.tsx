@@ -66,7 +66,7 @@ export function DeviceTable({ fleet, chosen }: { fleet: Devices; chosen: ChosenC
           value={param("q")}
           onInput={(q) => setParams({ q })}
         />
-        <p class="grow muted fleet-count" role="status">
+        <p class="grow muted fleet-count" role="status" aria-busy={isWaiting && !match.error}>
           {isWaiting && !match.error && "Searching…"}
           {!isWaiting &&
             (reading || group ? `${numeral(rows.length)} of ` : "") + `${counted(total, "device")}.`}
