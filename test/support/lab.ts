@@ -33,11 +33,16 @@ export async function showView(page, path) {
   await page.waitForFunction("!document.querySelector('main .loading')");
 }
 
+const ask = async (page, command) =>
+  (await (await page.request.post("/", { data: [command] })).json()).return[0];
+
+export const plansOf = async (page, kwarg = {}) =>
+  Object.keys(await ask(page, { client: "runner", fun: "plan.list", kwarg }));
+
 /** Shows each view that the page's user can reach, with each of its tabs, and gives its path. */
 export async function* everyView(page) {
-  const ask = async (command) => (await (await page.request.post("/", { data: [command] })).json()).return[0];
-  const plans = Object.keys(await ask({ client: "runner", fun: "plan.list" }));
-  const { jid } = await ask({ client: "local_async", tgt: "r1", fun: "net.facts" });
+  const plans = await plansOf(page);
+  const { jid } = await ask(page, { client: "local_async", tgt: "r1", fun: "net.facts" });
   const paths = new Set([
     ...["", "/devices/r1", "/changes", "/changes/new", "/changes/drift", "/history", "/history/devices/r2"],
     ...["/topology", "/jobs", "/jobs/run", `/jobs/${jid}`, ...plans.map((id) => `/changes/plans/${id}`)],
