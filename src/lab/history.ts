@@ -65,6 +65,7 @@ export async function makeHistory(
     // Last, since any later change would make it stale.
     await admin.plan(reviewed, "net.load_template", {
       template_name: "salt://new-log-host.jinja",
+      guards: true,
       min_approvals: 1,
       message: "Replace the second log server",
       ticket: "CHG-1044",

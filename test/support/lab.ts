@@ -30,7 +30,7 @@ export async function showView(page, path) {
     .getByRole("banner")
     .getByText(/^Live$/)
     .waitFor();
-  await page.waitForFunction("!document.querySelector('main .loading')");
+  await page.locator("main .loading").first().waitFor({ state: "detached" });
 }
 
 const ask = async (page, command) =>
