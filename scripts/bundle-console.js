@@ -21,7 +21,7 @@ export async function bundleConsole(root) {
     bundle: true,
     minify: true,
     format: "esm",
-    target: ["chrome120", "firefox121", "safari17.5"],
+    target: ["chrome123", "firefox125", "safari17.5"],
     metafile: true,
     write: false,
     logLevel: "warning",
