@@ -83,7 +83,7 @@ export async function measure(): Promise<Figure[]> {
     await page.goto("/app/jobs/events?tag=flood");
     await shows(page, /^Listening/);
     for (let tick = 0; tick < 30; tick++, await sleep(100))
-      for (const id of ids.slice(0, 1000)) master.bus.publish(`flood/${id}`, { id, tick });
+      for (const id of ids.slice(0, 1000)) master.jobs["services"].bus.publish(`flood/${id}`, { id, tick });
     await shows(page, "30,000 events heard");
     note("The page's longest pause under 30,000 events, 1,000 at a time", await longest(), 300);
     return figures;

@@ -76,7 +76,7 @@ export function byWhom({ user, schedule }: JobEntry): string {
 }
 
 export function PastJobs(): VNode {
-  const filter = (name: string) => ({
+  const filter = (name: string): { value: string; onInput: (text: string) => void } => ({
     value: param(name),
     onInput: (text: string) => setParams({ [name]: text, before: undefined }),
   });

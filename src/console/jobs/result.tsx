@@ -28,7 +28,11 @@ export function ResultView({ value }: { value: Value }): VNode {
 }
 
 function Parts({ parts: { comment, diff, ...others } }: { parts: Mapping }): VNode {
-  const rest = Object.entries(others).filter(([, value]) => value !== "" && value !== null);
+  // An empty answer is still the answer, if nothing else is said.
+  const isSaid = Boolean(comment || diff);
+  const rest = Object.entries(others).filter(
+    ([name, value]) => !isEmpty(value) || (name === "out" && !isSaid),
+  );
   const isDiff = typeof diff === "string";
   if (!isDiff && diff !== undefined) rest.push(["diff", diff]);
   const [only] = rest;
@@ -44,6 +48,10 @@ function Parts({ parts: { comment, diff, ...others } }: { parts: Mapping }): VNo
       )}
     </>
   );
+}
+
+function isEmpty(value: Value): boolean {
+  return value === null || value === "" || (typeof value === "object" && Object.keys(value).length === 0);
 }
 
 function Comment({ text }: { text?: Value }): VNode | null {

@@ -180,6 +180,12 @@ describe("functions and jobs in the API", () => {
     assert.equal((await site.call("r1", "net.compare_config")).out, "");
   });
 
+  it("lists the job of a check for drift as a dry run", async () => {
+    await admin.runnerOutcome("drift.check", { arg: ["r1"] });
+    const [job] = (await admin.jobPage({ fun: "state.", limit: 1 })).jobs;
+    assert.deepEqual([job.arguments.includes("test="), job.dry_run], [false, true]);
+  });
+
   it("pages jobs newest first, and shows a limited user only their own", async () => {
     const jids = [];
     for (const [client, tgt] of [

@@ -136,7 +136,7 @@ async function valueOf(text: string, into: FunctionParameter): Promise<Value> {
   // The command line would keep it as text, and a typing mistake would reach the devices.
   if (into.type !== "text" && value === text && /^(\[|\{(?![{%#]))/.test(text) && !text.includes("\n"))
     throw new ArgumentError(
-      `'${into.name}' begins like a list or a mapping, and is not one; for text, put it in quotes`,
+      `'${into.name}' begins like a list or a mapping, and cannot be read as one${into.type === "any" ? "; for text, put it in quotes" : ""}`,
     );
   if (into.takes !== "keywords") convertParameter(into, value);
   return value;

@@ -17,6 +17,8 @@ const SEARCH_MS = 1000;
 const TURN_MS = 10;
 const TEXT_LENGTH = 200;
 const SECOND_DIGITS = 14;
+/** These make a dry run of whatever they are given. */
+const DRY_EXECUTORS = ["plan", "drift"];
 
 export async function jobPage(
   { master, access, gone }: RequestContext,
@@ -73,7 +75,9 @@ export function entryOf({
     ...(typeof written?.tgt_type === "string" && { written_type: cut(written.tgt_type) }),
     user,
     ...(schedule !== undefined && { schedule }),
-    dry_run: record.isDryRun ?? calls.every(isDryRun),
+    dry_run:
+      record.isDryRun ??
+      (DRY_EXECUTORS.includes(record.module_executors?.[0] ?? "") || calls.every(isDryRun)),
     minions: record.minions.length,
     not_sent: record.away.length,
   };
