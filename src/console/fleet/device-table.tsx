@@ -52,7 +52,7 @@ export function DeviceTable({ fleet, chosen }: { fleet: Devices; chosen: ChosenC
           }
         >
           Search by a part of a name, an address, a prefix or a MAC, or by a target such as <code>edge*</code>
-          , <code>G@os:ios</code> or <code>N@group</code>. Text in quotes is only text.
+          , <code>G@site:ams</code> or <code>N@group</code>. Text in quotes is only text.
         </Message>
       }
     />

@@ -1,6 +1,8 @@
 // What the text in the search box means.
 import { asMac, macPart } from "../../base/addresses/mac.ts";
-import type { TargetType } from "../../target/index.ts";
+import type { MatchOptions } from "../../client/types.ts";
+
+type TargetType = NonNullable<MatchOptions["tgt_type"]>;
 
 export interface SearchReading {
   /** How it was read, to follow "Read as". */
