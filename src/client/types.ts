@@ -2,6 +2,8 @@ import type { Mapping, Value } from "../base/values/value.ts";
 import type { RolloutOptions } from "../protocol/rollout.ts";
 import type { TargetType } from "../target/index.ts";
 
+export type { TargetType };
+
 export interface ClientOptions {
   /** Such as `https://master.example.net:8000`. */
   url: string;

@@ -4,7 +4,7 @@ import type { VNode } from "preact";
 import { listSome } from "../../base/list-some.ts";
 import type { MatchedMinions } from "../../client/results/match.ts";
 import { ApiError } from "../../client/transport.ts";
-import type { TargetType } from "../../target/index.ts";
+import type { TargetType } from "../../client/types.ts";
 import { param, setParams } from "../app/location.ts";
 import { api } from "../data/api.ts";
 import { pause } from "../data/live.ts";
