@@ -31,6 +31,7 @@ With dest, the reply is also written to that file on the proxy's machine. filter
 
 export const ping = fn(
   {
+    readOnly: true,
     doc: "Has the device ping an address. Other keywords, such as ttl and routing_instance, are the RPC's arguments.",
     example: "brine j1 junos.ping 192.0.2.1 count=2",
     params: { dest_ip: "text", count: { type: "integer", default: 5, min: 1 }, ...TIMEOUTS, kwargs: "**" },
@@ -46,8 +47,12 @@ function knownFacts(grains: { junos_facts?: Value }): Value {
   throw new CommandError("only proxytype: junos has these facts; use net.facts or grains.items");
 }
 
-export const facts = fn({ doc: "The facts of the grain junos_facts, which proxytype: junos has." }, () =>
-  answering({}, async () => ({ facts: knownFacts(__grains__) })),
+export const facts = fn(
+  {
+    readOnly: true,
+    doc: "The facts of the grain junos_facts, which proxytype: junos has.",
+  },
+  () => answering({}, async () => ({ facts: knownFacts(__grains__) })),
 );
 
 export const facts_refresh = fn(
@@ -71,6 +76,7 @@ overwrite=True replaces the whole config.`,
 
 export const diff = fn(
   {
+    readOnly: true,
     doc: "The diff of what junos.load has staged or, with id, of the config against that rollback.",
     params: DIFF,
   },

@@ -3,8 +3,8 @@ import type { FunctionEffect } from "../client/results/functions.ts";
 import type { Signature } from "./signature.ts";
 
 /**
- * Built-ins by module, and by whole name, so that a new function counts as writing until it is listed. No function
- * that types the caller's command, renders a template or can write a file on the proxy's machine belongs here.
+ * Built-ins by module, and by whole name, so that a new function counts as writing until it is listed or declared.
+ * No function that types the caller's command, renders a template or can write a file on the proxy's machine belongs here.
  */
 const READS = namesIn({
   beacons: "list list_available",
@@ -17,7 +17,6 @@ const READS = namesIn({
   file: "directory_exists file_exists get_mode is_link read readlink stats",
   grains: "equals filter_by get has_value item items ls",
   iosconfig: "clean diff_text diff_tree merge_diff merge_text merge_tree tree",
-  junos: "diff facts ping",
   match: "compound filter_by glob grain grain_pcre ipcidr list pcre pillar pillar_pcre search_by",
   migrate: "check",
   mine: "get",
@@ -51,7 +50,7 @@ const READS = namesIn({
 });
 
 /**
- * A parameter `test` is not enough. With it, `junos.cli` still types any command that is not known to be a change, and
+ * A parameter `test` is not enough. With it, a vendor's `cli` still types any command that is not known to be a change, and
  * the functions that send any RPC still lock, edit or discard the candidate.
  */
 const DRY_RUNS = namesIn({
@@ -59,24 +58,22 @@ const DRY_RUNS = namesIn({
   event: "fire fire_master send",
   grains: "append delkey delval remove set setval setvals",
   http: "query",
-  junos: "commit install_config load rollback set_hostname",
   napalm: "netmiko_config pyeapi_config",
   net: `accept_change backup blockreplace cancel_commit commit confirm_commit copy_image discard_config load_config
     load_template patch reboot replace_pattern restore rollback`,
   netmiko: "send_config",
   npm: "install uninstall",
   ntp: "delete_peers delete_servers set_peers set_servers",
-  nxos: "config",
   probes: "delete_probes schedule_probes set_probes",
-  pyeapi: "config",
   schedule: "add delete disable disable_job enable enable_job modify purge revert save",
   snmp: "remove_config update_config",
   state: "apply highstate show_sls single sls sls_id",
   users: "delete_users set_users",
 });
 
-export function builtInEffect(name: string): FunctionEffect {
-  return READS.has(name) ? "reads" : DRY_RUNS.has(name) ? "dry_run" : "writes";
+/** Vendors' modules are not listed here, and declare theirs as a user's do. */
+export function builtInEffect(name: string, signature: Signature | undefined): FunctionEffect {
+  return READS.has(name) ? "reads" : DRY_RUNS.has(name) ? "dry_run" : declaredEffect(signature);
 }
 
 /** A user's function is taken at its word, and only at its word. */

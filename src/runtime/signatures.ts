@@ -38,7 +38,7 @@ function describe(functions: Functions): Described {
     const { doc = "", example, parameters = [parameter("args", "*any")] } = found.signature ?? {};
     return {
       name,
-      effect: users.has(found) ? declaredEffect(found.signature) : builtInEffect(name),
+      effect: users.has(found) ? declaredEffect(found.signature) : builtInEffect(name, found.signature),
       doc,
       ...(example && { example }),
       parameters: parameters.map((each) => {

@@ -4,7 +4,7 @@ import { BrineClient } from "../../../src/client/index.ts";
 import { EventLog, isRoutineRead, MAX_EVENTS } from "../../../src/console/jobs/event-log.ts";
 import { JobOutcomes } from "../../../src/console/jobs/outcomes.ts";
 import { startRouter } from "../../../src/lab/router/index.ts";
-import { builtInEffect } from "../../../src/runtime/effects.ts";
+import { effectByName } from "../../../src/master/frontends/api/functions.ts";
 import { apiSettings, apiUrl, PASSWORD } from "../../support/api.ts";
 import { blockOf, LOGIN } from "../../support/routers.ts";
 import { sharedSite } from "../../support/site.ts";
@@ -20,7 +20,7 @@ const hasTest = ({ parameters }) =>
 
 describe("the effects of built-in functions", () => {
   const namesOf = (effect, fits = (_) => true) =>
-    BUILT_INS.filter((each) => builtInEffect(each.name) === effect && fits(each)).map(({ name }) => name);
+    BUILT_INS.filter((each) => effectByName(each.name) === effect && fits(each)).map(({ name }) => name);
 
   it("agree with their declarations", () => {
     assert.deepEqual(
@@ -33,6 +33,7 @@ describe("the effects of built-in functions", () => {
     );
     assert.deepEqual(namesOf("writes", hasTest).sort(), [
       "junos.cli",
+      "junos.commit",
       "junos.rpc",
       "napalm.junos_rpc",
       "netconf.rpc",
@@ -50,7 +51,7 @@ describe("the effects of built-in functions", () => {
       ["textfsm.index"],
     );
     for (const name of ["net.cli", "nxos.show", "service.stop", "saltutil.sync_all", "net.unheard_of"])
-      assert.equal(builtInEffect(name), "writes", name);
+      assert.equal(effectByName(name), "writes", name);
   });
 });
 

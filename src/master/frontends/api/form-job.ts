@@ -9,12 +9,11 @@ import type { Value } from "../../../base/values/value.ts";
 import type { FormOutcome, FunctionParameter, FunctionSignature } from "../../../client/results/functions.ts";
 import type { Call } from "../../../protocol/job.ts";
 import { splitKeyword } from "../../../render/arguments.ts";
-import { builtInEffect } from "../../../runtime/effects.ts";
 import { read, TypedWord } from "../../../runtime/fn.ts";
 import { cellText } from "../../../tables/table.ts";
 import { checkEnabled } from "./clients.ts";
 import type { RequestContext } from "./context.ts";
-import { askFunctions } from "./functions.ts";
+import { askFunctions, effectByName } from "./functions.ts";
 import type { formJob } from "./lowstate.ts";
 
 type Form = Infer<typeof formJob>;
@@ -127,7 +126,7 @@ async function callOf(
 /** A template's calls are made in a dry run too. This finds those that are written plainly. */
 function writerCalledIn(value: Value): string | undefined {
   const calls = cellText(value).matchAll(/\bsalt\s*(?:\[\s*\\?['"]|\.)(\w+\.\w+)\\?['"]?\s*\]?\s*\(/g);
-  return [...calls].map(([, name]) => name!).find((name) => builtInEffect(name) === "writes");
+  return [...calls].map(([, name]) => name!).find((name) => effectByName(name) === "writes");
 }
 
 /** As it was read, and not as it converts: the minion converts it, as it does a word of the command line. */

@@ -3,7 +3,14 @@ import { append, getOrCreate } from "../../../base/maps.ts";
 import { dumpJson } from "../../../base/values/json.ts";
 import { isMapping } from "../../../base/values/value.ts";
 import type { Value } from "../../../base/values/value.ts";
-import type { FunctionList, FunctionSignature, ListedFunction } from "../../../client/results/functions.ts";
+import { BUILT_IN_CODE } from "../../../builtins.ts";
+import type {
+  FunctionEffect,
+  FunctionList,
+  FunctionSignature,
+  ListedFunction,
+} from "../../../client/results/functions.ts";
+import { builtInEffect } from "../../../runtime/effects.ts";
 import type { TargetRequest } from "../../services/minions/targeting.ts";
 import type { ApiServices, RequestContext } from "./context.ts";
 
@@ -69,6 +76,12 @@ export async function askFunctions(
     .map(({ listed }) => listed)
     .sort((a, b) => (a.name < b.name ? -1 : 1));
   return { functions, silent: ids.filter((id) => !heard.has(id)) };
+}
+
+/** Of the built-in with that name. Any other counts as writing. */
+export function effectByName(fun: string): FunctionEffect {
+  const [module = "", name = ""] = fun.split(".");
+  return builtInEffect(fun, BUILT_IN_CODE.named("modules", module)[0]?.functions.get(name)?.signature);
 }
 
 function isSignature(value: Value): boolean {

@@ -7,10 +7,10 @@ import { dumpJson } from "../../../base/values/json.ts";
 import type { Value } from "../../../base/values/value.ts";
 import type { JobEntry, JobFilter, JobPage } from "../../../client/results/jobs.ts";
 import type { Call } from "../../../protocol/job.ts";
-import { builtInEffect } from "../../../runtime/effects.ts";
 import type { JobRecord } from "../../store/job-store.ts";
 import { outcomeOf } from "../../workflows/runners/jobs.ts";
 import type { RequestContext } from "./context.ts";
+import { effectByName } from "./functions.ts";
 
 const SEARCH_MS = 1000;
 /** How long a search may keep the master from its other work. */
@@ -86,7 +86,7 @@ export function entryOf({
 /** To a function that has no dry run, `test=True` may be just another keyword. */
 function isDryRun({ fun, typed = [], kwarg }: Call): boolean {
   const isAsked = kwarg?.test === true || typed.some((word) => /^test=(True|true)$/.test(word));
-  return isAsked && builtInEffect(fun) === "dry_run";
+  return isAsked && effectByName(fun) === "dry_run";
 }
 
 function wordsOf({ typed = [], arg = [], kwarg = {} }: Call): string[] {
