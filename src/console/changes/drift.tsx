@@ -12,6 +12,7 @@ import { Checkbox } from "../ui/form.tsx";
 import { Section } from "../ui/page.tsx";
 import { Failure, Loaded, Message, Note } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
+import type { Tone } from "../ui/status.tsx";
 import { DataTable } from "../ui/table.tsx";
 import { Ago } from "../ui/time.tsx";
 import { counted, numeral } from "../ui/words.ts";
@@ -24,6 +25,7 @@ import { lacks, runStep } from "./steps.ts";
 import { toast } from "../ui/toast.tsx";
 
 type Row = DeviceDrift & { id: string };
+type Remark = { lead: string; tone: Tone; ids: string[]; text: string };
 
 const LOOKS = {
   drifted: ["Drifted", "warn"],
@@ -108,7 +110,7 @@ interface FindingsProps {
 
 function Findings({ view: { counts, devices }, leftOut, choose }: FindingsProps): VNode {
   const { groups, rows, times, notes } = useMemo(() => {
-    const told = (lead: string, tone: "bad" | "warn" | "neutral", textOf: (device: DeviceDrift) => string) =>
+    const told = (lead: string, tone: Tone, textOf: (device: DeviceDrift) => string): Remark[] =>
       groupsOf(devices, textOf).map(({ ids, device }) => ({ lead, tone, ids, text: textOf(device) }));
     const all = Object.entries(devices).map(([id, device]) => ({ ...device, id }));
     return {
