@@ -16,7 +16,7 @@ import {
 } from "brine/internal";
 import type { Mapping, Value } from "brine/internal";
 
-export interface Query {
+export interface BeaconQuery {
   fun: string;
   args: Value[];
   kwargs: Mapping;
@@ -29,7 +29,7 @@ export function ownItems(config: Mapping[]): [string, Value][] {
 
 export const DAMPING = { type: "integer", default: 1, min: 1 } as const;
 
-export function readQuery(fun: string, args?: Value, kwargs?: Value): Query {
+export function readQuery(fun: string, args?: Value, kwargs?: Value): BeaconQuery {
   const missing = whyUnavailable("modules", fun);
   if (missing) throw new CommandError(missing);
   return {
@@ -40,7 +40,7 @@ export function readQuery(fun: string, args?: Value, kwargs?: Value): Query {
 }
 
 /** Throws if the function fails in any way: what a failure returns says nothing about the device. */
-export async function ask({ fun, args, kwargs }: Query): Promise<{ whole: Value; out: Value }> {
+export async function ask({ fun, args, kwargs }: BeaconQuery): Promise<{ whole: Value; out: Value }> {
   setRetcode(0);
   const whole = await prefixErrors(`${fun}: `, async () =>
     toValue(await __salt__[fun]?.(...(toValue(args) as Value[]), kw(toValue(kwargs) as Mapping))),

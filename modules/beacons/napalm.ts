@@ -4,10 +4,10 @@ import type { Mapping } from "brine/internal";
 import { findMatches } from "./_pattern.ts";
 import { Branch, MAX_TRANSITIONS, Transitions } from "./_transitions.ts";
 import { ask, DAMPING, ownItems, parts, readQuery } from "./_watch.ts";
-import type { Query } from "./_watch.ts";
+import type { BeaconQuery } from "./_watch.ts";
 
 interface Rule {
-  query: Query;
+  query: BeaconQuery;
   match: Mapping;
 }
 

@@ -14,7 +14,7 @@ import type { Infer, Mapping, Value } from "brine/internal";
 import { Branch, Transitions } from "./_transitions.ts";
 import type { Tree } from "./_transitions.ts";
 import { ask, DAMPING, ownItems, parts, readQuery } from "./_watch.ts";
-import type { Query } from "./_watch.ts";
+import type { BeaconQuery } from "./_watch.ts";
 
 const globs = many(convert(either(["text", "boolean"]), String));
 const SETTINGS = object({
@@ -25,7 +25,7 @@ const SETTINGS = object({
   ignore: globs,
   damping: exact(DAMPING),
 });
-type Settings = Infer<typeof SETTINGS> & { query: Query };
+type Settings = Infer<typeof SETTINGS> & { query: BeaconQuery };
 
 export function validate(config: Mapping[]): true {
   readConfig(config);

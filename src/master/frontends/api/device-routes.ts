@@ -1,7 +1,7 @@
-// The routes for one device: what the master knows of it, and readings taken from it. All that they give is masked.
+// The routes for devices: what the master knows of them, and readings taken from one. All that they give is masked.
 import type { FastifyInstance, FastifyReply } from "fastify";
 import { CommandError } from "../../../base/errors.ts";
-import { listOf, object } from "../../../base/schema/index.ts";
+import { listOf } from "../../../base/schema/index.ts";
 import { maskSecrets, maskValue } from "../../../base/secrets/masker.ts";
 import { isMapping } from "../../../base/values/value.ts";
 import type { Value } from "../../../base/values/value.ts";
@@ -12,14 +12,15 @@ import { READABLE, Readings } from "../../services/jobs/readings.ts";
 import { timeOf } from "../../workflows/runners/devices.ts";
 import { MinionNames } from "../../workflows/runners/net/names.ts";
 import type { ApiServices, RequestContext } from "./context.ts";
-import { TELL_GRAINS, TELL_STATE } from "./devices.ts";
+import { listDevices, TELL_GRAINS, TELL_STATE } from "./devices.ts";
 import { respond } from "./formats.ts";
 import { forbidden, HttpError } from "./http-error.ts";
-import { operation } from "./openapi.ts";
+import { operation, shape } from "./openapi.ts";
+import type { WithQuery } from "./openapi.ts";
 
 type Named = { Params: { id: string; fun: string } };
 
-const ANSWER = object({ return: listOf("mapping") }, { otherKeys: "keep" });
+const ANSWER = shape({ return: listOf("mapping") });
 /** A browser has few connections to spare. */
 const WAIT_SECONDS = 5;
 const UNSUPPORTED = /^\S+ is not (supported on|available)\b/;
@@ -29,6 +30,29 @@ export function addDeviceRoutes(
   master: ApiServices,
   contextOf: (reply: FastifyReply) => Promise<RequestContext>,
 ): void {
+  const listing = shape({
+    devices: listOf("mapping"),
+    grain_names: listOf("text"),
+    controls_away: listOf("text"),
+  });
+  const devices = operation(
+    "listDevices",
+    "The user's devices and their states. No device is asked.",
+    shape({ return: listOf(listing) }),
+    {
+      query: {
+        id: { type: "text", default: null, doc: "Only this device. It may be given several times." },
+        grain: { type: "text", default: null, doc: "A grain to add. It may be given several times." },
+      },
+    },
+  );
+  app.get<WithQuery>("/devices", devices, async ({ query: { id = [], grain = [] } }, reply) => {
+    const { access } = await contextOf(reply);
+    return respond(reply, {
+      return: [await listDevices(master, access, { ids: [id].flat(), grains: [grain].flat() })],
+    });
+  });
+
   const readings = new Readings(master.jobs.waits);
   const route = (
     path: string,

@@ -15,6 +15,9 @@ import { MAX_COMMANDS } from "./lowstate.ts";
 import type { Lowstate } from "./lowstate.ts";
 import { Spool } from "./spool.ts";
 
+/** What is read before a login. YAML is slow enough for a large body to hold up the master. */
+export const UNAUTHENTICATED_BYTES = 16 * 1024;
+
 const FORM = "application/x-www-form-urlencoded";
 const SOURCE = "the request";
 /** How much more than its own length a body may stand for. */

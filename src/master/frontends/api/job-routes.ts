@@ -10,9 +10,9 @@ import { functionsOn } from "./functions.ts";
 import { jobPage } from "./job-list.ts";
 import { progressOf } from "./job-progress.ts";
 import { formJob, jobMinions, matchQuery, readFields, targetOf } from "./lowstate.ts";
-import { operation } from "./openapi.ts";
+import { operation, shape } from "./openapi.ts";
 
-const ANSWER = object({ return: listOf("mapping") }, { otherKeys: "keep" });
+const ANSWER = shape({ return: listOf("mapping") });
 const FILTER = {
   limit: { type: "integer", default: 50, min: 1, max: 500 },
   before: { type: "text", default: null, pattern: /^\d{20}$/, expected: "a job id, which has 20 digits" },
@@ -25,6 +25,20 @@ export function addJobRoutes(
   app: FastifyInstance,
   contextOf: (reply: FastifyReply) => Promise<RequestContext>,
 ): void {
+  const ids = listOf("text");
+  const matches = shape({
+    return: listOf(shape({ matched: ids, undecided: ids, unknown: ids, forbidden: ids })),
+  });
+  const match = operation("match", "The minions that a target means.", matches, { body: "Match" });
+  app.post("/match", match, async (request, reply) => {
+    const { master, access } = await contextOf(reply);
+    await master.peers.ready();
+    const queries = commandsIn(request).map(({ fields }) => readFields(matchQuery, fields));
+    return respond(reply, {
+      return: queries.map(({ fun, ...target }) => access.match(targetOf(target), fun ? [fun] : [])),
+    });
+  });
+
   const page = operation("pageOfJobs", "Some of the stored jobs, newest first.", ANSWER, { query: FILTER });
   app.get("/jobs/page", page, async ({ query }, reply) => {
     const context = await contextOf(reply);

@@ -3,7 +3,7 @@ import swagger from "@fastify/swagger";
 import type { FastifyInstance, FastifySchema } from "fastify";
 import { packageVersion } from "../../../base/package.ts";
 import { object } from "../../../base/schema/index.ts";
-import type { Spec, Specs } from "../../../base/schema/index.ts";
+import type { Schema, Spec, Specs } from "../../../base/schema/index.ts";
 import { jsonSchema } from "../../../base/schema/json-schema.ts";
 import { MEDIA_TYPES } from "./formats.ts";
 import { command, credentials, formJob, jobMinions, localJob, matchQuery, MAX_COMMANDS } from "./lowstate.ts";
@@ -17,6 +17,12 @@ const SHARED = {
   Match: matchQuery,
   Refusal: object({ status: "integer", return: "text", denied: "boolean?" }),
 };
+
+/** Other keys are allowed, so that a reply can gain some. */
+export const shape = (specs: Specs): Schema => object(specs, { otherKeys: "keep" });
+export const OPEN = { isOpen: true };
+
+export type WithQuery = { Querystring: Record<string, string | string[] | undefined> };
 
 interface OperationOptions {
   /** It needs no token. */
