@@ -13,6 +13,7 @@ import { freshPillar } from "./pillar.ts";
 import type { Reconcilers } from "./reconcilers.ts";
 import type { UpdateOwner } from "./swapper.ts";
 import type { Updates } from "./updates.ts";
+import { UNATTENDED } from "../protocol/job.ts";
 
 interface Controlled extends UpdateOwner, Pick<MinionControl, "credentials"> {
   readonly updates: Updates;
@@ -20,8 +21,6 @@ interface Controlled extends UpdateOwner, Pick<MinionControl, "credentials"> {
   readonly reconcilers: Reconcilers;
   readonly packages: Packages;
 }
-
-const UNATTENDED = ["schedule", "reactor", "inventory"];
 
 export function controlOf(minion: Controlled): MinionControl {
   const { credentials, events, jobs, lifetimes, master, packages, reconcilers, services, updates } = minion;
@@ -103,7 +102,9 @@ export function controlOf(minion: Controlled): MinionControl {
 /** Whether an operator, and no schedule, reaction or inventory, has sent the running job for fresh pillar. */
 function isAskedToRefresh(jobs: JobRunner): boolean {
   const { fun = "", job } = jobs.current ?? {};
-  return /^saltutil\.(refresh_pillar|sync_all)$/.test(fun) && !UNATTENDED.includes(job?.user ?? "");
+  return (
+    /^saltutil\.(refresh_pillar|sync_all)$/.test(fun) && !Object.values(UNATTENDED).includes(job?.user ?? "")
+  );
 }
 
 /** A job that asks only for new code must not get a pillar, or a device, that another job's refresh brought. */

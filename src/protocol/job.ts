@@ -2,6 +2,9 @@ import type { Mapping, Value } from "../base/values/value.ts";
 import type { Rights } from "./rights.ts";
 
 /** One function to run. From the command line, `typed` holds the words as they were typed and the minion reads them. */
+/** The users of the jobs that no person has sent. */
+export const UNATTENDED = { schedule: "schedule", reactor: "Reactor", inventory: "inventory" };
+
 export interface Call {
   fun: string;
   typed?: string[];

@@ -68,11 +68,21 @@ describe("a job's pillar and grains", function () {
     assert.deepEqual(locations(device), ["nowhere"]);
   });
 
-  it("lose a file that may be missing only at a refresh", async () => {
+  it("lose a file that may be missing only at an operator's refresh", async () => {
     const device = await router("sw1");
     const top = "base: {'*': [{ignore_missing: true}, common, place]}";
-    const site = await sites.start({ files: filesOf(device, { "pillar/top.sls": top }) });
+    const site = await sites.start({
+      files: filesOf(device, {
+        "pillar/top.sls": top,
+        "salt/react.sls": "refresh: {local.saltutil.refresh_pillar: [{tgt: r1}]}",
+      }),
+      master: { reactor: [{ edited: ["salt://react.sls"] }] },
+    });
     site.write({ "pillar/place.sls": null });
+    const returns = await site.events("salt/job/*/ret/r1");
+    await site.runner("event.send", "edited");
+    const reaction = await until("the reaction", () => returns[0]);
+    assert.match(text(reaction.data.return), /place\.sls has gone missing/);
     assert.match(text(await site.fails("r1", "state.apply", "place")), /place\.sls has gone missing/);
     assert.match(await site.fails("r1", "saltutil.refresh_grains"), /place\.sls has gone missing/);
     const shown = await site.job("r1", "pillar.items");

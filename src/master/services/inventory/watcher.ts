@@ -14,9 +14,10 @@ import type { InventorySource } from "./source.ts";
 import type { Inventory } from "./inventory.ts";
 import type { Pillars } from "../pillar/pillars.ts";
 import type { RunProgress } from "../../../protocol/progress.ts";
+import { UNATTENDED } from "../../../protocol/job.ts";
 
 const TICK_MS = 500;
-const USER = "inventory";
+const USER = UNATTENDED.inventory;
 /** Whoever runs one of these expects the inventory as it is now. */
 const WANTS_FRESH = /^saltutil\.(refresh_(pillar|grains|beacons)|sync_all)$/;
 

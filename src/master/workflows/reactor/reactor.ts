@@ -21,8 +21,9 @@ import type { Cause } from "../../store/job-store.ts";
 import { listSome } from "../../../base/list-some.ts";
 import { getOrCreate } from "../../../base/maps.ts";
 import type { JobServices } from "../../services/jobs/jobs.ts";
+import { UNATTENDED } from "../../../protocol/job.ts";
 
-const USER = "Reactor";
+const USER = UNATTENDED.reactor;
 const RENDER_SECONDS = 60;
 const RUNNER_SECONDS = 300;
 const DRAIN_SECONDS = 5;
