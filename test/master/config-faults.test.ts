@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { isSameUser } from "../../src/master/services/plans/approvals.ts";
+import { isSameUser } from "../../src/base/user-name.ts";
 import { faultsIn } from "../../src/settings/faults.ts";
 import { loadMasterConfig } from "../../src/settings/master.ts";
 import { dedent } from "../support/site.ts";
