@@ -1,7 +1,7 @@
 // One run of a runner function: its events, and the one place where its result is masked.
 import { DeniedError } from "../../../base/errors.ts";
 import { newJid } from "../../../base/jid.ts";
-import { maskSecrets } from "../../../base/secrets/masker.ts";
+import { MASK, maskSecrets } from "../../../base/secrets/masker.ts";
 import type { Mapping, Value } from "../../../base/values/value.ts";
 import { learnFromJob, maskCall, maskResult } from "../../../link/job-secrets.ts";
 import { argumentsOf } from "../../../protocol/job.ts";
@@ -13,12 +13,16 @@ import type { Bus } from "../../services/events/bus.ts";
 import { maskedFormsOfRun } from "../../services/secrets/owners.ts";
 import type { Run, RunResult } from "./runner.ts";
 
+/** What is searched for may be a secret that the master does not know, or a part of one. */
+const shownArguments = (call: Call): Value[] =>
+  call.fun === "backup.search" ? [MASK] : argumentsOf(maskCall(call));
+
 export async function withEvents(bus: Bus, run: Run, call: Call, target: ModuleFunction): Promise<RunResult> {
   const jid = newJid();
   run.onStart?.(jid);
   await learnFromJob({ calls: [call] });
   const about = { fun: `runner.${call.fun}`, jid, user: run.user };
-  bus.publish(`salt/run/${jid}/new`, { ...about, fun_args: argumentsOf(maskCall(call)) }, run.cause);
+  bus.publish(`salt/run/${jid}/new`, { ...about, fun_args: shownArguments(call) }, run.cause);
 
   const mask = (value: Value): Value =>
     maskResult([call], { return: maskedFormsOfRun()?.apply(value) ?? value, retcode: 0, success: true })
@@ -39,7 +43,7 @@ export async function withEvents(bus: Bus, run: Run, call: Call, target: ModuleF
   const retcode = result.retcode || run.retcode;
   const shown = masked || !run.confidential ? mask(result.return) : null;
   // Again, since the run may have read a minion whose secret is among them.
-  const args = argumentsOf(maskCall(call));
+  const args = shownArguments(call);
   const told = run.confidential ? mask(run.summary ?? null) : shown;
   const event = { ...about, fun_args: args, return: told, success: retcode === 0 };
   bus.publish(`salt/run/${jid}/ret`, event, run.cause, event);
