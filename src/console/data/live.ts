@@ -18,6 +18,8 @@ const TAGS = [
 ];
 export const HEARTBEAT_SECONDS = 2;
 const RETRY_MS = 1500;
+/** How often the tab that holds the stream may leave another tab's question open. */
+const MAX_UNANSWERED = 2;
 
 /** `since` tells one connection from the next: whatever was loaded before it may have missed events. */
 export interface StreamState {
@@ -33,9 +35,11 @@ const listeners = new Set<(event: BrineEvent) => void>();
 const tabs = new BroadcastChannel("brine-events");
 /** Set in the tab that holds the stream. Aborting it starts the next attempt at once. */
 let attempt: AbortController | undefined;
+let unanswered = 0;
 
 export function followMaster(): void {
-  tabs.onmessage = ({ data }: MessageEvent<TabMessage>) => hear(data);
+  // The tab that holds the stream knows best how it stands.
+  tabs.onmessage = ({ data }: MessageEvent<TabMessage>) => (attempt && "stream" in data) || hear(data);
   trouble.addEventListener("unreachable", () => stream.peek().state === "live" && reconnect());
   addEventListener("offline", reconnect);
   addEventListener("online", reconnect);
@@ -43,12 +47,36 @@ export function followMaster(): void {
     if (loginState.value !== "in") return;
     const leaving = new AbortController();
     tabs.postMessage({ asks: "state" });
-    const hold = (): Promise<void> => holdStream(leaving.signal);
     // Plain HTTP off loopback has no locks, and then each tab has a stream.
-    const held = navigator.locks?.request("brine-events", { signal: leaving.signal }, hold) ?? hold();
-    held.catch((error: unknown) => leaving.signal.aborted || reportError(error));
+    (navigator.locks ? shareStream : holdStream)(leaving.signal).catch(reportError);
     return () => leaving.abort();
   });
+}
+
+/** Waits for its turn to hold the stream, and takes it from a tab that no longer answers, as a frozen one does not. */
+async function shareStream(leaving: AbortSignal): Promise<void> {
+  let [turn, steal] = [new AbortController(), false];
+  const watch = setInterval(() => {
+    if (attempt || document.hidden) return void (unanswered = 0);
+    if (unanswered++ < MAX_UNANSWERED) return tabs.postMessage({ asks: "state" });
+    [unanswered, steal] = [0, true];
+    tell({ stream: { state: "lost", since: Date.now() } });
+    turn.abort();
+  }, 1000 * HEARTBEAT_SECONDS);
+  while (!leaving.aborted) {
+    turn = new AbortController();
+    const signal = AbortSignal.any([leaving, turn.signal]);
+    const options = steal ? { steal } : { signal };
+    steal = false;
+    await navigator.locks
+      .request("brine-events", options, () => holdStream(signal))
+      .catch((error: unknown) => {
+        // It has stopped waiting, or another tab has taken the stream.
+        if (!(error instanceof DOMException && error.name === "AbortError")) throw error;
+      });
+    turn.abort();
+  }
+  clearInterval(watch);
 }
 
 export function reconnect(): void {
@@ -84,6 +112,8 @@ async function holdStream(leaving: AbortSignal): Promise<void> {
       // Whatever the cause, the stream is lost. If it was the login, the check finds that.
       void checkSession();
     }
+    // The tab that has taken over tells how things stand.
+    if (leaving.aborted && loginState.peek() === "in") break;
     lose();
     await pause(RETRY_MS, signal);
   }
@@ -96,8 +126,11 @@ function tell(message: TabMessage): void {
 }
 
 function hear(message: TabMessage): void {
-  if ("stream" in message) stream.value = message.stream;
-  else if ("event" in message) {
+  if (!("asks" in message)) unanswered = 0;
+  if ("stream" in message) {
+    const [{ state, since }, known] = [message.stream, stream.peek()];
+    if (state !== known.state || since !== known.since) stream.value = message.stream;
+  } else if ("event" in message) {
     const event = readJson(message.event, "an event") as unknown as BrineEvent;
     for (const listener of listeners) listener(event);
   } else if (message.asks === "reconnect") attempt?.abort();
