@@ -1,10 +1,9 @@
 // The form for a new plan.
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { ApiError } from "../../client/transport.ts";
 import { links } from "../app/links.ts";
 import { param, setParams } from "../app/location.ts";
-import { useAction } from "../data/action.ts";
+import { mayBeDone, useAction } from "../data/action.ts";
 import { Button, LinkButton } from "../ui/button.tsx";
 import { Checkbox, Choice, Form, TextField } from "../ui/form.tsx";
 import { Page, Section } from "../ui/page.tsx";
@@ -107,7 +106,7 @@ export function NewPlan(): VNode {
   });
   const whyNot =
     target.whyNot || (keyword && !content.trim() && "Say what to change.") || problemIn(draft.more);
-  const isUnknown = create.error instanceof ApiError && create.error.status === undefined;
+  const isUnknown = mayBeDone(create.error);
   const noRule = lacks("plan.create");
   return (
     <Page title="New plan" parent={{ label: "Changes", href: links.plans() }}>

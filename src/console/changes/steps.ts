@@ -1,12 +1,14 @@
 // Starts the steps that may take long. They run on the master, whatever becomes of the tab.
 import type { Value } from "../../base/values/value.ts";
 import { ApiError } from "../../client/transport.ts";
-import type { CallOptions } from "../../client/types.ts";
+import type { CallOptions, StartedRunner } from "../../client/types.ts";
 import { links } from "../app/links.ts";
 import { go, url } from "../app/location.ts";
 import { api } from "../data/api.ts";
 import { HEARTBEAT_SECONDS } from "../data/live.ts";
 import { may, userName } from "../data/session.ts";
+
+const CUT_OFF = "The master was lost after it had begun. Look at what was done before you try again.";
 
 export const lacks = (...runners: string[]): string | false => {
   const missing = runners.find((fun) => !may(fun));
@@ -18,8 +20,9 @@ export async function runStep(fun: string, options: CallOptions, until?: string)
   const done = new AbortController();
   const tag = ["salt/run/*/ret", ...(until ? [until] : [])];
   const events = await api.events({ tag, heartbeat: HEARTBEAT_SECONDS, signal: done.signal });
+  let started: StartedRunner | undefined;
   try {
-    const started = await api.startRunner(fun, options);
+    started = await api.startRunner(fun, options);
     for await (const { tag: heard, data } of events) {
       if (heard === until) return undefined;
       if (heard !== `${started.tag}/ret`) continue;
@@ -30,7 +33,10 @@ export async function runStep(fun: string, options: CallOptions, until?: string)
         200,
       );
     }
-    throw new ApiError("The master was lost after it had begun. Look at what was done before you try again.");
+    throw new ApiError(CUT_OFF);
+  } catch (error) {
+    // A login that ends takes the stream with it, and the step goes on.
+    throw started && error instanceof ApiError && error.status === 401 ? new ApiError(CUT_OFF) : error;
   } finally {
     done.abort();
   }

@@ -1,6 +1,7 @@
 // Something that the user sets off. It runs once, however often they click.
 import { useSignal } from "@preact/signals";
 import { asError } from "../../base/errors.ts";
+import { ApiError } from "../../client/transport.ts";
 
 /** A second click this soon after the first belongs to it, even if the work is already done. */
 const DOUBLE_CLICK_MS = 600;
@@ -10,6 +11,11 @@ export interface UserAction<Args extends unknown[] = []> {
   isRunning: boolean;
   /** Why the last run failed. */
   error?: Error;
+}
+
+/** No answer came, or one that refuses nothing: a fault in the master, or a reverse proxy that gave up waiting. */
+export function mayBeDone(error: Error | undefined): boolean {
+  return error instanceof ApiError && (error.status ?? 500) >= 500;
 }
 
 export function useAction<Args extends unknown[] = []>(

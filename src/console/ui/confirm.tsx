@@ -2,8 +2,7 @@
 import "./overlay.css";
 import type { ComponentChildren, VNode } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { ApiError } from "../../client/transport.ts";
-import { useAction } from "../data/action.ts";
+import { mayBeDone, useAction } from "../data/action.ts";
 import { stream } from "../data/live.ts";
 import { loginState } from "../data/session.ts";
 import { Button } from "./button.tsx";
@@ -37,7 +36,7 @@ export function ConfirmDialog(props: ConfirmProps & { onClose: () => void }): VN
     // With no field to fill in, Enter must not confirm by mistake.
     dialog.current?.querySelector<HTMLElement>("input, select, textarea, footer button")?.focus();
   }, [isIn]);
-  const isUnknown = doing.error instanceof ApiError && doing.error.status === undefined;
+  const isUnknown = mayBeDone(doing.error);
   const isLost = stream.value.state === "lost";
   const whyNot =
     (isUnknown && "It may have been done already. Close this, and look.") ||
