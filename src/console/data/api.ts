@@ -1,6 +1,7 @@
 // The console's one client. The login is a cookie that no script can read, and every answer is masked.
 import { ApiClient } from "../../client/api-client.ts";
 import type { HttpSender } from "../../client/transport.ts";
+import { setClockBy } from "./clock.ts";
 
 /** For the parts that must know when any request finds the login or the master gone. */
 export const trouble = new EventTarget();
@@ -10,6 +11,7 @@ const send: HttpSender = async (url, request) => {
     if (!request.signal?.aborted) trouble.dispatchEvent(new Event("unreachable"));
     throw error;
   });
+  setClockBy(response);
   if (response.status === 401 && !/\/(login|session)$/.test(url.pathname))
     trouble.dispatchEvent(new Event("refused"));
   return { status: response.status, text: textOf(response) };

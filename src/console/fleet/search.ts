@@ -3,6 +3,7 @@ import { useMemo, useRef } from "preact/hooks";
 import type { DeviceSummary } from "../../client/results/devices.ts";
 import type { MatchedMinions } from "../../client/results/match.ts";
 import { api } from "../data/api.ts";
+import { masterNow } from "../data/clock.ts";
 import { pause } from "../data/live.ts";
 import { useQuery } from "../data/query.ts";
 import type { Query } from "../data/query.ts";
@@ -48,7 +49,7 @@ export function useSearch(
         kwarg: { addr: address },
         signal,
       });
-      return { places: placesIn(value, Date.now()), notice };
+      return { places: placesIn(value, masterNow()), notice };
     },
     [address],
   );

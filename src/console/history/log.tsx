@@ -3,6 +3,7 @@ import type { VNode } from "preact";
 import type { HistoryLog } from "../../client/results/history.ts";
 import { param, setParams } from "../app/location.ts";
 import { api } from "../data/api.ts";
+import { masterNow } from "../data/clock.ts";
 import { pause } from "../data/live.ts";
 import { useQuery } from "../data/query.ts";
 import { Button, LinkButton } from "../ui/button.tsx";
@@ -39,7 +40,7 @@ export function ChangeLog(): VNode {
   );
   const users = new Set([...(query.data?.users ?? []), user].filter(Boolean));
   const choose = (span: string): void =>
-    setParams({ since: span || new Date(Date.now() - 86_400_000).toISOString(), until: undefined });
+    setParams({ since: span || new Date(masterNow() - 86_400_000).toISOString(), until: undefined });
   return (
     <HistoryPage tab="Changes">
       <div class="toolbar">

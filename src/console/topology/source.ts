@@ -9,6 +9,7 @@ import { param, setParams } from "../app/location.ts";
 import { useAction } from "../data/action.ts";
 import type { UserAction } from "../data/action.ts";
 import { api } from "../data/api.ts";
+import { masterNow } from "../data/clock.ts";
 import { preference } from "../data/preference.ts";
 import { useQuery } from "../data/query.ts";
 import type { Query } from "../data/query.ts";
@@ -56,12 +57,12 @@ export function useTopology(): TopologySource {
   );
   useEffect(() => setSize(query.data?.devices.length ?? 0), [query.data]);
   const asking = useAction(async () => {
-    const [at, tgt] = [Date.now(), query.data?.devices.map(({ id }) => id).join() ?? ""];
+    const [at, tgt] = [masterNow(), query.data?.devices.map(({ id }) => id).join() ?? ""];
     asked.value = { details: await run({ tgt, tgt_type: "list" }), cabling, at };
   });
   const last = asked.value;
   const isOvertaken = (at: number): boolean =>
-    Date.now() - at > ASKED_LASTS_MS ||
+    masterNow() - at > ASKED_LASTS_MS ||
     (query.data?.devices.every(({ time }) => time && Date.parse(time) > at) ?? false);
   return {
     query,

@@ -2,6 +2,7 @@
 import { computed, signal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
+import { clockLead } from "../data/clock.ts";
 
 /** ISO 8601, or milliseconds since 1970. */
 type Moment = string | number;
@@ -27,10 +28,13 @@ export function duration(seconds: number): string {
   return `${Math.floor(seconds / size)} ${unit}`;
 }
 
-/** How long ago, kept current. The whole date shows under the pointer. */
+/** How long ago by the master's clock, kept current. The whole date shows under the pointer. */
 export function Ago({ at }: { at: Moment | null | undefined }): VNode | null {
   const date = new Date(at ?? NaN);
-  const text = useMemo(() => computed(() => distance((now.value - date.getTime()) / 1000)), [at]);
+  const text = useMemo(
+    () => computed(() => distance((now.value + clockLead.value - date.getTime()) / 1000)),
+    [at],
+  );
   if (Number.isNaN(date.getTime())) return null;
   return (
     <time dateTime={date.toISOString()} title={fullTime(date.getTime())}>
