@@ -198,9 +198,14 @@ describe("the console's changes", function () {
     const page = await open(lab.site, "alice", "/changes/drift");
     await shows(page, "No device has been checked");
     await button(page, "Check now").click();
+    await page.getByLabel("Target").fill("r3");
+    await button(page, "Check 1 device").click();
+    await shows(page, "No finding for 2 devices: r1, r2");
+    await button(page, "Check now").click();
     await page.getByLabel("Target").fill("r*");
     await button(page, "Check 3 devices").click();
     await shows(page, "2 drifted");
+    assert.equal(await page.getByText("No finding for").count(), 0);
     await shows(page, "1 clean");
     await checkLooks(page, "drift");
     await page.getByLabel("Include r1").uncheck();
@@ -241,6 +246,18 @@ describe("the console's changes", function () {
       "Not checked",
       "Lost",
     ]);
+  });
+
+  it("leads from a plan that failed back to its form, with what was typed", async () => {
+    const page = await open(lab.site, "alice", "/changes/new?tgt=r[12]&from=template");
+    await page.getByLabel("Template file").fill("salt://absent.jinja");
+    await page.getByLabel("Ticket").fill("CHG-7");
+    await button(page, "Create a plan for 2 devices").click();
+    await page.getByRole("link", { name: "Plan again" }).click();
+    await shows(page, "2 devices: r1, r2");
+    assert.equal(await page.getByLabel("Template file").inputValue(), "salt://absent.jinja");
+    assert.equal(await page.getByLabel("Ticket").inputValue(), "CHG-7");
+    assert.doesNotMatch(page.url(), /absent/);
   });
 
   it("shows a stop and a killed master as such, and goes on from there", async () => {

@@ -10,7 +10,7 @@ import { Page, Section } from "../ui/page.tsx";
 import { Failure, Forbidden, Note } from "../ui/states.tsx";
 import { TargetField, useTarget } from "../ui/target.tsx";
 import { counted } from "../ui/words.ts";
-import { EMPTY_DRAFT, linesOf, planKeywords, problemIn, SOURCES } from "./draft.ts";
+import { EMPTY_DRAFT, linesOf, planKeywords, problemIn, SOURCES, typedFor } from "./draft.ts";
 import type { PlanDraft } from "./draft.ts";
 import { GUARD_NAMES } from "./states.ts";
 import { createAndOpen, lacks } from "./steps.ts";
@@ -97,12 +97,12 @@ export function PlanFields({ form: { draft, set, bind } }: { form: DraftForm }):
 export function NewPlan(): VNode {
   const source = (Object.hasOwn(SOURCES, param("from")) ? param("from") : "text") as keyof typeof SOURCES;
   const { fun, keyword } = SOURCES[source];
-  const [target, form] = [useTarget(fun), useDraft()];
+  const [target, form] = [useTarget(fun), useDraft(typedFor.get(param("after")))];
   const { draft } = form;
   const content = source === "text" ? draft.text : draft[source].trim();
   const create = useAction(() => {
     const kwarg = { ...planKeywords(target.ids, draft), fun, ...(keyword && { [keyword]: content }) };
-    return createAndOpen("plan.create", { arg: linesOf(draft.more), kwarg });
+    return createAndOpen("plan.create", { arg: linesOf(draft.more), kwarg }, (id) => typedFor.set(id, draft));
   });
   const whyNot =
     target.whyNot || (keyword && !content.trim() && "Say what to change.") || problemIn(draft.more);

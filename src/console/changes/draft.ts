@@ -15,6 +15,9 @@ export const EMPTY_DRAFT = {
 };
 export type PlanDraft = typeof EMPTY_DRAFT;
 
+/** What was typed for this tab's plans, by their id. Only memory holds it: a plan's arguments are shown masked. */
+export const typedFor = new Map<string, PlanDraft>();
+
 /** The form sets these, or the plan would take them for its own. */
 const TAKEN = /^(?:tgt|tgt_type|fun|message|ticket|checks|guards|may_lose|text|template_name|mods)=/;
 

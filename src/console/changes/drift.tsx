@@ -3,9 +3,10 @@ import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { DeviceDrift, DriftView } from "../../client/results/plans.ts";
 import { api } from "../data/api.ts";
+import { useDevices } from "../data/devices.ts";
 import { useQuery } from "../data/query.ts";
 import { Button } from "../ui/button.tsx";
-import { DeviceLink } from "../ui/device-link.tsx";
+import { DeviceLink, DeviceList } from "../ui/device-link.tsx";
 import type { TableColumn } from "../ui/columns.ts";
 import { Diff, Visible } from "../ui/diff.tsx";
 import { Checkbox } from "../ui/form.tsx";
@@ -60,7 +61,8 @@ export function DriftPage(): VNode {
       return next;
     });
   const whyNotPlan =
-    lacks("drift.plan", "plan.create") || (chosen.length === 0 && "No drifted device is chosen.");
+    lacks("drift.plan", "plan.create", "plan.show") ||
+    (chosen.length === 0 && "No drifted device is chosen.");
   const actions = (
     <>
       <Button
@@ -99,6 +101,19 @@ export function DriftPage(): VNode {
         }
       </Loaded>
     </ChangesPage>
+  );
+}
+
+/** Without this, findings that are all clean would seem to speak for the whole fleet. */
+function NeverChecked({ findings }: { findings: DriftView["devices"] }): VNode | null {
+  const fleet = useDevices().data?.devices ?? [];
+  const ids = fleet.map(({ id }) => id).filter((id) => !Object.hasOwn(findings, id));
+  if (ids.length === 0) return null;
+  return (
+    <Note>
+      No finding for {counted(ids.length, "device")}: <DeviceList ids={ids} />. Use “Check now” to learn
+      whether {ids.length === 1 ? "it has" : "they have"} drifted.
+    </Note>
   );
 }
 
@@ -178,6 +193,7 @@ function Findings({ view: { counts, devices }, leftOut, choose }: FindingsProps)
           {times[0] === times.at(-1) ? "Checked" : "The oldest finding is from"} <Ago at={times[0]} />
         </span>
       </div>
+      <NeverChecked findings={devices} />
       <Some items={notes} first={4} noun="other finding">
         {({ text, ...note }) => (
           <GroupNote {...note}>

@@ -1,18 +1,39 @@
 // Where a plan stands and what comes next, in words.
 import type { VNode } from "preact";
 import type { PlanProgress } from "../../client/results/plans.ts";
+import { fitsInUrl, links } from "../app/links.ts";
+import { LinkButton } from "../ui/button.tsx";
 import { Note } from "../ui/states.tsx";
 import type { Tone } from "../ui/status.tsx";
 import { counted } from "../ui/words.ts";
+import { SOURCES } from "./draft.ts";
 import { whyNotApply, whyNotApprove } from "./rules.ts";
-import { sentence } from "./steps.ts";
+import { lacks, sentence } from "./steps.ts";
 import type { OpenPlan } from "./use-plan.ts";
 
 type Told = [Tone, string] | undefined;
 
 export function Standing({ plan }: { plan: OpenPlan }): VNode {
-  const notes = [haltOf(plan.progress), standingOf(plan)];
-  return <>{notes.map((told) => told && <Note tone={told[0]}>{told[1]}</Note>)}</>;
+  const [halt, standing] = [haltOf(plan.progress), standingOf(plan)];
+  return (
+    <>
+      {halt && <Note tone={halt[0]}>{halt[1]}</Note>}
+      {standing && (
+        <Note tone={standing[0]} action={planAgain(plan)}>
+          {standing[1]}
+        </Note>
+      )}
+    </>
+  );
+}
+
+/** Leads from a plan that failed to the form, which has what was typed if this tab made the plan. */
+function planAgain({ review, progress: { id, status, devices } }: OpenPlan): VNode | undefined {
+  const from = Object.entries(SOURCES).find(([, { fun }]) => fun === review.fun)?.[0];
+  if (status !== "failed" || !from || lacks("plan.create")) return undefined;
+  const tgt = Object.keys(devices).join(",");
+  const target = fitsInUrl(tgt) ? { tgt, tgt_type: "list" } : {};
+  return <LinkButton href={links.newPlan({ ...target, from, after: id })}>Plan again</LinkButton>;
 }
 
 function haltOf({ halt, status }: PlanProgress): Told {

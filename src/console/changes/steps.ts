@@ -48,9 +48,14 @@ export function startStep(fun: string, id: string, kwarg: Record<string, Value> 
 }
 
 /** It opens a plan that failed too, since that shows why. */
-export async function createAndOpen(fun: string, options: CallOptions): Promise<void> {
+export async function createAndOpen(
+  fun: string,
+  options: CallOptions,
+  onCreated?: (id: string) => void,
+): Promise<void> {
   const from = url.peek().pathname;
   const { id } = (await runStep(fun, options)) as { id: string };
+  onCreated?.(id);
   if (url.peek().pathname === from) go(links.plan(id));
 }
 

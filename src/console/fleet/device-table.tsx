@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import { listSome } from "../../base/list-some.ts";
 import { ApiError } from "../../client/transport.ts";
-import { links } from "../app/links.ts";
+import { fitsInUrl, links } from "../app/links.ts";
 import { hrefWith, param, setParams } from "../app/location.ts";
 import type { Devices } from "../data/devices.ts";
 import { may, userName } from "../data/session.ts";
@@ -20,9 +20,6 @@ import { GROUPS } from "./groups.ts";
 import { PlacesFound } from "./places.tsx";
 import { useSearch } from "./search.ts";
 import type { Search } from "./search.ts";
-
-/** Servers and the proxies before them refuse longer addresses from about 8,000 characters. */
-const MAX_TARGET = 6000;
 
 export function DeviceTable({ fleet, chosen }: { fleet: Devices; chosen: ChosenColumns }): VNode {
   const { columns } = chosen;
@@ -86,7 +83,7 @@ export function DeviceTable({ fleet, chosen }: { fleet: Devices; chosen: ChosenC
           >
             Export
           </Button>
-          <Onward label="Run a job" href={target && links.run(target)} whyNot={whyNoLink} />
+          <Onward label="Run a function" href={target && links.run(target)} whyNot={whyNoLink} />
           <Onward
             label="Plan a change"
             href={target && mayPlan ? links.newPlan(target) : undefined}
@@ -136,7 +133,7 @@ function targetOf(
 ): { tgt: string; tgt_type?: string } | undefined {
   if (isWaiting || rows.length === 0) return undefined;
   const tgt = rows.map(({ id }) => id).join(",");
-  if (encodeURIComponent(tgt).length <= MAX_TARGET) return { tgt, tgt_type: "list" };
+  if (fitsInUrl(tgt)) return { tgt, tgt_type: "list" };
   if (rows.length === total) return { tgt: "*" };
   return isNarrowed || reading?.address ? undefined : reading?.target;
 }
