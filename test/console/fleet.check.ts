@@ -66,6 +66,12 @@ describe("the console's fleet", function () {
     ]);
     assert.equal(await page.getByText("Could not load").count(), 0);
     await checkLooks(page, "fleet");
+    const card = page.getByRole("group", { name: "Devices" });
+    assert.equal(
+      await card.evaluate((table) => table.scrollWidth - table.clientWidth),
+      0,
+      "reasons give way",
+    );
     await page.getByRole("link", { name: "2 devices refused the login" }).click();
     await lists(page, ["r10", "r11"]);
     await page.reload();
@@ -100,7 +106,7 @@ describe("the console's fleet", function () {
       await lists(page, ids);
     }
     await shows(page, "Left out until the grains");
-    const link = await page.getByRole("link", { name: "Run a job" }).getAttribute("href");
+    const link = await page.getByRole("link", { name: "Run a function" }).getAttribute("href");
     assert.equal(link, "/app/jobs/run?tgt=r1&tgt_type=list");
     await search(page, "001c.73aa.bbcc");
     await lists(page, ["r2"]);

@@ -70,8 +70,8 @@ describe("the console's jobs", function () {
     const page = await open(site, "admin", "/jobs/run");
     const typed = routers.r1.commands.length;
     await field(page, "Target").fill("*");
-    await page.getByLabel("Search the functions").fill("load_");
-    await page.getByRole("link", { name: "net.load_config" }).click();
+    await page.getByLabel("Search the functions").fill("net.load_c");
+    await page.keyboard.press("Enter");
     await field(page, "text").fill("snmp-server location attic\nsnmp-server community hush-hush-77 RO");
     await shows(page, "3 devices:");
     assert.deepEqual(routers.r1.commands.slice(typed), []);
@@ -145,7 +145,8 @@ describe("the console's jobs", function () {
 
   it("shows results as they arrive, with failures first, and then closes its stream", async () => {
     const { jid } = await start("r*", "mine_own.held", { path: site.path("go") });
-    const page = await open(site, "admin", "/jobs/run");
+    const page = await open(site, "admin", "/jobs?minion=r2&fun=mine_own.held");
+    await shows(page, "No return yet");
     const streaming = page.waitForResponse(
       (response) => response.url().includes(jid) && response.url().includes("events"),
     );
@@ -169,7 +170,7 @@ describe("the console's jobs", function () {
     assert.deepEqual((await rowsOf(page, "Results"))[0].slice(0, 2), ["away", "Not sent."]);
     await checkLooks(page, "jobs-table");
     await page.getByLabel("Filter the rows").fill("r2");
-    const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Export CSV")]);
+    const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Export")]);
     const [head, ...lines] = (await readFile(await download.path(), "utf8")).trim().split(/\r?\n/);
     assert.match(head, /^minion,error,interface,/);
     assert.deepEqual([...new Set(lines.map((line) => line.split(",")[0]))], ["r2"]);

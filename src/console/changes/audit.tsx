@@ -22,7 +22,7 @@ const COLUMNS: TableColumn<Row>[] = [
   {
     key: "detail",
     label: "Detail",
-    width: 48,
+    kind: "prose",
     value: ({ message, comment, status }) => message ?? comment ?? status,
   },
 ];

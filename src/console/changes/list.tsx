@@ -38,6 +38,7 @@ const COLUMNS: TableColumn<Row>[] = [
   {
     key: "message",
     label: "Plan",
+    kind: "prose",
     value: (row) => row.message || row.id,
     cell: (row) => <a href={links.plan(row.id)}>{row.message || row.id}</a>,
   },

@@ -125,7 +125,12 @@ function columnsOf({ review }: OpenPlan): TableColumn<Row>[] {
       cell: (row) => <StateCell row={row} />,
     },
     ...[...guards, ...review.checks.map((check) => `check:${check}`)].map(guardColumn),
-    { key: "comment", label: "Comment", width: 30, value: ({ stage, comment }) => (stage ? "" : comment) },
+    {
+      key: "comment",
+      label: "Comment",
+      kind: "prose",
+      value: ({ stage, comment }) => (stage ? "" : comment),
+    },
   ];
 }
 

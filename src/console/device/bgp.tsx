@@ -51,7 +51,7 @@ const COLUMNS: TableColumn<Row>[] = [
   },
   { key: "as", label: "AS", kind: "number", value: ({ remote_as }) => remote_as },
   { key: "vrf", label: "VRF", value: ({ vrf }) => vrf },
-  { key: "description", label: "Description", value: ({ description }) => description },
+  { key: "description", label: "Description", kind: "prose", value: ({ description }) => description },
   prefixes("received", "Prefixes received"),
   prefixes("accepted", "Accepted"),
   prefixes("sent", "Sent"),

@@ -63,14 +63,10 @@ function Actions({ id }: { id: string }): VNode {
   const target = { tgt: id, tgt_type: "list" };
   return (
     <>
-      <LinkButton href={links.run(target)} icon="play">
-        Run a job
-      </LinkButton>
-      <LinkButton href={links.newPlan(target)} icon="plus">
-        Plan a change
-      </LinkButton>
+      <LinkButton href={links.run(target)}>Run a function</LinkButton>
+      <LinkButton href={links.newPlan(target)}>Plan a change</LinkButton>
       <LinkButton href={links.versions(id)}>Config history</LinkButton>
-      <LinkButton href={links.topology({ device: id })}>Map</LinkButton>
+      <LinkButton href={links.topology({ device: id })}>On the map</LinkButton>
     </>
   );
 }

@@ -21,7 +21,12 @@ const COLUMNS: TableColumn<Row>[] = [
     cell: ({ id }) => id !== undefined && <DeviceLink id={id} tab="neighbours" />,
   },
   { key: "remote_port", label: "Its port", value: (row) => row.remote_port },
-  { key: "system", label: "System", value: (row) => row.remote_system_description ?? row.remote_platform },
+  {
+    key: "system",
+    label: "System",
+    kind: "prose",
+    value: (row) => row.remote_system_description ?? row.remote_platform,
+  },
 ];
 
 export function Neighbours({ device }: { device: DeviceSummary }): VNode {

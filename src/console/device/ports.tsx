@@ -65,7 +65,7 @@ const COLUMNS: TableColumn<PortRow>[] = [
     value: ({ port }) => (port && port.speed > 0 ? port.speed : null),
     cell: ({ port }) => port && port.speed > 0 && rateText(port.speed * 1e6),
   },
-  { key: "description", label: "Description", width: 24, value: ({ port }) => port?.description },
+  { key: "description", label: "Description", kind: "prose", value: ({ port }) => port?.description },
   { key: "addresses", label: "Addresses", kind: "code", width: 18, value: ({ addresses }) => addresses },
   rateColumn("in", "In"),
   rateColumn("out", "Out"),

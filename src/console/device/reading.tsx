@@ -45,7 +45,7 @@ export function useReading<T>(device: DeviceSummary, fun: string, every: number)
   const obstacle = fun.startsWith("schedule.") ? proxyObstacle(device) : state && OBSTACLES[state];
   const isSettled = useSignal(false);
   const load = async (signal: AbortSignal): Promise<DeviceReading<T>> => {
-    if (obstacle) throw new Error(`It is not read now, since ${obstacle}.`);
+    if (obstacle) throw new Error(`The device is not asked now, since ${obstacle}.`);
     const reading = await read<T>(id, fun, signal).catch((error: unknown) => {
       isSettled.value = error instanceof ApiError && error.denied;
       throw error;

@@ -92,7 +92,7 @@ export function Attention({ fleet }: { fleet: Devices }): VNode {
         title={`${toApprove.length === MAX_PLANS ? "At least " : ""}${counted(toApprove.length, "plan")} to approve`}
         href={links.plans({ status: "to_approve" })}
       >
-        Waiting for {userName.value}
+        Waiting for you
       </Item>
     ),
     ...UNSETTLED.flatMap(ofGroup),

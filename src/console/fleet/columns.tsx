@@ -50,7 +50,7 @@ const BUILT_IN: DeviceColumn[] = [
   time("last_refresh", "Pillar refreshed"),
 ];
 /** The widest, so it stands last. */
-const REASON: DeviceColumn = { key: "reason", label: "Reason", width: 36, value: (row) => row.reason };
+const REASON: DeviceColumn = { key: "reason", label: "Reason", kind: "prose", value: (row) => row.reason };
 
 const remembered = preference("fleet-columns", DEFAULT);
 

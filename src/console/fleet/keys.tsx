@@ -69,7 +69,7 @@ export function KeyReview(props: { ids: string[]; onClose: () => void }): VNode 
   return (
     <ConfirmDialog
       title="Waiting keys"
-      confirm={`${labelOf(action)} ${counted(chosen.length, "key")}`}
+      confirm={`${labelOf(action)} ${chosen.length > 0 ? counted(chosen.length, "key") : "the ticked keys"}`}
       isDangerous={action === "reject"}
       whyNot={
         may(fun) ? chosen.length === 0 && "Tick a key first." : `${userName.value} has no rule for ${fun}.`

@@ -27,7 +27,7 @@ export function TargetFilter(): VNode {
       label="Target"
       isCode
       value={param("tgt")}
-      placeholder="edge* and G@site:ams"
+      placeholder="All devices"
       onInput={(tgt) => setParams(tgt ? { tgt } : { tgt, tgt_type: undefined })}
     />
   );

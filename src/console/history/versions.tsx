@@ -39,7 +39,7 @@ export const VERSION_COLUMNS: TableColumn<StoredVersion>[] = [
   {
     key: "message",
     label: "Message",
-    width: 36,
+    kind: "prose",
     value: (row) => row.error ?? whyOf(row),
     cell: (row) =>
       row.error ? (

@@ -97,7 +97,11 @@ export function FunctionForm({ signature, target, silent }: Props): VNode {
         {doc ||
           "It was not declared with fn(), so it has no documentation, and takes its arguments by position."}
       </p>
-      {example && <code class="muted">{example}</code>}
+      {example && (
+        <p class="muted">
+          An example, on the command line: <code>{example}</code>
+        </p>
+      )}
       {differs && (
         <Note tone="bad">
           It is not the same on {differs.join(" and ")}. Run saltutil.sync_all there, or narrow the target.

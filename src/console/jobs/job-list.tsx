@@ -38,7 +38,7 @@ const COLUMNS: TableColumn<JobEntry>[] = [
   {
     key: "arguments",
     label: "Arguments",
-    width: 30,
+    kind: "prose",
     value: (job) => job.arguments,
     cell: (job) => (
       <>
@@ -50,7 +50,7 @@ const COLUMNS: TableColumn<JobEntry>[] = [
     key: "target",
     label: "Target",
     kind: "code",
-    width: 16,
+    width: 22,
     value: (job) => job.written_target ?? job.target,
   },
   { key: "devices", label: "Devices", kind: "number", value: ({ minions }) => minions },
@@ -62,7 +62,7 @@ const COLUMNS: TableColumn<JobEntry>[] = [
     value: ({ outcome }) => outcome,
     cell: ({ jid, outcome, not_sent }) =>
       outcome ? (
-        <Status tone={TONES[outcome]}>{labelOf(outcome)}</Status>
+        <Status tone={TONES[outcome]}>{outcome === "no return" ? "No return yet" : labelOf(outcome)}</Status>
       ) : not_sent > 0 ? (
         <Status tone="warn">{numeral(not_sent)} not sent</Status>
       ) : (
@@ -85,8 +85,8 @@ export function PastJobs(): VNode {
     <>
       <div class="toolbar">
         <SearchField label="Filter by function" {...filter("fun")} />
-        <TextField label="User" placeholder="Whole name" {...filter("user")} />
-        <TextField label="Device" placeholder="Whole name" {...filter("minion")} />
+        <TextField label="User" placeholder="Anyone" {...filter("user")} />
+        <TextField label="Device" placeholder="Any device" {...filter("minion")} />
       </div>
       <JobList filter={{ fun, user, minion }} />
     </>
@@ -123,6 +123,7 @@ export function JobList({ filter }: { filter: { fun?: string; user?: string; min
                   action={<LinkButton href={links.run({ tgt: minion })}>Run a function</LinkButton>}
                 >
                   The master keeps a job for as long as its <code>keep_jobs_seconds</code> says.
+                  {(user || minion) && " A user or a device is found by its whole name."}
                 </Message>
               )
             }

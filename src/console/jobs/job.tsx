@@ -65,6 +65,10 @@ function formOf({ job: { fun, target, tgt_type, written_target, written_type } }
   return links.run(/…$| and \d+ more$/.test(tgt) ? { fun } : { fun, tgt, tgt_type: type });
 }
 
+function isWrittenOtherwise({ target, written_target }: JobProgress["job"]): boolean {
+  return !!written_target && written_target.replaceAll(" ", "") !== target.replaceAll(" ", "");
+}
+
 function About({ shown: { job, calls, outcomes } }: { shown: ShownJob }): VNode {
   const counts: [Tone, string, string[]][] = [
     ["good", "Succeeded", outcomes.idsThatFailed(false)],
@@ -105,10 +109,7 @@ function About({ shown: { job, calls, outcomes } }: { shown: ShownJob }): VNode 
           ],
           ["By", byWhom(job)],
           ["Target", <code>{job.target}</code>],
-          [
-            "Written as",
-            job.written_target !== job.target && job.written_target && <code>{job.written_target}</code>,
-          ],
+          ["Written as", isWrittenOtherwise(job) && <code>{job.written_target}</code>],
           ["Arguments", given.length > 0 && given.map((value) => <ValueView value={value} lines={10} />)],
           ["Job id", <code>{job.jid}</code>],
         ]}

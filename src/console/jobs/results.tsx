@@ -150,7 +150,7 @@ function ResultTable({ shown }: Props): VNode {
           {columns.length > MAX_COLUMNS && `. Only the export has all ${numeral(columns.length)} columns.`}
         </span>
         <Button icon="download" onClick={() => saveCsv(job.jid, found, columns)}>
-          Export CSV
+          Export
         </Button>
       </div>
       <DataTable

@@ -1,6 +1,6 @@
 // Running a function: first the target, then the function, then its arguments.
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import type { ListedFunction } from "../../client/results/functions.ts";
 import { hrefWith, param } from "../app/location.ts";
 import { api } from "../data/api.ts";
@@ -60,8 +60,7 @@ export function RunForm(): VNode {
                 )}
                 <div class="jobs-run">
                   <Section title="Function">
-                    <SearchField label="Search the functions" value={search} onInput={setSearch} />
-                    <FunctionPicker functions={functions} search={search} />
+                    <FunctionPicker functions={functions} search={search} onSearch={setSearch} />
                   </Section>
                   {chosen ? (
                     <FunctionForm key={fun} signature={chosen} target={target} silent={silent.length} />
@@ -80,30 +79,47 @@ export function RunForm(): VNode {
   );
 }
 
-function FunctionPicker({ functions, search }: { functions: ListedFunction[]; search: string }): VNode {
+interface PickerProps {
+  functions: ListedFunction[];
+  search: string;
+  onSearch: (text: string) => void;
+}
+
+function FunctionPicker({ functions, search, onSearch }: PickerProps): VNode {
+  const list = useRef<HTMLDivElement>(null);
   const words = search.toLowerCase().split(/\s+/).filter(Boolean);
   const holds = (text: string): boolean => words.every((word) => text.toLowerCase().includes(word));
   const found = [
     ...functions.filter(({ name }) => holds(name)),
     ...functions.filter(({ name, doc }) => !holds(name) && holds(`${name} ${doc}`)),
   ];
-  if (found.length === 0) return <p class="muted">None. Try fewer words, or a narrower target.</p>;
+  const enterList = (event: KeyboardEvent): void => {
+    const first = list.current?.querySelector("a");
+    if (!first || event.isComposing || !["Enter", "ArrowDown"].includes(event.key)) return;
+    event.preventDefault();
+    first.focus();
+    if (event.key === "Enter") first.click();
+  };
   const current = found.find(({ name }) => name === param("fun"));
   return (
-    <div class="jobs-functions" role="group" aria-label="Functions" onKeyDown={moveByArrows}>
-      {found.map((each) => (
-        <a
-          key={each.name}
-          href={hrefWith({ fun: each.name })}
-          // One stop for the Tab key; the arrows move within it.
-          tabIndex={each === (current ?? found[0]) ? 0 : -1}
-          aria-current={each === current || undefined}
-          ref={each === current ? bringIntoSight : undefined}
-        >
-          <code>{each.name}</code> <span class="muted small">{EFFECTS[each.effect].word}</span>
-        </a>
-      ))}
-    </div>
+    <>
+      <SearchField label="Search the functions" value={search} onInput={onSearch} onKeyDown={enterList} />
+      {found.length === 0 && <p class="muted">None. Try fewer words, or a narrower target.</p>}
+      <div ref={list} class="jobs-functions" role="group" aria-label="Functions" onKeyDown={moveByArrows}>
+        {found.map((each) => (
+          <a
+            key={each.name}
+            href={hrefWith({ fun: each.name })}
+            // One stop for the Tab key; the arrows move within it.
+            tabIndex={each === (current ?? found[0]) ? 0 : -1}
+            aria-current={each === current || undefined}
+            ref={each === current ? bringIntoSight : undefined}
+          >
+            <code>{each.name}</code> <span class="muted small">{EFFECTS[each.effect].word}</span>
+          </a>
+        ))}
+      </div>
+    </>
   );
 }
 

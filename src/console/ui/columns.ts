@@ -14,7 +14,8 @@ export interface TableColumn<Row> {
   cell?: (row: Row) => ComponentChildren;
   /** In characters. By default it fits the values. */
   width?: number;
-  kind?: "text" | "code" | "number";
+  /** `prose` takes the room that the other columns leave, and is cut with an ellipsis. */
+  kind?: "text" | "prose" | "code" | "number";
 }
 
 /** `sort` is a column's key, after `-` for the reverse order. Empty cells come last either way. */

@@ -158,7 +158,11 @@ export function Checkbox(
 }
 
 /** The key `/` moves the focus to the first one in the view. */
-export function SearchField(props: Pick<TextProps, "label" | "value" | "onInput" | "placeholder">): VNode {
+export function SearchField(
+  props: Pick<TextProps, "label" | "value" | "onInput" | "placeholder"> & {
+    onKeyDown?: (event: KeyboardEvent) => void;
+  },
+): VNode {
   const input = useRef<HTMLInputElement>(null);
   useEffect(() => {
     const jump = (event: KeyboardEvent): void => {
@@ -183,6 +187,7 @@ export function SearchField(props: Pick<TextProps, "label" | "value" | "onInput"
         autocapitalize="off"
         value={props.value}
         onInput={(event) => props.onInput(event.currentTarget.value)}
+        onKeyDown={props.onKeyDown}
       />
     </div>
   );

@@ -21,7 +21,6 @@ export const ICON_PATHS = {
   close: "M4 4l8 8M12 4l-8 8",
   plus: "M8 3v10M3 8h10",
   minus: "M3 8h10",
-  play: "M4.75 3v10L13 8z",
   refresh: "M13.25 8A5.25 5.25 0 1 1 11.5 4.1l1.75 1.65M13.25 2.25v3.5h-3.5",
   download: "M8 2v8M4.75 7 8 10.25 11.25 7M2.75 13.5h10.5",
   columns: "M2.25 3h11.5v10H2.25zM6 3v10M10 3v10",

@@ -11,6 +11,8 @@ import { useVisibleRows } from "./visible-rows.ts";
 
 const ROW_REM = 2;
 const MAX_WIDTH = 48;
+/** Prose gives way down to this before the table scrolls sideways. */
+const PROSE_WIDTH = 16;
 
 interface TableProps<Row> {
   /** What the rows are, for a screen reader. */
@@ -39,11 +41,14 @@ export function DataTable<Row>(props: TableProps<Row>): VNode {
   if (rows.length === 0) return <div class="table card">{props.empty}</div>;
   return (
     <div class="table card" ref={scroller} tabIndex={0} role="group" aria-label={label}>
-      <table aria-rowcount={rows.length + 1} style={{ minWidth: `${widths.reduce((a, b) => a + b)}ch` }}>
+      <table
+        aria-rowcount={rows.length + 1}
+        style={{ minWidth: `${widths.reduce((sum, { least }) => sum + least, 0)}ch` }}
+      >
         <caption class="unseen">{label}</caption>
         <colgroup>
-          {widths.map((width) => (
-            <col style={{ width: `${width}ch` }} />
+          {widths.map(({ least, takesRest }) => (
+            <col style={{ width: takesRest ? "auto" : `${least}ch` }} />
           ))}
         </colgroup>
         <thead>
@@ -81,14 +86,17 @@ export function DataTable<Row>(props: TableProps<Row>): VNode {
   );
 }
 
+type Width = { least: number; takesRest: boolean };
+
 /** In `ch`. They only grow, so that columns stay put while a filter is typed. */
-function useWidths<Row>(rows: readonly Row[], columns: TableColumn<Row>[]): number[] {
+function useWidths<Row>(rows: readonly Row[], columns: TableColumn<Row>[]): Width[] {
   const widest = useRef(new Map<string, number>()).current;
-  const measure = ({ key, label, value, width }: TableColumn<Row>): number => {
+  const measure = ({ key, label, value, width, kind }: TableColumn<Row>): Width => {
+    if (kind === "prose") return { least: PROSE_WIDTH + 4, takesRest: true };
     let most = Math.max(label.length + 1, width ?? widest.get(key) ?? 0);
     if (width === undefined) for (const row of rows) most = Math.max(most, cellText(value(row)).length);
     widest.set(key, most);
-    return Math.min(most, width ? most : MAX_WIDTH) + 4;
+    return { least: Math.min(most, width ? most : MAX_WIDTH) + 4, takesRest: false };
   };
   return useMemo(() => columns.map(measure), [rows, columns]);
 }

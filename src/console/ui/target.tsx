@@ -1,7 +1,9 @@
 // A target, and the devices that it means, shown before anything runs.
 import "./target.css";
 import type { VNode } from "preact";
+import { useMemo } from "preact/hooks";
 import { listSome } from "../../base/list-some.ts";
+import { sortedNaturally } from "../../base/values/key-order.ts";
 import type { MatchedMinions } from "../../client/results/match.ts";
 import { ApiError } from "../../client/transport.ts";
 import type { TargetType } from "../../client/types.ts";
@@ -79,6 +81,7 @@ function problemOf({ data, error }: ChosenTarget["query"], fun?: string): string
 export function TargetField({ target, label = "Target" }: { target: ChosenTarget; label?: string }): VNode {
   const { tgt, tgt_type, fun, query } = target;
   const { matched = [], undecided = [] } = query.data ?? {};
+  const inOrder = useMemo(() => sortedNaturally(matched), [query.data]);
   const isTrouble = query.error instanceof ApiError && (query.error.status ?? 500) >= 500;
   return (
     <div class="target">
@@ -102,7 +105,7 @@ export function TargetField({ target, label = "Target" }: { target: ChosenTarget
         {matched.length > 0 && !query.error && (
           <p>
             <strong>{counted(matched.length, "device")}:</strong>{" "}
-            <DeviceList key={`${tgt_type} ${tgt}`} ids={matched} />
+            <DeviceList key={`${tgt_type} ${tgt}`} ids={inOrder} />
           </p>
         )}
         {undecided.length > 0 && !query.error && (
