@@ -119,6 +119,12 @@ describe("functions and jobs in the API", () => {
     await assert.rejects(noc.startForm({ ids: ["d1"], fun: "test.ping", mode: "read" }), { denied: true });
   });
 
+  it("sends a form's job to nobody if one of its minions is gone", async () => {
+    const form = { ids: ["r1", "deleted"], fun: "own.plain", mode: "real" };
+    await assert.rejects(admin.startForm(form), /there is no minion deleted/);
+    assert.deepEqual((await admin.jobPage({ fun: "own.plain" })).jobs, []);
+  });
+
   it("lets no argument turn a dry run into a real one", async () => {
     const dry = { ids: ["r1"], fun: "own.sets", mode: "dry_run" };
     const errorsOf = async (form) => Object.keys((await admin.startForm({ ...dry, ...form })).errors);

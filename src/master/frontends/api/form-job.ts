@@ -28,6 +28,11 @@ export async function startForm(context: RequestContext, form: Form): Promise<Fo
   await master.peers.ready();
   const target = access.restrictTarget({ tgt: ids, tgt_type: "list" }, [fun]);
   const { matched } = master.jobs.match({ ...target, calls: [{ fun }] });
+  const found = new Set(matched);
+  const lacking = ids.filter((id) => !found.has(id));
+  // The job's record would not name them, and it would seem to have succeeded everywhere.
+  if (lacking.length > 0)
+    throw new CommandError(`there is no minion ${listSome(lacking)} to send it to. Nothing was sent.`);
   const { functions, silent } = await askFunctions(master, matched, fun);
   const [signature] = functions;
   if (!signature) {
