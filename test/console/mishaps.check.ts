@@ -78,6 +78,18 @@ describe("the console, when things go wrong around it", function () {
     assert.match(await page.locator("time").first().innerText(), /^(just now|\d+ s ago)$/);
   });
 
+  it("shows a line of a megabyte a part at a time, and says how much is left", async () => {
+    lab.site.write({ "salt/_modules/big.ts": `export const line = () => "x".repeat(1e6);` });
+    await lab.site.call("r1", "saltutil.sync_modules");
+    const alice = await as(lab.site, "alice");
+    const { jid } = await alice.result({ client: "local_async", tgt: "r1", fun: "big.line" });
+    const page = await open(lab.site, "alice", `/jobs/${jid}`);
+    await button(page, "Show 100,000 of 990,000 more characters").click();
+    await shows(page, "of 890,000 more characters");
+    await page.getByRole("radio", { name: "Table" }).check();
+    await shows(page.getByRole("table"), /^x{2000}…$/);
+  });
+
   it("tells no listener what was searched for in the backups", async () => {
     const stream = await (await as(lab.site, "bob")).listen("?tag=salt/run/*");
     const alice = await as(lab.site, "alice");

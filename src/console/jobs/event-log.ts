@@ -40,7 +40,7 @@ export function isRoutineRead({ tag, data: { fun } }: BrineEvent): boolean {
   return (
     /^salt\/(run|wheel)\//.test(tag) &&
     typeof fun === "string" &&
-    /^(runner\.(backup\.(blame|changes|diff|list|search|show)|credentials\.braked|drift\.list|inventory\.(list|status)|jobs\.(list_jobs?|lookup_jid)|manage\.(devices|history)|mine\.(age|get)|net\.(find|topology)|plan\.(audit|list|show))|wheel\.key\.(finger|list|list_all))$/.test(
+    /^(runner\.(backup\.(blame|changes|compare|diff|list|log|search|show)|credentials\.braked|drift\.list|inventory\.(list|status)|jobs\.(list_jobs?|lookup_jid)|manage\.(devices|history)|mine\.(age|get)|net\.(find|topology)|plan\.(audit|list|show))|wheel\.key\.(finger|list|list_all))$/.test(
       fun,
     )
   );

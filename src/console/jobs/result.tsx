@@ -5,6 +5,7 @@ import type { Mapping, Value } from "../../base/values/value.ts";
 import { isWrapped } from "../../tables/device-rows.ts";
 import { cellText } from "../../tables/table.ts";
 import { Diff } from "../ui/diff.tsx";
+import { LongText } from "../ui/long-text.tsx";
 import { Status } from "../ui/status.tsx";
 import type { Tone } from "../ui/status.tsx";
 import { ValueView } from "../ui/value.tsx";
@@ -55,7 +56,11 @@ function isEmpty(value: Value): boolean {
 }
 
 function Comment({ text }: { text?: Value }): VNode | null {
-  return text ? <pre class="jobs-comment">{[text].flat().map(cellText).join("\n")}</pre> : null;
+  return text ? (
+    <pre class="jobs-comment">
+      <LongText text={[text].flat().map(cellText).join("\n")} />
+    </pre>
+  ) : null;
 }
 
 function lookOf({ result, changes }: Mapping): [Tone, string] {

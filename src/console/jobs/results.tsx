@@ -17,7 +17,7 @@ import { Choice, SearchField } from "../ui/form.tsx";
 import { Message, Note } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
 import type { Tone } from "../ui/status.tsx";
-import { DataTable } from "../ui/table.tsx";
+import { cutShort, DataTable } from "../ui/table.tsx";
 import { counted, numeral } from "../ui/words.ts";
 import type { ShownJob, Silence } from "./outcomes.ts";
 import { ResultView } from "./result.tsx";
@@ -188,7 +188,7 @@ function tableOf({ calls, layouts, outcomes }: ShownJob): { rows: Row[]; columns
       label: ERROR,
       width: 24,
       value: ({ error }) => error,
-      cell: (row) => row.error && <Status tone={toneOf(row)}>{row.error}</Status>,
+      cell: (row) => row.error && <Status tone={toneOf(row)}>{cutShort(row.error)}</Status>,
     });
   return { rows, columns };
 }

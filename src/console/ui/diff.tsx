@@ -5,6 +5,7 @@ import { useMemo, useState } from "preact/hooks";
 import { Button } from "./button.tsx";
 import { diffCounts, diffLines, splitAtUnseen } from "./diff-lines.ts";
 import type { DiffLine } from "./diff-lines.ts";
+import { LongText } from "./long-text.tsx";
 import { counted, numeral } from "./words.ts";
 
 const FIRST_LINES = 200;
@@ -66,7 +67,7 @@ function lineOf({ kind, sign, text }: DiffLine): VNode {
   return (
     <div class={kind}>
       <span class="diff-sign">{sign}</span>
-      <Visible text={text} />
+      <LongText text={text} show={(part) => <Visible text={part} />} />
     </div>
   );
 }

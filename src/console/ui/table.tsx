@@ -14,6 +14,9 @@ const MAX_WIDTH = 48;
 /** Prose gives way down to this before the table scrolls sideways. */
 const PROSE_WIDTH = 16;
 
+/** Far more than a cell shows. Filters and exports have the whole text. */
+const MAX_CHARACTERS = 2000;
+
 interface TableProps<Row> {
   /** What the rows are, for a screen reader. */
   label: string;
@@ -75,7 +78,7 @@ export function DataTable<Row>(props: TableProps<Row>): VNode {
               aria-current={rowKey(row) === props.current || undefined}
             >
               {columns.map(({ value, cell, kind }) => (
-                <td class={kind}>{cell ? cell(row) : cellText(value(row))}</td>
+                <td class={kind}>{cell ? cell(row) : cutShort(cellText(value(row)))}</td>
               ))}
             </tr>
           ))}
@@ -87,6 +90,9 @@ export function DataTable<Row>(props: TableProps<Row>): VNode {
 }
 
 type Width = { least: number; takesRest: boolean };
+
+export const cutShort = (text: string): string =>
+  text.length > MAX_CHARACTERS ? `${text.slice(0, MAX_CHARACTERS)}…` : text;
 
 /** In `ch`. They only grow, so that columns stay put while a filter is typed. */
 function useWidths<Row>(rows: readonly Row[], columns: TableColumn<Row>[]): Width[] {

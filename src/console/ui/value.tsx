@@ -4,6 +4,7 @@ import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Value } from "../../base/values/value.ts";
 import { Button } from "./button.tsx";
+import { LongText } from "./long-text.tsx";
 import { linesWith, valueLines } from "./value-lines.ts";
 import { counted, numeral } from "./words.ts";
 
@@ -24,7 +25,7 @@ export function ValueView(props: { value: Value; search?: string; lines?: number
         <div class="value-line mono">
           {"  ".repeat(depth)}
           {lead && <span class="muted">{lead} </span>}
-          {isRemark ? <i class="muted">{text}</i> : text}
+          {isRemark ? <i class="muted">{text}</i> : <LongText text={text} />}
         </div>
       ))}
       {left > 0 && (
