@@ -15,6 +15,8 @@ const BOGONS = ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"]
   .map((prefix, at) => `ip prefix-list BOGONS seq ${10 * (at + 1)} permit ${prefix} le 32`)
   .join("\n");
 
+const SYSLOG_MS = 3000;
+
 const idsOf = (routers: Router[]): string[] => routers.map(({ hostname }) => hostname);
 
 /** `sound` are the routers that have no fault. */
@@ -37,7 +39,8 @@ export async function makeHistory(
   await admin.run(touched, "net.backup");
   const usual = last.consoleUser;
   last.consoleUser = "oncall";
-  last.console(`no ${LOG_HOST}`, "snmp-server location spare rack");
+  // On EOS only syslog names the author, so the master must hear of the edit before the backup.
+  await admin.untilLogged(last, () => last.console(`no ${LOG_HOST}`, "snmp-server location spare rack"));
   last.consoleUser = usual;
   await admin.run([last], "net.backup");
   await admin.run(touched, "schedule.modify", { name: "backup", splay: 60 });
@@ -94,6 +97,23 @@ class LabUser {
     const outcomes = await this.client.local(idsOf(routers), fun, { kwarg, metadata, signal: this.signal });
     for (const [id, outcome] of Object.entries(outcomes))
       if (!outcome.ok) throw new CommandError(`${fun} failed on ${id}: ${dumpJson(outcome.error)}`);
+  }
+
+  /** Syslog may be lost, so this waits only a little. */
+  async untilLogged({ hostname }: Router, edit: () => void): Promise<void> {
+    const done = new AbortController();
+    const signal = AbortSignal.any([this.signal, done.signal]);
+    const events = await this.client.events({ tag: `napalm/syslog/*/${hostname}`, signal });
+    const timer = setTimeout(() => done.abort(), SYSLOG_MS);
+    try {
+      edit();
+      for await (const _heard of events) break;
+    } catch (error) {
+      if (!done.signal.aborted) throw error;
+    } finally {
+      clearTimeout(timer);
+      done.abort();
+    }
   }
 
   /** `isMeant` tells a failure that the history is meant to have. */
