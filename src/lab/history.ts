@@ -107,7 +107,7 @@ class LabUser {
     const timer = setTimeout(() => done.abort(), SYSLOG_MS);
     try {
       edit();
-      for await (const _heard of events) break;
+      await events[Symbol.asyncIterator]().next();
     } catch (error) {
       if (!done.signal.aborted) throw error;
     } finally {
