@@ -15,6 +15,7 @@ import { UsageError } from "./flags/values.ts";
 import type { LocalFlags } from "./local.ts";
 import { Printer, withOutputFlags } from "./output/printer.ts";
 import type { OutputFlags } from "./output/printer.ts";
+import { StatusLine } from "./output/status-line.ts";
 
 interface Flags extends OutputFlags, CallFlags, LocalFlags {
   local?: boolean;
@@ -71,9 +72,11 @@ await runCommand<Flags>(withOutputFlags(withCallFlags(program)), async (flags, a
     user: currentUser(),
     executors: await executorsOf(flags),
   };
-  const result = flags.local
-    ? await (await import("./local.ts")).callLocally(request, flags)
-    : await callProxy(request, config, flags.proxyid);
+  const status = new StatusLine(() => `running ${fun}`);
+  const running = flags.local
+    ? import("./local.ts").then(({ callLocally }) => callLocally(request, flags))
+    : callProxy(request, config, flags.proxyid);
+  const result = await running.finally(() => status.end());
   if (printer.isTable(result.out)) {
     values = result.fields ?? [];
     const returns = new Map([[result.id ?? "local", result.return]]);

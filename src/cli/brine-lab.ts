@@ -7,6 +7,7 @@ import { runTour } from "../lab/tour.ts";
 import { stayUp } from "../lab/up.ts";
 import { command, runCommand } from "./command.ts";
 import { countUpTo, UsageError } from "./flags/values.ts";
+import { StatusLine } from "./output/status-line.ts";
 
 type Flags = { devices?: number; masters?: number; fault?: string[]; with?: string; bare?: boolean };
 
@@ -56,7 +57,8 @@ await runCommand<Flags>(program, async (options, [action]) => {
   const lab = new Lab(new LabFolder(configDir), options.with, action === "tour" || options.bare === true);
   for (const signal of SIGNALS) process.on(signal, () => lab.interrupt(signal));
   try {
-    await lab.start(action === "tour" ? TOUR_DEVICES : devices, faults, masters);
+    const status = new StatusLine(() => lab.stage);
+    await lab.start(action === "tour" ? TOUR_DEVICES : devices, faults, masters).finally(() => status.end());
     await (action === "tour" ? runTour(lab, TOUR_STEPS, (text) => process.stdout.write(text)) : stayUp(lab));
     return 0;
   } catch (error) {

@@ -58,11 +58,12 @@ await runCommand<Flags>(withOutputFlags(withCallFlags(program)), async (flags, a
   return withMaster(config, flags.timeout, async (master) => {
     if (printer.isTable()) await prepareTable(printer, master, { runner: call });
     let latest = "";
-    const status = new StatusLine(() => latest);
+    const status = new StatusLine(() => latest || (fun === "state.event" ? "" : `running ${fun}`));
     const interrupt = STOPPABLE.includes(fun) ? stopOnInterrupt(master, status) : undefined;
     try {
       const result = await master
         .call<JobResult>("run", request, (item) => {
+          if (!isMapping(item) || item.part) status.end();
           if (isMapping(item) && !item.part) latest = String(item.status);
           else if (!process.stdout.writable) master.close("");
           else if (isMapping(item)) printer.showAhead(item.part as unknown as ResultPart);

@@ -30,6 +30,8 @@ const masterFolder = (at: number): string => (at === 0 ? "" : `master${at + 1}/`
 /** A master and proxies as processes of their own, and simulated routers in this one. */
 export class Lab {
   readonly routers: Router[] = [];
+  /** How far the start has come. */
+  stage = "starting the routers and the master";
   private readonly ending = new AbortController();
   /** Aborted on request, or with a CommandError as its reason when a daemon ends by itself. */
   readonly signal: AbortSignal = this.ending.signal;
@@ -97,6 +99,7 @@ export class Lab {
       );
     await this.awaitLogins(new Set(ids));
     if (hasHistory) {
+      this.stage = "making some history";
       const sound = this.routers.filter(({ number }) => !faults.some(({ router }) => router === number));
       await makeHistory(this.apiUrls[0]!, this.users!, sound, this.signal);
     }
@@ -192,6 +195,7 @@ export class Lab {
     };
     try {
       while (waiting.size > 0) {
+        this.stage = `${this.routers.length - waiting.size} of ${this.routers.length} routers are up`;
         await this.waitOn(progressed, explain);
         // Asking only those that have logged in keeps the job list short.
         const tgt = this.routers

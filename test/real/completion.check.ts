@@ -102,6 +102,18 @@ describe("on a terminal", () => {
     assert.deepEqual(JSON.parse(readFileSync(site.path("out.json"), "utf8")), { r1: true });
   });
 
+  it("a runner and a local call show progress too, and a stream of events shows none", async () => {
+    const [runner, call, events] = [
+      "brine-run salt.execute r1 test.sleep arg=[2] > /dev/null",
+      "brine-call --proxyid r1 test.sleep 2 > /dev/null",
+      "timeout --foreground 2 brine-run state.event nothing",
+    ].map(terminal);
+    await Promise.all([runner.done, call.done, events.done]);
+    assert.match(runner.screen, /\] test.sleep: 0 of 1 done.*\r.\[K$/s);
+    assert.match(call.screen, /\] running test.sleep.*\r.\[K$/s);
+    assert.equal(events.screen, "");
+  });
+
   it("every command's help ends with examples of it", async () => {
     for (const name of COMMANDS)
       assert.match((await site.run(name, "--help")).stdout, new RegExp(`\nExamples:\n(  .*${name} .*\n)+$`));

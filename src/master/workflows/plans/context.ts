@@ -13,6 +13,7 @@ import type { PlanRuns } from "../../services/plans/runs.ts";
 import type { TurnServices } from "../../services/plans/turns.ts";
 import type { Snapshots } from "../../services/snapshots.ts";
 import type { Rollouts } from "../rollout/rollouts.ts";
+import { counting } from "../runners/runner.ts";
 import type { Run } from "../runners/runner.ts";
 
 export interface PlanServices extends JobServices, TurnServices {
@@ -75,20 +76,18 @@ export class PlanContext {
   /** Each device that the request means gets an answer. */
   async ask<T>(request: JobRequest, doing: string, gone = this.run.gone): Promise<Map<string, Answer<T>>> {
     const answers = new Map<string, Answer<T>>();
-    let all = Array.isArray(request.tgt) ? request.tgt : [];
     const record = await runInScope(undefined, () =>
       this.services.jobs.publish(request, {
         timeout: this.run.timeout,
         gone,
-        onProgress: (progress) => {
-          if ("minions" in progress) all = progress.minions;
+        onProgress: counting(this.run, doing, (progress) => {
           if ("id" in progress) answers.set(progress.id, answerOf(progress));
-          this.run.onStatus?.(`${doing}: ${answers.size} of ${all.length} done`);
-        },
+        }),
       }),
     );
     gone.throwIfAborted();
-    for (const id of record ? [] : all) answers.set(id, answerOf({ id, silence: "no key" }));
+    for (const id of record || !Array.isArray(request.tgt) ? [] : request.tgt)
+      answers.set(id, answerOf({ id, silence: "no key" }));
     return answers;
   }
 }

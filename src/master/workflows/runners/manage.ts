@@ -19,7 +19,7 @@ export const manage: Runner<Pick<JobServices, "config" | "jobs" | "minions">> = 
   const status = async (args: ParameterValues<typeof params>): Promise<Record<"up" | "down", string[]>> => {
     const { matched, undecided } = services.jobs.match(args);
     run.notice = describeUndecided(undecided);
-    const { up, busy } = await pingAll(services, matched, args.timeout ?? run.timeout);
+    const { up, busy } = await pingAll(services, matched, args.timeout ?? run.timeout, run.onStatus);
     if (busy.length > 0)
       run.notice =
         `Counted as up without a ping, since a long job holds their session: ${listSome(busy)}. ${run.notice ?? ""}`.trim();
@@ -84,6 +84,7 @@ async function pingAll(
   { config, jobs }: Pick<JobServices, "config" | "jobs">,
   ids: string[],
   seconds: number,
+  onStatus?: (status: string) => void,
 ): Promise<{ up: string[]; busy: string[] }> {
   const began = performance.now();
   const allowedMs = 1000 * (seconds + config().gather_job_timeout);
@@ -99,7 +100,9 @@ async function pingAll(
       running.size > 0 && now - lastBusy < allowedMs && now - began < Math.max(allowedMs, 1000 * BUSY_SECONDS)
     );
   };
-  const answers = await jobs.waits.ask(ids, { fun: "test.ping" }, seconds, { isWorthWaiting });
+  let heard = 0;
+  const onAnswer = (): void => onStatus?.(`${++heard} of ${ids.length} have answered`);
+  const answers = await jobs.waits.ask(ids, { fun: "test.ping" }, seconds, { isWorthWaiting, onAnswer });
   const unasked = busy.filter((id) => !answers.has(id));
   const states = await jobs.deviceStates(unasked, seconds);
   return {

@@ -4,6 +4,7 @@ import type { LimitedUser } from "../../../runtime/limited-user.ts";
 import type { Caller, Room } from "../../../protocol/rpc/peer.ts";
 import type { JobRequest } from "../../services/jobs/jobs.ts";
 import type { Call, JobResult } from "../../../protocol/job.ts";
+import type { RunProgress } from "../../../protocol/progress.ts";
 import type { TargetRequest } from "../../services/minions/targeting.ts";
 import type { Cause } from "../../store/job-store.ts";
 import { TARGET_TYPES } from "../../../target/index.ts";
@@ -74,6 +75,21 @@ export type RunnerFunctions = Record<string, (...args: unknown[]) => Promise<Val
 
 /** A built-in runner module: its functions for one run. `Needs` are the services that it uses. */
 export type Runner<Needs> = (run: Run, services: Needs) => RunnerFunctions;
+
+/** Passes a job's progress on to `take`, and tells whoever watches the run how far the job has come. */
+export function counting(
+  { onStatus }: Run,
+  doing: string,
+  take: (progress: RunProgress) => void,
+): (progress: RunProgress) => void {
+  let [done, all] = [0, 0];
+  return (progress) => {
+    take(progress);
+    if ("minions" in progress) all = progress.minions.length;
+    if ("id" in progress) done++;
+    onStatus?.(`${doing}: ${done} of ${Math.max(all, done)} done`);
+  };
+}
 
 /**
  * The mapping of `pairs`, which lies at `path` in a runner's result. A large one goes ahead in parts if the caller

@@ -4,6 +4,7 @@ import type { Value } from "../../../base/values/value.ts";
 import { fn } from "../../../runtime/fn.ts";
 import type { Jobs } from "../../services/jobs/jobs.ts";
 import { TARGET } from "./runner.ts";
+import { counting } from "./runner.ts";
 import type { Runner } from "./runner.ts";
 import type { RunProgress } from "../../../protocol/progress.ts";
 
@@ -35,7 +36,7 @@ export const salt: Runner<{ jobs: Jobs }> = (run, { jobs }) => ({
       const request = { tgt: target, tgt_type, calls: [{ fun, arg, kwarg }], user, cause };
       const job = await jobs.publish(run.limits?.restrict(request) ?? request, {
         timeout,
-        onProgress,
+        onProgress: counting(run, fun, onProgress),
         gone,
       });
       if (!job) throw new CommandError("no minions matched the target");

@@ -9,6 +9,7 @@ import type { JobServices } from "../../../services/jobs/jobs.ts";
 import type { MineStore } from "../../../services/mine.ts";
 import type { TargetRequest } from "../../../services/minions/targeting.ts";
 import { matchAllowed, noMatch } from "../allowed-minions.ts";
+import { counting } from "../runner.ts";
 import type { Run } from "../runner.ts";
 import { joinLinks, minionsBehind } from "./links.ts";
 import type { DeviceLink } from "./links.ts";
@@ -112,7 +113,8 @@ export function linkRow({ near, far }: DeviceLink, { asked, unknown }: Survey): 
   };
 }
 
-function fromDevices({ user, cause, timeout, gone }: Run, { jobs }: NetServices): Reader {
+function fromDevices(run: Run, { jobs }: NetServices): Reader {
+  const { user, cause, timeout, gone } = run;
   return async (fun, ids) => {
     const readings = new Map<string, Reading>(ids.map((id) => [id, { reason: describeNoReturn("unknown") }]));
     const onProgress = (progress: RunProgress): void => {
@@ -122,7 +124,7 @@ function fromDevices({ user, cause, timeout, gone }: Run, { jobs }: NetServices)
     };
     await jobs.publish(
       { tgt: ids, tgt_type: "list", calls: [{ fun }], user, cause },
-      { timeout, onProgress, gone },
+      { timeout, onProgress: counting(run, fun, onProgress), gone },
     );
     return readings;
   };
