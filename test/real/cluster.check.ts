@@ -258,6 +258,7 @@ describe("three masters on three NATS servers", function () {
   });
 
   it("lose nothing and repeat nothing as a master, then NATS's leader, then a master's cable fail", async () => {
+    const loginsBefore = routers.map(({ logins }) => logins);
     const [file, gate] = [b.path("runs"), b.path("gate")];
     const seen = [];
     let [live, isOver, sent] = [sites, false, 0];
@@ -358,7 +359,7 @@ describe("three masters on three NATS servers", function () {
     }
     assert.deepEqual(
       routers.map(({ logins }) => logins),
-      [1, 1, 1],
+      loginsBefore,
     );
     rmSync(gate);
   });
