@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from "node:crypto";
-import { readFileSync, statSync } from "node:fs";
-import { link, mkdir, open, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { link, mkdir, open, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { codeOf, CommandError, messageOf } from "./errors.ts";
 import { isMapping } from "./values/value.ts";
@@ -35,6 +35,13 @@ export function readIfPresent(path: string): Promise<Buffer | undefined> {
   return ifPresent(read());
 }
 
+/** The names in a folder, or none if it is not there, which takes no trip through the thread pool. */
+export async function namesIn(folder: string): Promise<string[]> {
+  const list = async (): Promise<string[] | undefined> =>
+    statSync(folder, { throwIfNoEntry: false }) && readdir(folder);
+  return (await ifPresent(list())) ?? [];
+}
+
 export async function privateFolder(path: string): Promise<void> {
   await mkdir(path, { recursive: true, mode: 0o700 });
 }
@@ -60,7 +67,7 @@ export async function writeAtomically(
   data: Uint8Array | string | AsyncIterable<Uint8Array>,
   { durable = true, keepExisting, makeFolder = true, mode, times, place = rename }: WriteOptions = {},
 ): Promise<void> {
-  if (makeFolder) await privateFolder(dirname(path));
+  if (makeFolder && !existsSync(`${dirname(path)}/`)) await privateFolder(dirname(path));
   // Not named after the file, whose name may be as long as a name can be.
   const draft = join(dirname(path), `.brine-${randomBytes(6).toString("hex")}.tmp`);
   const file = await open(draft, "wx", 0o600);

@@ -1,6 +1,5 @@
-import { readdir } from "node:fs/promises";
 import { messageOf } from "../base/errors.ts";
-import { ifPresent } from "../base/files.ts";
+import { namesIn } from "../base/files.ts";
 import { newJid } from "../base/jid.ts";
 import type { Job } from "../protocol/job.ts";
 import { recordsFolder } from "../runtime/records.ts";
@@ -21,8 +20,8 @@ export class ChangeRecovery {
 
   private async run(): Promise<void> {
     const { owner } = this;
-    const names = await ifPresent(readdir(recordsFolder(owner.config.root_dir, owner.id)));
-    if (!names?.some((name) => /^config-journal-\w+$/.test(name))) return;
+    const names = await namesIn(recordsFolder(owner.config.root_dir, owner.id));
+    if (!names.some((name) => /^config-journal-\w+$/.test(name))) return;
     const calls = [{ fun: "net.recover_change" }];
     const job: Job = {
       jid: newJid(),

@@ -4,8 +4,7 @@ import { filesNamed, notePrivatePaths } from "../settings/private-paths.ts";
 import { proxyPkiFolder } from "../settings/proxy.ts";
 import type { ProxyConfig } from "../settings/proxy.ts";
 import { asksForDryRun } from "../base/dry-run.ts";
-import { merge } from "../base/values/merge.ts";
-import { freeze, isMapping } from "../base/values/value.ts";
+import { entries, freeze, isMapping, mapping } from "../base/values/value.ts";
 import type { Mapping } from "../base/values/value.ts";
 import type { Context } from "../runtime/runtime.ts";
 import { addressOf } from "../runtime/endpoint.ts";
@@ -56,9 +55,7 @@ export function buildContext(
     config.grains,
     { id },
   ];
-  const grains = freeze(
-    layers.reduce<Mapping>((all, layer) => merge(all, layer, { strategy: "overwrite" }), { id }),
-  );
+  const grains = freeze(mapping(new Map([{ id }, ...layers].flatMap(entries))));
   const opts: Mapping = {
     ...config.opts,
     test: asksForDryRun(config.opts, pillar),

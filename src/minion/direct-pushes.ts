@@ -1,9 +1,9 @@
 // Refuses changes that are no part of a plan, where the master's `plan_approvals` says so.
-import { readdir, rm } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { Queue } from "../base/async/queue.ts";
 import { CommandError, messageOf } from "../base/errors.ts";
-import { ifPresent, readRecord, writeRecord } from "../base/files.ts";
+import { namesIn, readRecord, writeRecord } from "../base/files.ts";
 import { newJid } from "../base/jid.ts";
 import { within } from "../base/time.ts";
 import { equal, isMapping } from "../base/values/value.ts";
@@ -127,8 +127,8 @@ export class DirectPushes {
     return recordsFolder(this.owner.config.root_dir, this.owner.id);
   }
 
-  private async names(): Promise<string[]> {
-    return (await ifPresent(readdir(this.folder))) ?? [];
+  private names(): Promise<string[]> {
+    return namesIn(this.folder);
   }
 
   private readonly logFailure = (error: unknown): void =>

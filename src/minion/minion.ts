@@ -37,6 +37,7 @@ import { Reconcilers } from "./reconcilers.ts";
 import type { ReconcilerOwner } from "./reconcile/kind.ts";
 import { Packages } from "./packages.ts";
 import { loadSetGrains } from "./set-grains.ts";
+import { inTurn } from "./start-turns.ts";
 import { Swapper } from "./swapper.ts";
 import type { UpdateOwner } from "./swapper.ts";
 import { Updates } from "./updates.ts";
@@ -294,7 +295,7 @@ export class Minion implements ConnectionOwner, UpdateOwner, ReconcilerOwner {
     try {
       await this.suspending;
       if (this.view.device.revoked !== undefined) this.lifetimes.renewConnection();
-      await this.updates.start();
+      await inTurn(async () => (this.phase === "starting" ? this.updates.start() : undefined));
     } catch (error) {
       if (this.phase !== "starting") return;
       if (error instanceof LinkDownError) {

@@ -1,4 +1,4 @@
-import { readdir, rm } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf } from "../base/errors.ts";
 import { isMapping } from "../base/values/value.ts";
@@ -7,7 +7,7 @@ import { maskJob, maskOwnReturn } from "../link/job-secrets.ts";
 import type { JobReturn } from "../protocol/job.ts";
 import type { MasterSession } from "../protocol/link.ts";
 import { LinkDownError, TooLargeError } from "../protocol/rpc/peer.ts";
-import { ifPresent, readRecord, writeRecord } from "../base/files.ts";
+import { namesIn, readRecord, writeRecord } from "../base/files.ts";
 import { Limiter } from "../base/async/limiter.ts";
 import type { Logger } from "../base/log.ts";
 import { Queue } from "../base/async/queue.ts";
@@ -44,7 +44,7 @@ export class ReturnOutbox {
 
   /** Takes over what an earlier process left unsent. */
   async load(): Promise<void> {
-    const names = (await ifPresent(readdir(this.folder))) ?? [];
+    const names = await namesIn(this.folder);
     for (const jid of names.filter((name) => /^\w+$/.test(name)).sort()) this.waiting.set(jid, undefined);
   }
 

@@ -103,7 +103,7 @@ export class Swapper {
       const changed = changedKeys(former.pillar, prepared.sources.pillar);
       if (fetched && (!change.unattended || changed.length > 0)) owner.events.announce("pillar", { changed });
       const { learned } = prepared.sources;
-      const isSame = equal({ ...learned }, { ...former.learned });
+      const isSame = equal({ lacking: false, ...learned }, { lacking: false, ...former.learned });
       const folder = cacheFolder(owner.config, owner.id);
       await Promise.all([this.report(), isSame || saveGrains(folder, learned, owner.log)]);
     });

@@ -16,6 +16,9 @@ import { loadSetGrains, withEdit } from "./set-grains.ts";
 import type { Swapper, UpdateOwner } from "./swapper.ts";
 
 const NOT_YET = refusingDevice("the device is not connected yet");
+const NO_CUSTOM_GRAINS: CustomGrains = { custom: Object.freeze({}), lacking: false };
+
+const hasGrains = (code: Generation): boolean => code.modules.some(({ kind }) => kind === "grains");
 
 /** Every way in which a minion's pillar, grains and code change: each gathers what is new, and hands it to the swapper. */
 export class Updates {
@@ -30,9 +33,16 @@ export class Updates {
 
   /** Pillar, code, and the grains that need no device. Fails only if the master went away meanwhile. */
   async start(): Promise<void> {
-    await this.swapper.swap({ pillar: "yes", unattended: true, anew: true });
+    let code: Generation | undefined;
+    try {
+      code = await this.codeSync.first(this.saltenv);
+    } finally {
+      // Grain functions may read pillar, so code that has any waits for it.
+      const withCode = code && !hasGrains(code) && { code, learned: NO_CUSTOM_GRAINS };
+      await this.swapper.swap({ ...withCode, pillar: "yes", unattended: true, anew: true });
+    }
     if (this.owner.master.obstacle) throw new LinkDownError(this.owner.master.obstacle);
-    const code = await this.codeSync.first(this.saltenv);
+    if (!hasGrains(code)) return;
     const { failures, ...learned } = await this.customGrains(code, NOT_YET);
     for (const failure of failures) this.owner.log.error(failure);
     await this.swapper.swap({ code, learned, pillar: "if-stale", unattended: true });
@@ -130,8 +140,7 @@ export class Updates {
     device: DeviceQueue,
     deviceGrains?: Mapping,
   ): ReturnType<typeof readCustomGrains> {
-    if (!code.modules.some(({ kind }) => kind === "grains"))
-      return { custom: {}, lacking: false, failures: [] };
+    if (!hasGrains(code)) return { ...NO_CUSTOM_GRAINS, failures: [] };
     const { sources } = this.owner.view;
     const context = buildContext(this.owner.id, {
       ...sources,

@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { ConfigError } from "../../base/errors.ts";
+import { getOrCreate } from "../../base/maps.ts";
 import { read, SchemaError } from "../../base/schema/index.ts";
 import type { Infer } from "../../base/schema/index.ts";
 import { didYouMean } from "../../base/suggest.ts";
@@ -35,6 +36,10 @@ const TOP_LEVEL_ONLY = ["proxytype", "optional_args", "credentials"];
 const MAX_HOPS = 8;
 const MAX_CREDENTIALS = 8;
 const PARTS = OF_CREDENTIALS.map(spellingsOf);
+const HONOURED = [...ALL_OPTIONS.flatMap(spellingsOf), ...TOP_LEVEL_ONLY];
+const NO_OPTIONS: readonly string[] = [];
+/** The names that a block may hold, for each list of foreign options. */
+const knownBeside = new WeakMap<readonly string[], string[]>();
 
 /** A pillar's proxy block, with `optional_args` folded in. Its errors name an option, never a value. */
 export class ProxyBlock {
@@ -42,20 +47,19 @@ export class ProxyBlock {
   readonly #given = new Map<string, { path: string; value: Value }>();
 
   /** `foreign` are another proxy module's options, which are errors here. */
-  constructor(proxy: Readonly<Mapping> = {}, foreign: readonly string[] = []) {
-    const known = [
+  constructor(proxy: Readonly<Mapping> = {}, foreign = NO_OPTIONS) {
+    const known = getOrCreate(knownBeside, foreign, () => [
       ...ALL_OPTIONS.filter((option) => !foreign.includes(option)).flatMap(spellingsOf),
       ...Object.keys(IGNORED),
       ...Object.keys(REFUSED),
-    ];
+    ]);
     const nested = proxy.optional_args ?? {};
     if (!isMapping(nested))
       throw new ConfigError(`proxy:optional_args must be a mapping, not ${kindOf(nested)}`);
     this.#take(proxy, "proxy", [...known, ...TOP_LEVEL_ONLY]);
     // NAPALM's drivers pass over what they do not know. A typo for an option that counts is still an error.
-    const honoured = [...ALL_OPTIONS.flatMap(spellingsOf), ...TOP_LEVEL_ONLY];
     const rest = Object.entries(nested).filter(([name]) => {
-      if (known.includes(name) || didYouMean(name, honoured)) return true;
+      if (known.includes(name) || didYouMean(name, HONOURED)) return true;
       this.warnings.push(`proxy:optional_args:${name} is ignored: it is not an option`);
       return false;
     });

@@ -1,8 +1,7 @@
 import { createHash } from "node:crypto";
-import { readFile } from "node:fs/promises";
-import { codeOf, CommandError, ConfigError, messageOf, prefixErrors } from "../../base/errors.ts";
+import { CommandError, ConfigError, messageOf, prefixErrors } from "../../base/errors.ts";
 import { isMapping } from "../../base/values/value.ts";
-import { writeAtomically } from "../../base/files.ts";
+import { readIfPresent, writeAtomically } from "../../base/files.ts";
 import { KeyedQueue } from "../../base/async/queue.ts";
 import type { SshTarget } from "./options.ts";
 
@@ -46,9 +45,10 @@ async function readPins(file: string): Promise<Record<string, HostKey>> {
     );
   let content: unknown;
   try {
-    content = JSON.parse(await readFile(file, "utf8"));
+    const bytes = await readIfPresent(file);
+    if (!bytes) return {};
+    content = JSON.parse(String(bytes));
   } catch (error) {
-    if (codeOf(error) === "ENOENT") return {};
     throw error instanceof SyntaxError
       ? damaged()
       : new CommandError(`cannot read the pinned host keys: ${messageOf(error)}`);
