@@ -39,6 +39,9 @@ describe("the API's list of devices", function () {
   it("lists devices and no control minion, as manage.devices does", async () => {
     await reaches("r1 up,r2 down");
     assert.deepEqual(Object.keys((await site.runner("manage.devices")).return), ["r1", "r2"]);
+    const admin = await as(site, "admin");
+    const matched = async (tgt) => (await admin.post({ tgt }, "/match")).body.return[0].matched;
+    assert.deepEqual([await matched("p*"), await matched("pack")], [[], ["pack"]]);
     const { devices } = await list("admin", "?id=r2&id=pack&id=none&grain=id&grain=absent");
     assert.deepEqual(
       devices.map(({ address, grains }) => [address, grains]),

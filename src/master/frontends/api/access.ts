@@ -96,7 +96,9 @@ export class Access {
   match(request: TargetRequest, funs: readonly string[]): MatchedMinions {
     const written = this.checkWritten(request);
     const known = new Set(this.known());
-    const found = this.master.jobs.match({ ...request, calls: funs.map((fun) => ({ fun })) });
+    // With no function a pattern means devices, as it does for a getter, and so no control minion.
+    const calls = (funs.length > 0 ? funs : ["net.facts"]).map((fun) => ({ fun }));
+    const found = this.master.jobs.match({ ...request, calls });
     const matched = found.matched.filter((id) => known.has(id));
     const allowed = funs.map((fun) => new Set(this.covered(this.granting("minion", fun), matched)));
     const hasAll = this.rulesIn("minion").some(({ target }) => !target);
