@@ -109,8 +109,8 @@ describe("TextFSM", () => {
   });
 
   it("keeps groups as Python does, through repeats and empty matches", () => {
-    assert.deepEqual({ ...matcherOf("(?:a(?P<a>\\d)|b(?P<b>\\d))+")("a1b2b3") }, { a: "1", b: "3" });
-    assert.deepEqual({ ...matcherOf("x(?P<a>\\d*)?")("x") }, { a: "" });
+    assert.deepEqual(matcherOf("(?:a(?P<a>\\d)|b(?P<b>\\d))+")("a1b2b3").slice(1), ["1", "3"]);
+    assert.deepEqual(matcherOf("x(?P<a>\\d*)?")("x").slice(1), [""]);
   });
 
   it("finds an index's row by completion, and refuses a ragged one", () => {

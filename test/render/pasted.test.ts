@@ -7,9 +7,6 @@ import { dumpYaml } from "../../src/render/yaml/dump.ts";
 import { loadYaml } from "../../src/render/yaml/load.ts";
 import { failure, render } from "./jinja/support.ts";
 
-/** Asking for near-numbers turns the short cut for simple files off. */
-const READERS = [{}, { onNearNumber() {} }];
-
 describe("pasted text", () => {
   for (const [text, code] of [
     ["shut: off\u00a0", "00A0"],
@@ -36,17 +33,15 @@ describe("pasted text", () => {
     ["offset: −3", "2212"],
   ]) {
     it(`is refused in YAML by its character and line: ${JSON.stringify(text)}`, () => {
-      for (const options of READERS)
         assert.throws(
-          () => loadYaml(`a: 1\nb:\n${text}\n`, "f", options),
+          () => loadYaml(`a: 1\nb:\n${text}\n`, "f"),
           new RegExp(`f, line 3: .*U\\+${code}`),
         );
     });
   }
 
   it("is found in a list that began well", () => {
-    for (const options of READERS)
-      assert.throws(() => loadYaml("a:\n  - x\n  – y\n  - z\n", "f", options), /line 3: there is an en dash/);
+      assert.throws(() => loadYaml("a:\n  - x\n  – y\n  - z\n", "f"), /line 3: there is an en dash/);
   });
 
   it("is ordinary in prose, comments, quotes and blocks", () => {
@@ -61,15 +56,13 @@ describe("pasted text", () => {
       "שלום\u200f",
       "東京\u3000DC",
     ];
-    for (const options of READERS) {
       for (const text of prose.filter((each) => !each.includes(": ")))
-        assert.deepEqual(loadYaml(`a: ${text} # “x”\u00a0\n`, "f", options), { a: text });
-      assert.deepEqual(loadYaml("a: \"“x”\"\nb: 'no\u00a0'\nc: |\n  – x\u00a0\n", "f", options), {
+        assert.deepEqual(loadYaml(`a: ${text} # “x”\u00a0\n`, "f"), { a: text });
+      assert.deepEqual(loadYaml("a: \"“x”\"\nb: 'no\u00a0'\nc: |\n  – x\u00a0\n", "f"), {
         a: "“x”",
         b: "no\u00a0",
         c: "– x\u00a0\n",
       });
-    }
   });
 
   it("is read back as it was where Brine wrote the YAML", () => {
@@ -120,8 +113,7 @@ describe("pasted text", () => {
 
 describe("a number with a plus", () => {
   it("stays as typed, and converts on request", async () => {
-    for (const options of READERS)
-      assert.deepEqual(loadYaml("[+15550100, +10, +1.5, !!int +7, -7]", "f", options), [
+      assert.deepEqual(loadYaml("[+15550100, +10, +1.5, !!int +7, -7]", "f"), [
         "+15550100",
         "+10",
         "+1.5",
@@ -134,10 +126,9 @@ describe("a number with a plus", () => {
 });
 
 describe("a key with nothing under it", () => {
-  for (const options of READERS) {
     const merged = (...texts) =>
       texts
-        .map((text) => loadYaml(text, "f", options))
+        .map((text) => loadYaml(text, "f"))
         .reduceRight((later, earlier) => merge(earlier, later, { skipEmptyKeys: true }));
 
     it("keeps what an earlier file gave, where a written null erases it", () => {
@@ -150,5 +141,4 @@ describe("a key with nothing under it", () => {
       assert.deepEqual(merged("a: {x: 1}\nb: 1", "a: ~\nb: null"), { a: null, b: null });
       assert.deepEqual(merged("a: 1\nb: 1", "a:\nb: ~", "a:\nb:"), { a: 1, b: null });
     });
-  }
 });

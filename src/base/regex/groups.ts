@@ -2,14 +2,15 @@
 // Python keeps its last match. So a pattern with a named group inside a repeat is matched here, by backtracking.
 import { getOrCreate } from "../maps.ts";
 import { CommandError } from "../errors.ts";
-import { translateRegex } from "./python.ts";
+import { regexOf, translateSource } from "./python.ts";
 
-export type NamedGroups = Record<string, string | undefined>;
+/** What each group matched, by its number. */
+export type Groups = readonly (string | undefined)[];
 
 export interface GroupMatcher {
-  /** The named groups, if the pattern matches at the start of the text. */
-  (text: string): NamedGroups | undefined;
-  names: readonly string[];
+  /** The groups, if the pattern matches at the start of the text. */
+  (text: string): Groups | undefined;
+  named: readonly { name: string; number: number }[];
 }
 
 interface Group {
@@ -30,25 +31,41 @@ interface Term {
 
 /** The parts of a translated pattern, in which every literal bracket or backslash is written as `\u{...}`. */
 const TOKEN = /\((?:\?(?:<?[=!]|:|<[^>]+>))?|\[[^\]]*\]|\\u\{\w+\}|\\\d+|\\.|[*+?]\??|\{[\d,]+\}\??|./gsu;
-const NO_GROUPS: NamedGroups = Object.freeze({});
+const CAPTURING = /\((?!\?)|\(\?<([^=!>][^>]*)>/g;
+const CACHE_SIZE = 512;
+const cache = new Map<string, GroupMatcher>();
 
+/** As in Python, the latest patterns are kept: templates have many of them in common. */
 export function matcherOf(pattern: string): GroupMatcher {
-  const { source, flags } = translateRegex(pattern, "");
-  const regex = new RegExp(source, `${flags}y`);
-  const names = [...source.matchAll(/\(\?<([^=!>][^>]*)>/g)].map(([, name]) => name as string);
-  const tree = names.length > 0 && /\)[*+{]/.test(source) ? parse(source) : undefined;
+  const matcher = getOrCreate(cache, pattern, () => compile(pattern));
+  if (cache.size > CACHE_SIZE) cache.delete(cache.keys().next().value ?? "");
+  return matcher;
+}
+
+function compile(pattern: string): GroupMatcher {
+  const { source, flags } = translateSource(pattern, "");
+  const named: { name: string; number: number }[] = [];
+  let number = 0;
+  // The engine is slow to make an object of the named groups, so it gets none.
+  const unnamed = source.replace(CAPTURING, (_, name?: string) => {
+    number++;
+    if (name) named.push({ name, number });
+    return "(";
+  });
+  const regex = regexOf(unnamed, `${flags}y`);
+  const tree = named.length > 0 && /\)[*+{]/.test(source) ? parse(source) : undefined;
   const backtracker = tree && hasRepeatedName(tree, false) ? new Backtracker(tree, regex.flags) : undefined;
-  const match = (text: string): NamedGroups | undefined => {
+  const match = (text: string): Groups | undefined => {
     regex.lastIndex = 0;
     try {
       const found = regex.exec(text);
-      return found ? (backtracker ? backtracker.groups(text) : (found.groups ?? NO_GROUPS)) : undefined;
+      return found ? (backtracker ? backtracker.groups(text) : found) : undefined;
     } catch (error) {
       if (!(error instanceof RangeError)) throw error;
       throw new CommandError("a group in a regular expression repeats too often on so long a line");
     }
   };
-  return Object.assign(match, { names });
+  return Object.assign(match, { named });
 }
 
 function parse(source: string): Group {
@@ -99,14 +116,15 @@ class Backtracker {
     private readonly flags: string,
   ) {}
 
-  groups(text: string): NamedGroups | undefined {
+  groups(text: string): Groups | undefined {
     this.text = text;
-    const groups = Object.create(null) as NamedGroups;
+    const groups: (string | undefined)[] = [];
     const matched = this.group(this.tree, 0, undefined, (_, captures) => {
       for (; captures; captures = captures.earlier)
-        if (captures.group.name) groups[captures.group.name] ??= captures.text;
+        if (captures.group.number) groups[captures.group.number] ??= captures.text;
       return true;
     });
+    this.text = "";
     return matched ? groups : undefined;
   }
 

@@ -1,7 +1,7 @@
 import { createContext, Script } from "node:vm";
 import { getOrCreate } from "../maps.ts";
 import { CommandError } from "../errors.ts";
-import { tooLarge, translateRegex } from "./python.ts";
+import { regexOf, tooLarge, translateSource } from "./python.ts";
 
 interface RegexOptions {
   ignorecase?: boolean;
@@ -14,7 +14,10 @@ const cache = new Map<string, RegExp>();
 /** A pattern in Python's dialect. Groups keep their numbers and names. It searches: it is not anchored. */
 export function pythonRegex(pattern: string, { ignorecase, multiline }: RegexOptions = {}): RegExp {
   const flags = (ignorecase ? "i" : "") + (multiline ? "m" : "");
-  const regex = getOrCreate(cache, `${flags}/${pattern}`, () => translateRegex(pattern, flags));
+  const regex = getOrCreate(cache, `${flags}/${pattern}`, () => {
+    const translated = translateSource(pattern, flags);
+    return regexOf(translated.source, translated.flags);
+  });
   if (cache.size > CACHE_SIZE) cache.delete(cache.keys().next().value ?? "");
   return regex;
 }

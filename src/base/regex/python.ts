@@ -27,7 +27,7 @@ const MAX_LENGTH = 20_000;
 const MAX_BOUNDARIES = 100;
 
 /** `flags` holds Python's letters. Errors give a position and never the pattern, which may be a secret. */
-export function translateRegex(pattern: string, flags: string): RegExp {
+export function translateSource(pattern: string, flags: string): { source: string; flags: string } {
   if (pattern.length > MAX_LENGTH)
     throw new CommandError(`bad regular expression: it is over the limit of ${MAX_LENGTH} characters`);
   let translator = new Translator(pattern, flags);
@@ -37,7 +37,11 @@ export function translateRegex(pattern: string, flags: string): RegExp {
     translator = new Translator(pattern, translator.flags);
     source = translator.translate();
   }
-  const regex = resultOrUndefined(() => new RegExp(source, translator.flags.includes("i") ? "iu" : "u"));
+  return { source, flags: translator.flags.includes("i") ? "iu" : "u" };
+}
+
+export function regexOf(source: string, flags: string): RegExp {
+  const regex = resultOrUndefined(() => new RegExp(source, flags));
   if (!regex) throw tooLarge();
   return regex;
 }

@@ -1,4 +1,3 @@
-import { isMap, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
 import { errorOf, SourceError } from "../../base/errors.ts";
 import { nearest } from "../../base/suggest.ts";
 import { loadYaml } from "../../render/yaml/load.ts";
@@ -125,16 +124,12 @@ async function checkConfigFile({ text, file }: PlatformFile, { backup }: Platfor
 
 /** The line of the last of `keys` that the text has. */
 function lineOf(text: string, keys: string[]): number {
-  const lineCounter = new LineCounter();
-  let node: unknown = parseDocument(text, { lineCounter }).contents;
-  let offset = 0;
-  for (const key of keys) {
-    const pair = isMap(node)
-      ? node.items.find((item) => [key, `${key}+`].includes(String(item.key)))
-      : undefined;
-    node = isSeq(node) ? node.items[Number(key)] : pair?.value;
-    const start = pair?.key ?? node;
-    if (isScalar(start) || isMap(start)) offset = start.range?.[0] ?? offset;
-  }
-  return lineCounter.linePos(offset).line;
+  let found = { depth: 0, line: 1 };
+  loadYaml(text, "", {
+    onEntry(path, line) {
+      const leadsThere = path.every((step, at) => [keys[at], `${keys[at]}+`].includes(String(step)));
+      if (leadsThere && path.length > found.depth) found = { depth: path.length, line };
+    },
+  });
+  return found.line;
 }

@@ -47,8 +47,11 @@ export async function runTemplate(template: Template, text: string): Promise<Cel
 
 interface Slot {
   column: Column;
-  at: number;
-  text?: string;
+  isList: boolean;
+  isRequired: boolean;
+  fillsDown: boolean;
+  fillsUp: boolean;
+  text: string | undefined;
   items: Item[];
 }
 
@@ -58,11 +61,17 @@ class Machine {
   rule?: Rule;
   readonly records: Cell[][] = [];
   private readonly slots: Slot[];
-  private readonly named: Map<string, Slot>;
 
   constructor(private readonly template: Template) {
-    this.slots = template.columns.map((column, at) => ({ column, at, items: [] }));
-    this.named = new Map(this.slots.map((slot) => [slot.column.name, slot]));
+    this.slots = template.columns.map((column) => ({
+      column,
+      isList: column.options.has("List"),
+      isRequired: column.options.has("Required"),
+      fillsDown: column.options.has("Filldown"),
+      fillsUp: column.options.has("Fillup"),
+      text: undefined,
+      items: [],
+    }));
   }
 
   read(line: string): void {
@@ -70,10 +79,7 @@ class Machine {
       this.rule = rule;
       const groups = rule.match(line);
       if (!groups) continue;
-      for (const name of rule.match.names) {
-        const slot = this.named.get(name);
-        if (slot) this.assign(slot, groups[name]);
-      }
+      for (const { group, column } of rule.sets) this.assign(this.slots[column]!, groups[group]);
       if (rule.lineAction === "Error")
         throw new CommandError(`the template raised Error${rule.target ? ` ${rule.target}` : ""}`);
       if (rule.recordAction === "Record") this.record();
@@ -85,38 +91,39 @@ class Machine {
   }
 
   record(): void {
-    const cells = this.slots.map(({ column, text, items }) => (column.options.has("List") ? items : text));
-    const lacksOne = this.slots.some(
-      ({ column, at }) => column.options.has("Required") && !cells[at]?.length,
-    );
-    // A value that matched empty text counts as set.
-    if (!lacksOne && cells.some((cell) => cell === "" || cell?.length))
-      this.records.push(cells.map((cell) => cell?.slice() ?? ""));
+    let [hasAny, lacksOne] = [false, false];
+    for (const { isList, isRequired, text, items } of this.slots) {
+      // A value that matched empty text counts as set, though not as a Required one.
+      hasAny ||= isList ? items.length > 0 : text !== undefined;
+      lacksOne ||= isRequired && (isList ? items.length === 0 : !text);
+    }
+    if (hasAny && !lacksOne)
+      this.records.push(this.slots.map(({ isList, text, items }) => (isList ? items.slice() : (text ?? ""))));
     this.clear(false);
   }
 
   private assign(slot: Slot, text: string | undefined): void {
-    const { options, parts } = slot.column;
+    const { at, parts } = slot.column;
     slot.text = text;
-    if (options.has("List")) {
+    if (slot.isList) {
       const groups = text === undefined ? undefined : parts?.(text);
       slot.items.push(
-        parts && groups ? mapping(parts.names.map((name) => [name, groups[name] ?? null])) : (text ?? null),
+        parts && groups ? mapping(parts.named.map(({ name, number }) => [name, groups[number] ?? null])) : (text ?? null),
       );
     }
-    if (!text || !options.has("Fillup")) return;
+    if (!text || !slot.fillsUp) return;
     for (let row = this.records.length - 1; row >= 0; row--) {
       const record = this.records[row] as Cell[];
-      if (record[slot.at]?.length) break;
-      record[slot.at] = options.has("List") ? slot.items.slice(-1) : text;
+      if (record[at]?.length) break;
+      record[at] = slot.isList ? slot.items.slice(-1) : text;
     }
   }
 
   private clear(all: boolean): void {
     for (const slot of this.slots) {
-      if (!all && slot.column.options.has("Filldown")) continue;
+      if (!all && slot.fillsDown) continue;
       slot.text = undefined;
-      slot.items.length = 0;
+      if (slot.isList) slot.items = [];
     }
   }
 }

@@ -20,6 +20,7 @@ const ACTION = new RegExp(
 
 export interface Column {
   name: string;
+  at: number;
   options: ReadonlySet<(typeof OPTIONS)[number]>;
   pattern: string;
   /** For a List whose pattern has named groups: each item is a mapping of them. */
@@ -29,6 +30,8 @@ export interface Column {
 export interface Rule {
   line: number;
   match: GroupMatcher;
+  /** Which of its groups goes to which column, both by number. */
+  sets: { group: number; column: number }[];
   lineAction: (typeof LINE_ACTIONS)[number];
   recordAction: (typeof RECORD_ACTIONS)[number];
   /** The next state, or the message of an Error. */
@@ -88,8 +91,8 @@ function addColumn(line: string, columns: Map<string, Column>): void {
   if ([...columns.keys()].some((other) => other.toLowerCase() === name.toLowerCase()))
     fail(`the value ${name} is declared twice`);
   const match = matcherOf(pattern);
-  const parts = options.has("List") && match.names.length > 0 ? match : undefined;
-  columns.set(name, { name, options, pattern, parts });
+  const parts = options.has("List") && match.named.length > 0 ? match : undefined;
+  columns.set(name, { name, at: columns.size, options, pattern, parts });
 }
 
 function checkStateName(line: string, states: Map<string, Rule[]>): string {
@@ -111,9 +114,11 @@ function readRule(text: string, line: number, columns: Map<string, Column>): Rul
     ACTION.exec(action) ??
     fail(`write an action as: -> [${LINE}][.${RECORD}] [State], or -> Error "message"`);
   if (lineAction === "Continue" && target) fail("Continue cannot change the state");
+  const match = matcherOf(columns.size > 0 ? substitute(pattern, columns) : pattern);
   return {
     line,
-    match: matcherOf(columns.size > 0 ? substitute(pattern, columns) : pattern),
+    match,
+    sets: match.named.filter(({ name }) => columns.has(name)).map(({ name, number }) => ({ group: number, column: columns.get(name)!.at })),
     lineAction: lineAction as Rule["lineAction"],
     recordAction: (joined ?? alone ?? "NoRecord") as Rule["recordAction"],
     target,
@@ -142,7 +147,7 @@ function checkStates(states: Map<string, Rule[]>, file: string): void {
 
 /** Why a pattern would match nothing, if it has a character that only looks like what a device prints. */
 export function pastedIn(pattern: string): string | undefined {
-  const found = findConfusable(pattern);
+  const found = /[^\0-\x7f]/.test(pattern) ? findConfusable(pattern) : undefined;
   const code = found && pattern.charCodeAt(found.index).toString(16).padStart(4, "0");
   return found && `${found.reason}. To match that very character, write \\u${code}`;
 }

@@ -1,48 +1,47 @@
-import type { CST } from "yaml";
+import { NEWLINE, NOTHING } from "./cursor.ts";
+import type { Cursor } from "./cursor.ts";
+import { folded } from "./inline-scalar.ts";
+import { REASONS } from "./reasons.ts";
 
-/**
- * The text of a `|` or `>` block. The library adds a newline that a file does not end in, and drops last lines
- * of spaces. Salt does neither, and a banner or a key must come out the same.
- */
-export function blockScalarText(token: CST.BlockScalar, text: string): string {
-  const [header, ...trailers] = token.props as CST.SourceToken[];
-  const last = trailers.at(-1) ?? header;
-  if (!header || !last) return "";
-  const start = last.offset + last.source.length;
-  const blankLines = /[ \n]*/y;
-  blankLines.lastIndex = start + token.source.length;
-  blankLines.test(text);
-  const lines = text.slice(start, blankLines.lastIndex).split("\n");
-  // What follows the last line break is the next node's indentation, unless the file ends there.
-  if (blankLines.lastIndex < text.length) lines[lines.length - 1] = "";
-  const stated = Number(/\d/.exec(header.source)?.[0] ?? 0);
-  const margin = stated
-    ? token.indent + stated
-    : (lines.find((line) => /[^ ]/.test(line))?.search(/[^ ]/) ?? Infinity);
-  const body = lines.map((line) => line.slice(margin));
-  const content = body.slice(0, body.findLastIndex(Boolean) + 1);
-  const breaks = body.length - Math.max(content.length, 1);
-  const kept = header.source.includes("+")
-    ? breaks
-    : header.source.includes("-")
-      ? 0
-      : Math.min(breaks, content.length, 1);
-  return (header.source.startsWith(">") ? fold(content) : content.join("\n")) + "\n".repeat(kept);
+const HEADER = /([|>])(?:([+-])([1-9])?|([1-9])([+-])?)?[ \t]*(?:#[^\n]*)?(?=\n|$)/y;
+
+/** The text of a `|` or `>` block. As in Salt, it gains no newline that the file does not end in. */
+export function readBlockScalar(cursor: Cursor, parent: number): string {
+  const header = cursor.take(HEADER) ?? cursor.fail(REASONS.blockHeader);
+  const chomping = header[2] ?? header[5];
+  const stated = header[3] ?? header[4];
+  const margin = stated ? Math.max(parent, 0) + Number(stated) : marginOf(cursor, parent);
+  let value = "";
+  let breaks = -1;
+  let previousFolds = false;
+  while (cursor.code() === NEWLINE) {
+    breaks++;
+    const start = cursor.at + 1;
+    const indented = cursor.afterSpaces(start);
+    const end = cursor.lineEnd(indented);
+    if (indented < end && (indented - start < margin || cursor.isDocumentMark(start))) break;
+    cursor.at = end;
+    if (end - start <= margin) continue;
+    const line = cursor.text.slice(start + margin, end);
+    // Only lines that are not indented further are joined.
+    const folds = header[1] === ">" && line[0] !== " " && line[0] !== "\t";
+    value += (previousFolds && folds ? folded(breaks) : "\n".repeat(breaks)) + line;
+    previousFolds = folds;
+    breaks = 0;
+  }
+  if (breaks <= 0 || chomping === "-") return value;
+  return chomping === "+" ? value + "\n".repeat(breaks) : value && `${value}\n`;
 }
 
-/** Between two lines that are not indented further, one break is a space and a longer run loses one. */
-function fold(lines: string[]): string {
-  let folded = "";
-  let breaks = 0;
-  let previousFolds = false;
-  for (const line of lines) {
-    if (line) {
-      const folds = !/^[ \t]/.test(line);
-      folded += (previousFolds && folds ? "\n".repeat(breaks - 1) || " " : "\n".repeat(breaks)) + line;
-      previousFolds = folds;
-      breaks = 0;
-    }
-    breaks++;
+/** The indentation of the first line that is not empty, if that line is the block's. */
+function marginOf(cursor: Cursor, parent: number): number {
+  let widest = 0;
+  for (let at = cursor.at; cursor.code(at) === NEWLINE; ) {
+    const start = at + 1;
+    at = cursor.afterSpaces(start);
+    if (cursor.code(at) === NEWLINE) widest = Math.max(widest, at - start);
+    else if (cursor.code(at) !== NOTHING && at - start > parent && !cursor.isDocumentMark(start))
+      return widest > at - start ? cursor.fail(REASONS.misaligned, at) : at - start;
   }
-  return folded;
+  return Infinity;
 }

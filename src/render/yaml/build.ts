@@ -1,14 +1,12 @@
-import type { Alias, ParsedNode, Scalar as ScalarNode, YAMLMap, YAMLSeq } from "yaml";
-import { isEmptyKey, markEmptyKeys } from "../../base/values/empty-keys.ts";
 import { isNearNumber } from "../../base/values/near-number.ts";
-import { entries, isMapping, mapping } from "../../base/values/value.ts";
+import { entries } from "../../base/values/value.ts";
 import type { Mapping, Scalar, Value } from "../../base/values/value.ts";
-import { blockScalarText } from "./block-scalar.ts";
 import { BEYOND_ASCII, confusableInScalar, confusableInStructure } from "./confusables.ts";
 import { TOO_DEEP, YAML_LIMITS } from "./limits.ts";
+import type { Properties } from "./properties.ts";
+import { REASONS } from "./reasons.ts";
 import { readPlainScalar, SCALAR_TAGS, standardTag } from "./scalar.ts";
 import type { YamlSource } from "./source.ts";
-import { yamlLibrary } from "./syntax.ts";
 
 export interface NearNumber {
   line: number;
@@ -20,10 +18,23 @@ export interface NearNumber {
 export interface LoadOptions {
   /** Told of each unquoted key or value that stays text where Salt would make it a number. */
   onNearNumber?(found: NearNumber): void;
+  /** Told where each key and each item of a list starts. The path is good only during the call. */
+  onEntry?(path: readonly Scalar[], line: number): void;
   /** Gives an unquoted scalar a meaning of its own, or nothing to leave it the usual one. */
   plain?(text: string): Value | undefined;
   /** Gives a meaning to a value with a tag that is not one of YAML's own, or nothing to have it refused. */
   tagged?(tag: string, text: string): Value | undefined;
+}
+
+/** A collection comes with its value. The others get theirs once it is known whether they are keys. */
+export interface Node {
+  kind: "plain" | "quoted" | "alias" | "collection";
+  /** A scalar's text, or an alias's name. */
+  text: string;
+  start: number;
+  end: number;
+  properties: Properties | undefined;
+  value: Value;
 }
 
 interface Size {
@@ -36,48 +47,91 @@ interface Anchored extends Size {
   height: number;
 }
 
-interface Entry {
-  key: Scalar;
-  value: Value;
-  offset: number;
-  isBlank: boolean;
-}
-
-const UNKNOWN_TAG = "a value starts with ! and is no tag that fits it; if it is text, put it in quotes";
 const MISPLACED_REFERENCE =
   "!env and !file work only on a value in a pillar file, and not where a variable or import_yaml brings them in";
 
-/** Gives a syntax tree Salt's meaning: scalar types, tags, aliases, merge keys and no key twice. */
-export function buildValue(root: ParsedNode | null, source: YamlSource, options: LoadOptions): Value {
-  return new Builder(source, options).value(root);
+export function nodeOf(kind: Node["kind"], text: string, start: number, end: number, properties?: Properties): Node {
+  return { kind, text, start, end, properties, value: null };
 }
 
-class Builder {
+export function isNothing({ kind, text, properties }: Node): boolean {
+  return kind === "plain" && text === "" && !properties?.tag;
+}
+
+/** Gives nodes Salt's meaning: scalar types, tags and aliases, within the limits. */
+export class Builder {
   /** Undefined while the anchor's own value is still being built. */
   private readonly anchors = new Map<string, Anchored | undefined>();
+  /** The counts as they were at each anchor that is still being built. */
+  private readonly before: (Size & { deepest: number })[] = [];
   private readonly path: Scalar[] = [];
   private readonly total: Size = { values: 0, characters: 0 };
   private readonly aliased: Size = { values: 0, characters: 0 };
+  private readonly mayHoldConfusables: boolean;
   private deepest = 0;
+  /** Unlike the path, this counts collections in keys and after `<<` too. */
+  private nesting = 0;
 
   constructor(
-    private readonly source: YamlSource,
+    readonly source: YamlSource,
     private readonly options: LoadOptions,
-  ) {}
+  ) {
+    this.mayHoldConfusables = BEYOND_ASCII.test(source.text);
+  }
 
-  value(node: ParsedNode | null, isKey = false): Value {
-    if (node === null) return null;
-    if (yamlLibrary().isAlias(node)) return this.alias(node);
-    if (!node.anchor) return this.content(node, isKey);
-    if (this.anchors.has(node.anchor)) this.fail("an earlier anchor has the same name; rename one", node);
-    this.anchors.set(node.anchor, undefined);
-    const before = { ...this.total, deepest: this.deepest };
-    this.deepest = this.path.length;
-    const value = this.content(node, isKey);
+  value(node: Node, isKey = false): Value {
+    if (node.kind === "collection") return node.value;
+    if (node.kind === "alias") return this.alias(node);
+    this.begin(node);
+    return this.finish(node, this.scalar(node, isKey));
+  }
+
+  /** Starts a list or a mapping. */
+  open(start: number, properties: Properties | undefined): Node {
+    const node = nodeOf("collection", "", start, start, properties);
+    if (++this.nesting > YAML_LIMITS.depth) this.fail(TOO_DEEP, node);
+    this.begin(node);
+    this.reach(1, node);
+    return node;
+  }
+
+  close(node: Node, content: Value[] | Mapping): Node {
+    this.nesting--;
+    node.value = this.finish(node, this.collection(node, content));
+    return node;
+  }
+
+  /** Goes down to the value of a key, or to a list's item. */
+  enter(step: Scalar, offset: number): void {
+    this.path.push(step);
+    this.options.onEntry?.(this.path, this.source.lineAt(offset));
+  }
+
+  leave(node: Node): Value {
+    const value = this.value(node);
+    this.path.pop();
+    return value;
+  }
+
+  private begin({ properties }: Node): void {
+    if (properties?.anchor) {
+      if (this.anchors.has(properties.anchor))
+        this.source.fail("an earlier anchor has the same name; rename one", properties.start);
+      this.anchors.set(properties.anchor, undefined);
+      this.before.push({ values: this.total.values, characters: this.total.characters, deepest: this.deepest });
+      this.deepest = this.path.length;
+    }
+    this.total.values++;
+  }
+
+  private finish(node: Node, value: Value): Value {
+    const anchor = node.properties?.anchor;
+    if (!anchor) return value;
     // Most likely a password that begins with the sign.
-    if (value === null && !this.source.text.includes(`*${node.anchor}`))
+    if (value === null && !this.source.text.includes(`*${anchor}`))
       this.fail("a value starts with &, and so reads as an anchor on nothing; put it in quotes", node);
-    this.anchors.set(node.anchor, {
+    const before = this.before.pop()!;
+    this.anchors.set(anchor, {
       value,
       values: this.total.values - before.values,
       characters: this.total.characters - before.characters,
@@ -87,12 +141,13 @@ class Builder {
     return value;
   }
 
-  private alias(node: Alias.Parsed): Value {
-    if (!this.anchors.has(node.source)) {
+  private alias(node: Node): Value {
+    if (node.properties) this.fail(REASONS.properties, node);
+    if (!this.anchors.has(node.text)) {
       this.fail("a value starts with * and names no earlier anchor; if it is text, put it in quotes", node);
     }
     const anchored =
-      this.anchors.get(node.source) ?? this.fail("an alias stands inside its own anchor; move it out", node);
+      this.anchors.get(node.text) ?? this.fail("an alias stands inside its own anchor; move it out", node);
     for (const size of [this.total, this.aliased]) {
       size.values += anchored.values;
       size.characters += anchored.characters;
@@ -108,41 +163,37 @@ class Builder {
     return anchored.value;
   }
 
-  private content(node: Exclude<ParsedNode, Alias.Parsed>, isKey: boolean): Value {
-    this.total.values++;
-    if (yamlLibrary().isScalar(node)) return this.scalar(node, isKey);
-    this.reach(1, node);
-    const tag = node.tag && node.tag !== "!" ? (standardTag(node.tag) ?? "") : undefined;
-    if (yamlLibrary().isMap(node)) {
-      if (tag === undefined || tag === "map" || tag === "omap") return this.mapping(node);
-      if (tag === "set") return entries(this.mapping(node)).map(([key]) => key);
-    } else if (tag === undefined || tag === "seq") return this.list(node);
-    this.fail(UNKNOWN_TAG, node);
+  private collection({ properties }: Node, content: Value[] | Mapping): Value {
+    if (!properties?.tag || properties.tag === "!") return content;
+    const tag = standardTag(properties.tag);
+    if (Array.isArray(content) ? tag === "seq" : tag === "map" || tag === "omap") return content;
+    if (tag === "set" && !Array.isArray(content)) return entries(content).map(([key]) => key);
+    this.source.fail(REASONS.tag, properties.start);
   }
 
-  private scalar(node: ScalarNode.Parsed, isKey: boolean): Value {
-    const token = node.srcToken;
-    const text = token?.type === "block-scalar" ? blockScalarText(token, this.source.text) : node.source;
+  private scalar(node: Node, isKey: boolean): Value {
+    const { text } = node;
+    const tag = node.properties?.tag;
     this.total.characters += text.length;
-    if (node.tag && node.tag !== "!") {
-      const custom = isKey ? undefined : this.options.tagged?.(node.tag, text);
+    if (tag && tag !== "!") {
+      const custom = isKey ? undefined : this.options.tagged?.(tag, text);
       if (custom !== undefined) return custom;
-      if (/^!(?:env|file)(?:_|$)/.test(node.tag)) this.fail(MISPLACED_REFERENCE, node);
-      const value = SCALAR_TAGS.get(standardTag(node.tag) ?? "")?.(text);
-      return value === undefined ? this.fail(UNKNOWN_TAG, node) : value;
+      if (/^!(?:env|file)(?:_|$)/.test(tag)) this.fail(MISPLACED_REFERENCE, node);
+      const value = SCALAR_TAGS.get(standardTag(tag) ?? "")?.(text);
+      return value === undefined ? this.fail(REASONS.tag, node) : value;
     }
-    if (node.type !== "PLAIN" && !node.tag) return text;
-    this.refuseConfusables(node, isKey);
+    if (node.kind !== "plain" && !tag) return text;
+    if (this.mayHoldConfusables) this.refuseConfusables(node, isKey);
     if (!isKey && (text === "=" || text === "<<"))
       this.fail("YAML reserves this sign; put it in quotes", node);
     if (this.options.onNearNumber && isNearNumber(text)) {
       const path = (isKey ? [...this.path, text] : this.path).map(String).join(":");
-      this.options.onNearNumber({ line: this.source.lineAt(node.range[0]), path, text });
+      this.options.onNearNumber({ line: this.source.lineAt(node.start), path, text });
     }
     return this.options.plain?.(text) ?? readPlainScalar(text);
   }
 
-  private refuseConfusables({ range: [start, end] }: ParsedNode, isKey: boolean): void {
+  private refuseConfusables({ start, end }: Node, isKey: boolean): void {
     const { text } = this.source;
     const written = text.slice(start, end);
     if (!BEYOND_ASCII.test(written)) return;
@@ -155,91 +206,12 @@ class Builder {
     if (confusable) this.source.fail(confusable.reason, start + confusable.index - lead.length);
   }
 
-  private list(node: YAMLSeq.Parsed): Value[] {
-    return node.items.map((item, index) => this.child(index, item));
-  }
-
-  private mapping(node: YAMLMap.Parsed): Mapping {
-    const written: Entry[] = [];
-    const merged: Entry[] = [];
-    for (const pair of node.items) {
-      const offset = pair.key.range[0];
-      const stray = pair.value ? undefined : pair.srcToken?.value;
-      // The library drops what follows a `? key` that has no colon.
-      if (stray) this.source.fail("a value follows a ? key with no colon before it; add one", stray.offset);
-      if (isMergeKey(pair.key)) {
-        for (const part of this.mergedMappings(pair.value, offset)) {
-          for (const [key, value] of entries(part))
-            merged.push({ key, value, offset, isBlank: isEmptyKey(part, key) });
-        }
-      } else {
-        const key = this.key(pair.key);
-        const value = this.child(key, pair.value);
-        written.push({ key, value, offset, isBlank: value === null && isNothing(pair.value) });
-      }
-    }
-    this.refuseRepeats(written, "appears twice in one mapping; remove or rename one");
-    const overridden = new Set(merged.length ? written.map(({ key }) => String(key)) : []);
-    const inherited = merged.filter(({ key }) => !overridden.has(String(key)));
-    this.refuseRepeats(inherited, "comes from two merged mappings; give it a value here to settle which");
-    const all = [...inherited, ...written];
-    const blanks = all.filter((entry) => entry.isBlank).map(({ key }) => key);
-    return markEmptyKeys(mapping(all.map(({ key, value }) => [key, value])), blanks);
-  }
-
-  private key(node: ParsedNode): Scalar {
-    if (isNothing(node)) {
-      this.fail("a colon has no key before it; if a template writes the key, its value is empty", node);
-    }
-    const key = this.value(node, true);
-    if (typeof key !== "object" || key === null) return key;
-    this.fail(
-      "a key is a list or a mapping; look for {{ }} that no template rendered, or put it in quotes",
-      node,
-    );
-  }
-
-  private mergedMappings(node: ParsedNode | null, offset: number): Mapping[] {
-    const value = this.value(node);
-    const parts = Array.isArray(value) ? value.toReversed() : [value];
-    if (!parts.every(isMapping))
-      this.source.fail("<< merges a mapping or a list of mappings; give it one", offset);
-    return parts;
-  }
-
-  private refuseRepeats(list: Entry[], problem: string): void {
-    if (list.length < 2) return;
-    const seen = new Set<Scalar>();
-    for (const { key, offset } of list) {
-      // In Python, true is the same key as 1.
-      const identity = typeof key === "boolean" ? Number(key) : key;
-      if (seen.has(identity)) this.source.fail(`the key ${JSON.stringify(String(key))} ${problem}`, offset);
-      seen.add(identity);
-    }
-  }
-
-  private child(step: Scalar, node: ParsedNode | null): Value {
-    this.path.push(step);
-    const value = this.value(node);
-    this.path.pop();
-    return value;
-  }
-
-  private reach(height: number, node: ParsedNode): void {
+  private reach(height: number, node: Node): void {
     this.deepest = Math.max(this.deepest, this.path.length + height);
     if (this.deepest > YAML_LIMITS.depth) this.fail(TOO_DEEP, node);
   }
 
-  private fail(reason: string, node: ParsedNode): never {
-    this.source.fail(reason, node.range[0]);
+  private fail(reason: string, node: Node): never {
+    this.source.fail(reason, node.start);
   }
-}
-
-function isNothing(node: ParsedNode | null): boolean {
-  return !node || (yamlLibrary().isScalar(node) && node.type === "PLAIN" && node.source === "" && !node.tag);
-}
-
-function isMergeKey(node: ParsedNode): boolean {
-  if (!yamlLibrary().isScalar(node)) return false;
-  return node.tag ? standardTag(node.tag) === "merge" : node.type === "PLAIN" && node.source === "<<";
 }

@@ -115,10 +115,8 @@ class Writer {
   }
 
   private pair([key, value]: [unknown, unknown], place: Nesting & { margin: number }): void {
-    const isLong =
-      typeof key === "string" &&
-      (/[\n\r\x85\u2028\u2029]/.test(key) || Buffer.byteLength(key) > LONGEST_SIMPLE_KEY);
-    if (isLong) {
+    const text = typeof key === "string" ? key : formatScalar(key, place.inFlow);
+    if (/[\n\r\x85\u2028\u2029]/.test(text) || Buffer.byteLength(text) > LONGEST_SIMPLE_KEY) {
       this.blockMark("?");
       this.node(key, place);
       if (!place.inFlow || this.column > WIDTH) this.startLine(place.margin);

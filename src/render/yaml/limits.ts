@@ -3,8 +3,6 @@ import { MAX_DEPTH } from "../../base/values/value.ts";
 export const YAML_LIMITS = Object.freeze({
   /** Of one file, after rendering. */
   characters: 16 * 1024 * 1024,
-  /** Words, marks, gaps and line ends in a file that the library reads; its tree takes far more memory than the text. */
-  tokens: 3_000_000,
   /** Lists and mappings inside each other, counted through aliases. */
   depth: MAX_DEPTH / 2,
   /** What all of a file's aliases stand for, as if written out. */

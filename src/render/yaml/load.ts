@@ -1,11 +1,9 @@
 import { SourceError } from "../../base/errors.ts";
 import type { Value } from "../../base/values/value.ts";
-import { buildValue } from "./build.ts";
 import type { LoadOptions } from "./build.ts";
 import { YAML_LIMITS } from "./limits.ts";
-import { readSimpleYaml } from "./simple.ts";
 import { YamlSource } from "./source.ts";
-import { parseSyntax } from "./syntax.ts";
+import { readDocument } from "./syntax.ts";
 
 export { YAML_LIMITS };
 export type { LoadOptions, NearNumber } from "./build.ts";
@@ -31,6 +29,5 @@ export function loadYaml(text: string, file: string, options: LoadOptions = {}):
       forbidden,
     );
   }
-  const simple = options.onNearNumber || options.plain ? undefined : readSimpleYaml(source.text);
-  return simple !== undefined ? simple : buildValue(parseSyntax(source), source, options);
+  return readDocument(source, options);
 }

@@ -54,9 +54,11 @@ export const SCALAR_TAGS = new Map<string, (text: string) => Value | undefined>(
   ],
 ]);
 
+export const STANDARD_PREFIX = "tag:yaml.org,2002:";
+
 /** `int` for `!!int`; undefined for a tag that is not one of YAML's own. */
 export function standardTag(tag: string): string | undefined {
-  return /^tag:yaml\.org,2002:(.*)$/.exec(tag)?.[1];
+  return tag.startsWith(STANDARD_PREFIX) ? tag.slice(STANDARD_PREFIX.length) : undefined;
 }
 
 function readBoolean(text: string): boolean | undefined {

@@ -1,151 +1,267 @@
-import { createRequire } from "node:module";
-import type * as Yaml from "yaml";
-import type { CST, ErrorCode, ParsedNode, YAMLError } from "yaml";
-import { TOO_DEEP, YAML_LIMITS } from "./limits.ts";
+// YAML's structure, read in one pass. No tree is kept: each node goes to the builder as soon as its role is known.
+import type { Value } from "../../base/values/value.ts";
+import { readBlockScalar } from "./block-scalar.ts";
+import { Builder, isNothing, nodeOf } from "./build.ts";
+import type { LoadOptions, Node } from "./build.ts";
+import { COLON, COMMA, Cursor, DASH, END, isBlank, isFlowMark, QUESTION, SPACE, TAB } from "./cursor.ts";
+import { readPlain, readQuoted } from "./inline-scalar.ts";
+import { Pairs } from "./pairs.ts";
+import { joined, readDirectives, readProperties } from "./properties.ts";
+import type { Prefixes, Properties } from "./properties.ts";
+import { REASONS } from "./reasons.ts";
 import type { YamlSource } from "./source.ts";
 
-const QUOTE_IT = "if it is text, put it in quotes";
-const MISALIGNED =
-  "the indentation is wrong, or a colon or dash is missing; line this up with its neighbours";
-const NESTED_COLON = `a colon and a space stand where no key can; check the indentation, and quote a value that holds ": "`;
+const LONGEST_KEY = 1024;
+const ALIAS = /\*([^ \t\n:,[\]{}]+)/y;
+/** Brackets, and the comments and quotes in which they do not count. */
+const BRACKETS = /[[\]{}]|(?<=\s)#.*|(?<=[\s,[{])(?:"[^"\n]*"|'[^'\n]*')/g;
 
-/** The library's own messages quote the source, which may hold a secret. */
-const REASONS: Partial<Record<ErrorCode, string>> = {
-  BAD_ALIAS: `a value starts with * or & and no name follows; ${QUOTE_IT}`,
-  BAD_DIRECTIVE: `a line starts with % and is no YAML directive; ${QUOTE_IT}`,
-  BAD_DQ_ESCAPE: "a backslash in double quotes starts no known escape; double it, or use single quotes",
-  BAD_INDENT: MISALIGNED,
-  BAD_SCALAR_START: `a value starts with a character that YAML reserves, such as % or @; ${QUOTE_IT}`,
-  BLOCK_AS_IMPLICIT_KEY: NESTED_COLON,
-  BLOCK_IN_FLOW: "a comma is missing inside [...] or {...}, or the bracket is never closed",
-  KEY_OVER_1024_CHARS: "a key is longer than 1024 characters; shorten it",
-  MULTILINE_IMPLICIT_KEY: "a key runs over several lines; look for a missing colon or wrong indentation",
-  TAB_AS_INDENT: "a tab is used for indentation; use spaces",
-  TAG_RESOLVE_FAILED: `a value starts with ! and is no known tag; ${QUOTE_IT}`,
-};
+/** What comes before a node outside brackets: `-`, a key and its colon, or `?` or `:` at the start of a line. */
+type After = "dash" | "key" | "mark";
 
-let library: typeof Yaml | undefined;
-
-/** The `yaml` package, loaded on first use: a command or a proxy that reads only simple YAML never pays for it. */
-export function yamlLibrary(): typeof Yaml {
-  return (library ??= createRequire(import.meta.url)("yaml") as typeof Yaml);
+export function readDocument(source: YamlSource, options: LoadOptions): Value {
+  return new Parser(new Cursor(source), new Builder(source, options)).document();
 }
 
-/** The one document's tree, with every scalar still text. */
-export function parseSyntax(source: YamlSource): ParsedNode | null {
-  const composer = new (yamlLibrary().Composer)({
-    schema: "failsafe",
-    resolveKnownTags: false,
-    uniqueKeys: false,
-    merge: false,
-    keepSourceTokens: true,
-  });
-  const [document, second] = composer.compose(tokenize(source), true);
-  // Salt accepts a comment with no space before it.
-  const error = document?.errors.find(({ message }) => !message.startsWith("Comments must be separated"));
-  if (error) source.failSyntax(explain(error), offsetOf(error, source));
-  if (second) source.fail("a second document starts here; remove the --- or split the file", second.range[0]);
-  return document?.contents ?? null;
-}
+class Parser {
+  private readonly prefixes: Prefixes;
 
-function tokenize(source: YamlSource): CST.Token[] {
-  const parser = new (yamlLibrary().Parser)();
-  const tokens: CST.Token[] = [];
-  const open: number[] = [];
-  let previous = "";
-  let count = 0;
-  for (const lexeme of Object.assign(new (yamlLibrary().Lexer)(), RELAXED).lex(source.text)) {
-    // The lexer announces a plain or block scalar, whose text may look like anything, with \x1f.
-    if (previous !== "\x1f") checkLexeme(lexeme, parser.offset, open, source);
-    else if (open.length > 0) checkInlineScalar(parser.offset + lexeme.length, source);
-    if (++count > YAML_LIMITS.tokens)
-      source.fail("this file holds too much YAML; split it up", parser.offset);
-    previous = lexeme;
-    for (const token of parser.next(lexeme)) tokens.push(token);
-    if (parser.stack.length > YAML_LIMITS.depth + 2) source.fail(TOO_DEEP, parser.offset);
-    // What follows the first fault says nothing new, and a file full of them would be slow.
-    if (tokens.at(-1)?.type === "error") return tokens;
+  constructor(
+    private readonly cursor: Cursor,
+    private readonly builder: Builder,
+  ) {
+    this.prefixes = readDirectives(cursor);
   }
-  const unclosed = open.at(-1);
-  if (unclosed !== undefined) source.fail(`a [ or { is never closed; close it, or ${QUOTE_IT}`, unclosed);
-  return [...tokens, ...parser.end()];
-}
 
-/** Finds the faults that the library would report at the end of the file, far from their cause, or not at all. */
-function checkLexeme(lexeme: string, offset: number, open: number[], source: YamlSource): void {
-  const first = lexeme[0];
-  if (first === "[" || first === "{") open.push(offset);
-  else if (first === "]" || first === "}") open.pop();
-  else if ((first === '"' || first === "'") && (lexeme.length === 1 || !lexeme.endsWith(first))) {
-    source.failSyntax("a quote is never closed; add the closing one", offset);
-  } else if (first === "&" && !/^&[\w-]+$/.test(lexeme)) {
-    source.fail(`a value starts with & and is no anchor name; ${QUOTE_IT}`, offset);
-  } else if (first === "%" && !/^%(?:YAML|TAG)[ \t]/.test(lexeme)) {
-    source.fail(REASONS.BAD_DIRECTIVE ?? "", offset);
+  document(): Value {
+    const { cursor } = this;
+    const root = this.block(END, "key");
+    if (cursor.indent !== END) this.misaligned(cursor.at);
+    while (cursor.indent === END && cursor.take(/\.\.\.(?=\s|$)/y)) cursor.skip();
+    if (cursor.at < cursor.text.length) cursor.source.fail(REASONS.secondDocument, cursor.at);
+    return this.builder.value(root);
   }
-}
 
-/** The library would read `[2001:db8::]` as a key with no value. Salt refuses it. */
-function checkInlineScalar(end: number, source: YamlSource): void {
-  if (/^:[,[\]{}]/.test(source.text.slice(end, end + 2))) {
-    source.fail(`a colon touches a comma or bracket; add a space after it, or ${QUOTE_IT}`, end);
+  /** A node inside a collection that is indented by `parent`. Leaves the cursor at the content of a later line. */
+  private block(parent: number, after: After): Node {
+    const { cursor } = this;
+    const from = cursor.at;
+    let mayNest = after !== "key";
+    /** Those on earlier lines. The ones on a key's own line are the key's. */
+    let above: Properties | undefined;
+    for (cursor.skip(); ; ) {
+      if (cursor.startsLine()) {
+        // A list under a key need not be indented.
+        const isInside = cursor.indent > parent || (cursor.indent === parent && after !== "dash" && cursor.atMark(DASH));
+        if (!isInside || cursor.indent === END) return nodeOf("plain", "", above?.start ?? from, from, above);
+        mayNest = true;
+      }
+      const start = cursor.at;
+      const column = start - cursor.lineStart;
+      if (this.atAnyMark()) {
+        if (!mayNest) cursor.fail(cursor.code() === COLON ? REASONS.nestedColon : REASONS.nestedMark);
+        return cursor.code() === DASH ? this.list(column, above) : this.mapping(column, start, above);
+      }
+      const own = readProperties(cursor, this.prefixes);
+      if (own) cursor.skip();
+      if (own && cursor.startsLine()) {
+        above = joined(cursor, above, own);
+        continue;
+      }
+      const node = this.content(parent, own, above);
+      if (this.atColon()) {
+        if (!mayNest && node.kind !== "collection") cursor.fail(REASONS.nestedColon);
+        return this.mapping(column, start, above, node);
+      }
+      if (above && node.kind !== "collection") node.properties = joined(cursor, above, own);
+      cursor.skip();
+      if (!cursor.startsLine()) cursor.fail(REASONS.afterValue);
+      return node;
+    }
   }
-}
 
-/** The members of the library's lexer that `RELAXED` uses. They are private there, so tests hold them. */
-interface LexerState {
-  indentNext: number;
-  charAt(ahead: number): string | undefined;
-  pushUntil(isEnd: (character?: string) => boolean): Generator<string, number>;
-  parseFlowCollection(): Generator<string, string>;
-  parseQuotedScalar(): Generator<string, string>;
-}
-
-const strict = (): LexerState => yamlLibrary().Lexer.prototype as unknown as LexerState;
-
-function* atAnyIndent(lexer: LexerState, steps: Generator<string, string>): Generator<string, string> {
-  const { indentNext } = lexer;
-  lexer.indentNext = 0;
-  const next = yield* steps;
-  lexer.indentNext = indentNext;
-  return next;
-}
-
-/** Salt lets the later lines of a flow collection or a quoted string start in any column. */
-const RELAXED: Partial<LexerState> & ThisType<LexerState> = {
-  parseFlowCollection() {
-    return atAnyIndent(this, strict().parseFlowCollection.call(this));
-  },
-  parseQuotedScalar() {
-    return atAnyIndent(this, strict().parseQuotedScalar.call(this));
-  },
-  // In `*name: value` the colon is no part of the alias.
-  pushUntil(isEnd) {
-    const isAlias = this.charAt(0) === "*";
-    return strict().pushUntil.call(this, isAlias ? (next) => next === ":" || isEnd(next) : isEnd);
-  },
-};
-
-/** An over-indented key joins the value above it, where the library points; the fault is at its colon. */
-function offsetOf({ code, pos: [start] }: YAMLError, source: YamlSource): number {
-  return code === "BLOCK_AS_IMPLICIT_KEY"
-    ? start + Math.max(source.text.slice(start).search(/:(?:\s|$)/), 0)
-    : start;
-}
-
-function explain({ code, message }: YAMLError): string {
-  if (/^Block scalar header|^Not a YAML token/.test(message))
-    return `a value starts with | or > and is no block; ${QUOTE_IT}`;
-  if (/^Missing ,|^Unexpected ,|^Flow (map|sequence)/.test(message)) {
-    return "a comma or bracket is missing or extra inside [...] or {...}";
+  private list(column: number, properties: Properties | undefined): Node {
+    const { cursor, builder } = this;
+    const node = builder.open(cursor.at, properties);
+    const items: Value[] = [];
+    do {
+      this.refuseTab(cursor.at);
+      builder.enter(items.length, cursor.at++);
+      items.push(builder.leave(this.block(column, "dash")));
+    } while (cursor.indent === column && cursor.atMark(DASH));
+    if (cursor.indent > column) this.misaligned(cursor.at);
+    return builder.close(node, items);
   }
-  if (/^Missing closing/.test(message)) return "a quote is never closed; add the closing one";
-  if (/^Unexpected .* at node end/.test(message)) {
-    return "more text follows a closing quote or bracket; check the indentation, or put the whole value in quotes";
+
+  /** `first` is its first key, if that has been read. */
+  private mapping(column: number, start: number, properties: Properties | undefined, first?: Node): Node {
+    const { cursor, builder } = this;
+    if (first?.kind === "collection") cursor.source.fail(REASONS.collectionKey, start);
+    const node = builder.open(start, properties);
+    const pairs = new Pairs(builder);
+    do {
+      this.refuseTab(start);
+      if (!first && cursor.atMark(QUESTION)) this.explicitPair(column, pairs);
+      else {
+        const key = first ?? this.content(column, readProperties(cursor, this.prefixes));
+        if (!this.atColon()) this.misaligned(start);
+        this.checkKey(key, start);
+        pairs.key(key);
+        cursor.at++;
+        pairs.value(this.block(column, "key"));
+      }
+      first = undefined;
+      start = cursor.at;
+    } while (cursor.indent === column);
+    if (cursor.indent > column) this.misaligned(start);
+    return builder.close(node, pairs.mapping());
   }
-  if (code === "MISSING_CHAR") return MISALIGNED;
-  return (
-    REASONS[code] ??
-    "this is not valid YAML; check the indentation, and quote a value that starts with punctuation"
-  );
+
+  private explicitPair(column: number, pairs: Pairs): void {
+    const { cursor } = this;
+    cursor.at++;
+    pairs.key(this.block(column, "mark"));
+    if (cursor.indent !== column || !cursor.atMark(COLON)) return pairs.value(this.nothing());
+    this.refuseTab(cursor.at++);
+    pairs.value(this.block(column, "mark"));
+  }
+
+  /** Anything but an indented list or mapping. `parent` is undefined inside brackets. */
+  private content(parent: number | undefined, own?: Properties, above?: Properties): Node {
+    const { cursor } = this;
+    const start = cursor.at;
+    switch (cursor.text[start]) {
+      case "[":
+      case "{":
+        return this.flow(joined(cursor, above, own));
+      case "'":
+      case '"':
+        return nodeOf("quoted", readQuoted(cursor), start, cursor.at, own);
+      case "*":
+        return nodeOf("alias", cursor.take(ALIAS)?.[1] ?? cursor.fail(REASONS.aliasName), start, cursor.at, own);
+      case "|":
+      case ">":
+        if (parent === undefined) cursor.fail(REASONS.reserved);
+        return nodeOf("quoted", readBlockScalar(cursor, parent), start, cursor.at, own);
+      case "%":
+        return cursor.fail(start === cursor.lineStart ? REASONS.directive : REASONS.reserved);
+      case ",":
+      case "]":
+      case "}":
+        return parent === undefined ? this.nothing(own) : cursor.fail(REASONS.reserved);
+      case "@":
+      case "`":
+        return cursor.fail(REASONS.reserved);
+      case "-":
+      case "?":
+        if (isBlank(cursor.code(start + 1))) cursor.fail(parent === undefined ? REASONS.comma : REASONS.misaligned);
+    }
+    return nodeOf("plain", readPlain(cursor, parent ?? END, parent === undefined), start, cursor.at, own);
+  }
+
+  /** `[...]` or `{...}`. As in Salt, its later lines may start in any column. */
+  private flow(properties: Properties | undefined): Node {
+    const { cursor, builder } = this;
+    const start = cursor.at++;
+    const node = builder.open(start, properties);
+    const pairs = cursor.text[start] === "{" ? new Pairs(builder) : undefined;
+    const closer = pairs ? "}" : "]";
+    const items: Value[] = [];
+    for (this.skipInFlow(start); cursor.text[cursor.at] !== closer; this.skipInFlow(start)) {
+      if (cursor.code() === COMMA) cursor.fail(REASONS.comma);
+      if (pairs) this.flowEntry(start, pairs);
+      else {
+        builder.enter(items.length, cursor.at);
+        items.push(builder.leave(this.flowEntry(start)));
+      }
+      if (cursor.code() === COMMA) cursor.at++;
+      else if (cursor.text[cursor.at] !== closer) this.failInFlow(start);
+    }
+    cursor.at++;
+    return builder.close(node, pairs ? pairs.mapping() : items);
+  }
+
+  /** Adds a pair to `pairs`, or without them gives a list's item, which may be a mapping of one pair. */
+  private flowEntry(opener: number, pairs?: Pairs): Node {
+    const { cursor, builder } = this;
+    const start = cursor.at;
+    const isExplicit = cursor.code() === QUESTION && (cursor.atMark(QUESTION) || isFlowMark(cursor.code(start + 1)));
+    if (isExplicit) cursor.at++;
+    const key = this.flowNode(opener);
+    const hasColon = cursor.code() === COLON;
+    if (!hasColon && cursor.at === start) this.failInFlow(opener);
+    if (!pairs && !hasColon && !isExplicit) return key;
+    if (!pairs && !isExplicit) this.checkKey(key, start);
+    const node = pairs ? key : builder.open(start, undefined);
+    const target = pairs ?? new Pairs(builder);
+    target.key(key);
+    if (hasColon) cursor.at++;
+    const value = hasColon ? this.flowNode(opener) : this.nothing();
+    if (cursor.code() === COLON) this.failInFlow(opener);
+    target.value(value);
+    return pairs ? node : builder.close(node, target.mapping());
+  }
+
+  private flowNode(opener: number): Node {
+    let properties: Properties | undefined;
+    this.skipInFlow(opener);
+    for (let more; (more = readProperties(this.cursor, this.prefixes)); this.skipInFlow(opener))
+      properties = joined(this.cursor, properties, more);
+    const node = this.content(undefined, properties);
+    this.skipInFlow(opener);
+    return node;
+  }
+
+  private skipInFlow(opener: number): void {
+    const { cursor } = this;
+    cursor.skip();
+    if (cursor.indent === END) cursor.source.fail(REASONS.openBracket, opener);
+  }
+
+  /** A bracket that is never closed shows as a missing comma, far from the cause. */
+  private failInFlow(opener: number): never {
+    const { cursor } = this;
+    let depth = 0;
+    for (const [mark] of cursor.text.slice(opener).matchAll(BRACKETS)) {
+      if (mark === "[" || mark === "{") depth++;
+      else if ((mark === "]" || mark === "}") && --depth === 0) cursor.fail(REASONS.comma);
+    }
+    cursor.source.fail(REASONS.openBracket, opener);
+  }
+
+  private nothing(properties?: Properties): Node {
+    return nodeOf("plain", "", properties?.start ?? this.cursor.at, this.cursor.at, properties);
+  }
+
+  private atAnyMark(): boolean {
+    const code = this.cursor.code();
+    return (code === DASH || code === QUESTION || code === COLON) && this.cursor.atMark(code);
+  }
+
+  private atColon(): boolean {
+    const { cursor } = this;
+    cursor.at = cursor.afterGap(cursor.at);
+    return cursor.atMark(COLON);
+  }
+
+  /** For a key with no `?` before it. The cursor is at its colon. */
+  private checkKey(key: Node, start: number): void {
+    const { cursor } = this;
+    if (key.kind === "collection" || isNothing(key)) return;
+    if (cursor.at - start > LONGEST_KEY) cursor.fail(REASONS.longKey, start);
+    for (let at = start; at < cursor.at; at++)
+      if (cursor.text[at] === "\n") cursor.fail(REASONS.multilineKey, start);
+  }
+
+  private refuseTab(start: number): void {
+    const { cursor } = this;
+    let at = start - 1;
+    while (at >= 0 && cursor.code(at) === SPACE) at--;
+    if (at >= 0 && cursor.code(at) === TAB) cursor.fail(REASONS.tab, start);
+  }
+
+  private misaligned(start: number): never {
+    this.refuseTab(start);
+    this.cursor.fail(REASONS.misaligned, start);
+  }
 }

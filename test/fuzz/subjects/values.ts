@@ -6,7 +6,6 @@ import { parseXml } from "../../../src/transport/xml.ts";
 import { readArgument } from "../../../src/render/arguments.ts";
 import { dumpYaml } from "../../../src/render/yaml/dump.ts";
 import { loadYaml } from "../../../src/render/yaml/load.ts";
-import { readSimpleYaml } from "../../../src/render/yaml/simple.ts";
 import type { Random } from "../../support/random.ts";
 import { mutate } from "../mutate.ts";
 import { outcomeOf } from "../subject.ts";
@@ -84,11 +83,7 @@ export const yaml: Subject = {
 
   async run(text) {
     await readArgument(text).catch((error) => outcomeOf(() => assert.fail(error)));
-    // Asking for near-numbers takes the library's path, which the fast one must agree with.
-    const slow = (): Value => loadYaml(text, "f", { onNearNumber() {} });
     const value = loadYaml(text, "f");
-    if (readSimpleYaml(text) !== undefined)
-      assert.ok(equal(value, outcomeOf(slow) as Value, true), "the two readers differ");
     const written = dumpYaml(value);
     assert.ok(
       equal(outcomeOf(() => loadYaml(written, "f")) as Value, value),

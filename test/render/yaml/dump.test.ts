@@ -55,6 +55,11 @@ describe("dumping YAML", () => {
     );
   });
 
+  it("writes a key of very many digits so that it reads back", () => {
+    const data = mapping([[10n ** 2000n, 1], ["7".repeat(2000), 2]]);
+    for (const flow of [true, false]) assert.ok(equal(loadYaml(dumpYaml(data, { flow }), "f"), data));
+  });
+
   it("folds long lines and writes line breaks, escapes and bytes", () => {
     const key = "a".repeat(73);
     assert.equal(dumpYaml({ [key]: "one two three four" }), `${key}: one two\n  three four\n`);

@@ -1,16 +1,10 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import fc from "fast-check";
-import { packagePath } from "../../../src/base/package.ts";
 import { SourceError } from "../../../src/base/errors.ts";
 import { repr } from "../../../src/base/values/repr.ts";
 import { loadYaml, YAML_LIMITS } from "../../../src/render/yaml/load.ts";
 import type { NearNumber } from "../../../src/render/yaml/load.ts";
-import { readSimpleYaml } from "../../../src/render/yaml/simple.ts";
 import { glued, SEEDED } from "../../base/arbitrary.ts";
-
-/** Asking for near-numbers takes the file through the library, never the short cut. */
-const throughLibrary = (text: string): string => repr(loadYaml(text, "f", { onNearNumber() {} }));
 
 describe("loading YAML", () => {
   const readings: Record<string, [text: string, printed: string]> = {
@@ -49,6 +43,22 @@ describe("loading YAML", () => {
     "takes a comment that touches a quote": ['a: "x"#c', "{'a': 'x'}"],
     "keeps a # inside a word": ["a: {pw: p#1, t: 'a{#b'}", "{'a': {'pw': 'p#1', 't': 'a{#b'}}"],
     "adds no newline to a block that ends the file": ["a: |\n  x", "{'a': 'x'}"],
+    "folds unquoted and quoted lines": [
+      "a: p\n  q\n\n  r\nb: 'p \n  q''s\n\n r'\nc: \"p \\\n  q\\\n\n  r\"",
+      String.raw`{'a': 'p q\nr', 'b': "p q's\nr", 'c': 'p q\nr'}`,
+    ],
+    "gives an anchor to the key on its line, and else to the mapping below": [
+      "a: &m\n  &k x: 1\nb: [*m, *k]",
+      "{'a': {'x': 1}, 'b': [{'x': 1}, 'x']}",
+    ],
+    "reads ? keys, sets, and pairs in a list": [
+      "? a\n: - 1\n? b\nc: !!set {x, ? y}\nd: [k: v, \"j\":1]",
+      "{'a': [1], 'b': None, 'c': ['x', 'y'], 'd': [{'k': 'v'}, {'j': 1}]}",
+    ],
+    "reads directives and the document's marks": [
+      "%YAML 1.1\n%TAG !y! tag:yaml.org,2002:\n--- # c\n- !y!str 1\n- !<tag:yaml.org,2002:int> '2'\n...\n",
+      "['1', 2]",
+    ],
     "chomps and folds blocks": [
       "a: |+\n  x\n\nb: >-\n  p\n  q\n\n  r\n   s\nc: |2\n    \n",
       "{'a': 'x\\n\\n', 'b': 'p q\\nr\\n s', 'c': '  \\n'}",
@@ -57,7 +67,6 @@ describe("loading YAML", () => {
   for (const [name, [text, printed]] of Object.entries(readings)) {
     it(name, () => {
       assert.equal(repr(loadYaml(text, "f")), printed);
-      assert.equal(throughLibrary(text), printed);
     });
   }
 
@@ -85,6 +94,14 @@ describe("loading YAML", () => {
     [" pw: hunter2", /indentation/],
     ["\tpw: hunter2", /tab/],
     ["a: hunter2", /"a" appears twice/],
+    ["pw: 'hunter2''", /never closed/],
+    ["pw: [a, 'b' hunter2]", /comma/],
+    ["pw: [a,, hunter2]", /comma/],
+    ["pw: - hunter2", /its key's line/],
+    ["pw: &a &b hunter2", /two anchors/],
+    ["pw: !x!y hunter2", /no tag/],
+    ["%hunter2", /directive/],
+    ["hunter2", /colon or dash is missing/],
     ["---", /second document/],
   ];
   for (const [line, reason] of faults) {
@@ -118,7 +135,8 @@ describe("loading YAML", () => {
       Array.from({ length }, (_, at) => `- &a${at} [${at ? item(`*a${at - 1}`) : "x"}]`).join("\n");
     assert.throws(() => loadYaml("x".repeat(YAML_LIMITS.characters + 1), "f"), /split it up/);
     assert.throws(() => loadYaml("[".repeat(100_000), "f"), /nested deeper/);
-    assert.throws(() => loadYaml("- ".repeat(100_000), "f"), /nested deeper/);
+    for (const opener of ["- ", "? ", "{", "{<<: ", "[a: "])
+      assert.throws(() => loadYaml(opener.repeat(100_000), "f"), /nested deeper/);
     assert.throws(() => loadYaml(chain(String, 150), "f"), /nested deeper/);
     assert.throws(
       () =>
@@ -135,41 +153,16 @@ describe("loading YAML", () => {
     assert.throws(() => loadYaml(`${text}k7: 2`, "f"), /line 10001: the key "k7"/);
   });
 
-  it("reads the same by the short cut as through the library", () => {
-    const line = fc.tuple(
-      fc.constantFrom("", "", "  ", "  ", "   ", "    "),
-      fc.constantFrom("a: ", "b: ", "c: ", "1: ", "on: ", "'d': ", "- ", "- e: ", "- - ", "", "f:"),
-      fc.constantFrom("", "", "x", "x y", "07", "x #c", "'q'", "|", "|-", "[a, 1]", "{k: [v]}", "a:b", "-1"),
-    );
-    let taken = 0;
-    const property = fc.property(
-      fc.array(line, { maxLength: 4 }),
-      fc.constantFrom("", "\n"),
-      (lines, end) => {
-        const text = lines.map((parts) => parts.join("")).join("\n") + end;
-        const simple = readSimpleYaml(text);
-        if (simple === undefined) return;
-        taken++;
-        assert.equal(repr(simple), throughLibrary(text));
-      },
-    );
-    fc.assert(property, { ...SEEDED, numRuns: 1500 });
-    assert.ok(taken > 300);
+  it("reads escapes in double quotes alone", () => {
+    const text = String.raw`{a: "\\n\n\t\r\"\f\x16\\x16\_\/\ \u00e9\U0001F600", b: '\n''s'''}`;
+    assert.deepEqual(loadYaml(text, "f"), { a: '\\n\n\t\r"\f\x16\\x16\xa0/ é😀', b: "\\n's'" });
+    for (const bad of [String.raw`"\xa"`, String.raw`"\UFFFFFFFF"`])
+      assert.throws(() => loadYaml(bad, "f"), /backslash/);
   });
 
-  it("reads the common escapes by the short cut, and leaves it the others", () => {
-    const text = String.raw`{a: "\\n\n\t\r\"\f\x16\\x16", b: '\n''s'''}`;
-    assert.deepEqual(readSimpleYaml(text), { a: '\\n\n\t\r"\f\x16\\x16', b: "\\n's'" });
-    assert.equal(repr(readSimpleYaml(text)), throughLibrary(text));
-    for (const other of [String.raw`"\xa0"`, String.raw`"a\"`])
-      assert.equal(readSimpleYaml(other), undefined);
-  });
-
-  it("reads the common platforms by the short cut, which spares an idle proxy the library", () => {
-    for (const name of ["ios", "nxos", "eos", "junos", "iosxr", "frr"]) {
-      const text = readFileSync(packagePath("proxies", "platforms", name, "platform.yaml"), "utf8");
-      assert.equal(repr(readSimpleYaml(text)), throughLibrary(text), name);
-    }
+  it("reads a line of many megabytes", () => {
+    const long = "a b ".repeat(1_000_000) + "c";
+    assert.ok(loadYaml(`- ${long}\n- "${long}"`, "f").every((each) => each === long));
   });
 
   it("fails only with a SourceError, whatever the text", () => {
