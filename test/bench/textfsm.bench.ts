@@ -21,7 +21,8 @@ Start
   ^$PORT\s+$ADDRESS\s+\w+\s+\w+\s+$STATUS\s+$PROTOCOL\s*$$ -> Record
   ^. -> Error
 `,
-    (at) => `GigabitEthernet0/${at}   10.${at >> 8}.${at & 255}.1   YES manual ${at % 7 ? "up" : "administratively down"}   up\n`,
+    (at) =>
+      `GigabitEthernet0/${at}   10.${at >> 8}.${at & 255}.1   YES manual ${at % 7 ? "up" : "administratively down"}   up\n`,
   ],
   "Filldown and List": [
     String.raw`Value Filldown VRF (\S+)
@@ -35,7 +36,8 @@ Start
   ^$PREFIX, metric $METRIC
   ^\s+via $HOPS
 `,
-    (at) => `${at % 20 ? "" : `VRF: v${at}\n`}10.${at >> 8}.${at & 255}.0/24, metric ${at}\n  via 192.0.2.1\n  via 192.0.2.2\n`,
+    (at) =>
+      `${at % 20 ? "" : `VRF: v${at}\n`}10.${at >> 8}.${at & 255}.0/24, metric ${at}\n  via 192.0.2.1\n  via 192.0.2.2\n`,
   ],
   "several states": [
     String.raw`Value Required NAME (\S+)

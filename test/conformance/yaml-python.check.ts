@@ -23,7 +23,11 @@ const REFUSED = /appears twice|anchor on nothing|no anchor name|same name|has no
 
 /** Gives how many of the texts both read. */
 function compare(texts: string[]): number {
-  const python = spawnSync(PYTHON, ["-c", REFERENCE], { input: JSON.stringify(texts), encoding: "utf8", maxBuffer: 2 ** 28 });
+  const python = spawnSync(PYTHON, ["-c", REFERENCE], {
+    input: JSON.stringify(texts),
+    encoding: "utf8",
+    maxBuffer: 2 ** 28,
+  });
   assert.equal(python.status, 0, python.stderr);
   const expected = JSON.parse(python.stdout);
   return texts.filter((text, at) => {
@@ -55,7 +59,9 @@ describe("YAML beside PyYAML", () => {
   const folder = process.env.NTC_TEMPLATES;
   (folder ? it : it.skip)("reads ntc-templates' files, given NTC_TEMPLATES", function () {
     this.timeout(120_000);
-    const files = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((file) => /\.ya?ml$/.test(file));
+    const files = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((file) =>
+      /\.ya?ml$/.test(file),
+    );
     assert.ok(compare(files.map((file) => readFileSync(join(folder, file), "utf8"))) > 1000);
   });
 });

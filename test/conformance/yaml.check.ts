@@ -47,10 +47,10 @@ describe("YAML as Salt's loader reads it", () => {
   for (const recorded of JSON.parse(readFileSync(join(folder, "salt/yaml-cases.json"), "utf8")) as Case[]) {
     it(recorded.name, () => {
       const expected = OURS[recorded.name] ?? recorded.expected_json_text;
-        const read = (): string => dumpJson(loadYaml(recorded.text, "case"));
-        if (expected === undefined) assert.throws(read, SourceError);
-        else if (recorded.name === REPEATS_A_NAME) assert.equal(read().replaceAll(" ", ""), expected);
-        else assert.equal(read(), dumpJson(loadJson(expected, "expected")));
+      const read = (): string => dumpJson(loadYaml(recorded.text, "case"));
+      if (expected === undefined) assert.throws(read, SourceError);
+      else if (recorded.name === REPEATS_A_NAME) assert.equal(read().replaceAll(" ", ""), expected);
+      else assert.equal(read(), dumpJson(loadJson(expected, "expected")));
     });
   }
 });

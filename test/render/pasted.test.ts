@@ -33,15 +33,12 @@ describe("pasted text", () => {
     ["offset: −3", "2212"],
   ]) {
     it(`is refused in YAML by its character and line: ${JSON.stringify(text)}`, () => {
-        assert.throws(
-          () => loadYaml(`a: 1\nb:\n${text}\n`, "f"),
-          new RegExp(`f, line 3: .*U\\+${code}`),
-        );
+      assert.throws(() => loadYaml(`a: 1\nb:\n${text}\n`, "f"), new RegExp(`f, line 3: .*U\\+${code}`));
     });
   }
 
   it("is found in a list that began well", () => {
-      assert.throws(() => loadYaml("a:\n  - x\n  – y\n  - z\n", "f"), /line 3: there is an en dash/);
+    assert.throws(() => loadYaml("a:\n  - x\n  – y\n  - z\n", "f"), /line 3: there is an en dash/);
   });
 
   it("is ordinary in prose, comments, quotes and blocks", () => {
@@ -56,13 +53,13 @@ describe("pasted text", () => {
       "שלום\u200f",
       "東京\u3000DC",
     ];
-      for (const text of prose.filter((each) => !each.includes(": ")))
-        assert.deepEqual(loadYaml(`a: ${text} # “x”\u00a0\n`, "f"), { a: text });
-      assert.deepEqual(loadYaml("a: \"“x”\"\nb: 'no\u00a0'\nc: |\n  – x\u00a0\n", "f"), {
-        a: "“x”",
-        b: "no\u00a0",
-        c: "– x\u00a0\n",
-      });
+    for (const text of prose.filter((each) => !each.includes(": ")))
+      assert.deepEqual(loadYaml(`a: ${text} # “x”\u00a0\n`, "f"), { a: text });
+    assert.deepEqual(loadYaml("a: \"“x”\"\nb: 'no\u00a0'\nc: |\n  – x\u00a0\n", "f"), {
+      a: "“x”",
+      b: "no\u00a0",
+      c: "– x\u00a0\n",
+    });
   });
 
   it("is read back as it was where Brine wrote the YAML", () => {
@@ -113,32 +110,32 @@ describe("pasted text", () => {
 
 describe("a number with a plus", () => {
   it("stays as typed, and converts on request", async () => {
-      assert.deepEqual(loadYaml("[+15550100, +10, +1.5, !!int +7, -7]", "f"), [
-        "+15550100",
-        "+10",
-        "+1.5",
-        7,
-        -7,
-      ]);
+    assert.deepEqual(loadYaml("[+15550100, +10, +1.5, !!int +7, -7]", "f"), [
+      "+15550100",
+      "+10",
+      "+1.5",
+      7,
+      -7,
+    ]);
     assert.equal(await readArgument("+4930123"), "+4930123");
     assert.equal(await render("{{ v | int + 1 }} {{ v | float }}", { variables: { v: "+10" } }), "11 10.0");
   });
 });
 
 describe("a key with nothing under it", () => {
-    const merged = (...texts) =>
-      texts
-        .map((text) => loadYaml(text, "f"))
-        .reduceRight((later, earlier) => merge(earlier, later, { skipEmptyKeys: true }));
+  const merged = (...texts) =>
+    texts
+      .map((text) => loadYaml(text, "f"))
+      .reduceRight((later, earlier) => merge(earlier, later, { skipEmptyKeys: true }));
 
-    it("keeps what an earlier file gave, where a written null erases it", () => {
-      assert.deepEqual(merged("a: {x: 1}\nb: [1]\nc: {d: 1}", "a:\nb:\nc:\n  d:\ne:"), {
-        a: { x: 1 },
-        b: [1],
-        c: { d: 1 },
-        e: null,
-      });
-      assert.deepEqual(merged("a: {x: 1}\nb: 1", "a: ~\nb: null"), { a: null, b: null });
-      assert.deepEqual(merged("a: 1\nb: 1", "a:\nb: ~", "a:\nb:"), { a: 1, b: null });
+  it("keeps what an earlier file gave, where a written null erases it", () => {
+    assert.deepEqual(merged("a: {x: 1}\nb: [1]\nc: {d: 1}", "a:\nb:\nc:\n  d:\ne:"), {
+      a: { x: 1 },
+      b: [1],
+      c: { d: 1 },
+      e: null,
     });
+    assert.deepEqual(merged("a: {x: 1}\nb: 1", "a: ~\nb: null"), { a: null, b: null });
+    assert.deepEqual(merged("a: 1\nb: 1", "a:\nb: ~", "a:\nb:"), { a: 1, b: null });
+  });
 });

@@ -108,7 +108,9 @@ class Machine {
     if (slot.isList) {
       const groups = text === undefined ? undefined : parts?.(text);
       slot.items.push(
-        parts && groups ? mapping(parts.named.map(({ name, number }) => [name, groups[number] ?? null])) : (text ?? null),
+        parts && groups
+          ? mapping(parts.named.map(({ name, number }) => [name, groups[number] ?? null]))
+          : (text ?? null),
       );
     }
     if (!text || !slot.fillsUp) return;

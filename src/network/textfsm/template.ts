@@ -118,7 +118,9 @@ function readRule(text: string, line: number, columns: Map<string, Column>): Rul
   return {
     line,
     match,
-    sets: match.named.filter(({ name }) => columns.has(name)).map(({ name, number }) => ({ group: number, column: columns.get(name)!.at })),
+    sets: match.named
+      .filter(({ name }) => columns.has(name))
+      .map(({ name, number }) => ({ group: number, column: columns.get(name)!.at })),
     lineAction: lineAction as Rule["lineAction"],
     recordAction: (joined ?? alone ?? "NoRecord") as Rule["recordAction"],
     target,

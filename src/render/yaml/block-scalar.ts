@@ -36,7 +36,7 @@ export function readBlockScalar(cursor: Cursor, parent: number): string {
 /** The indentation of the first line that is not empty, if that line is the block's. */
 function marginOf(cursor: Cursor, parent: number): number {
   let widest = 0;
-  for (let at = cursor.at; cursor.code(at) === NEWLINE; ) {
+  for (let at = cursor.at; cursor.code(at) === NEWLINE;) {
     const start = at + 1;
     at = cursor.afterSpaces(start);
     if (cursor.code(at) === NEWLINE) widest = Math.max(widest, at - start);

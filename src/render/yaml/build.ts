@@ -50,7 +50,13 @@ interface Anchored extends Size {
 const MISPLACED_REFERENCE =
   "!env and !file work only on a value in a pillar file, and not where a variable or import_yaml brings them in";
 
-export function nodeOf(kind: Node["kind"], text: string, start: number, end: number, properties?: Properties): Node {
+export function nodeOf(
+  kind: Node["kind"],
+  text: string,
+  start: number,
+  end: number,
+  properties?: Properties,
+): Node {
   return { kind, text, start, end, properties, value: null };
 }
 
@@ -118,7 +124,11 @@ export class Builder {
       if (this.anchors.has(properties.anchor))
         this.source.fail("an earlier anchor has the same name; rename one", properties.start);
       this.anchors.set(properties.anchor, undefined);
-      this.before.push({ values: this.total.values, characters: this.total.characters, deepest: this.deepest });
+      this.before.push({
+        values: this.total.values,
+        characters: this.total.characters,
+        deepest: this.deepest,
+      });
       this.deepest = this.path.length;
     }
     this.total.values++;

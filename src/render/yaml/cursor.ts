@@ -54,7 +54,9 @@ export class Cursor {
   isDocumentMark(lineStart: number): boolean {
     const code = this.code(lineStart);
     if (code !== DASH && code !== 46) return false;
-    return this.text.startsWith(code === DASH ? "---" : "...", lineStart) && isBlank(this.code(lineStart + 3));
+    return (
+      this.text.startsWith(code === DASH ? "---" : "...", lineStart) && isBlank(this.code(lineStart + 3))
+    );
   }
 
   afterSpaces(at: number): number {
@@ -63,7 +65,7 @@ export class Cursor {
   }
 
   afterGap(at: number): number {
-    for (let code = this.code(at); code === SPACE || code === TAB; ) code = this.code(++at);
+    for (let code = this.code(at); code === SPACE || code === TAB;) code = this.code(++at);
     return at;
   }
 

@@ -17,7 +17,7 @@ const ESCAPES = new Map(
 /** Outside brackets, its later lines are those indented further than `parent`. */
 export function readPlain(cursor: Cursor, parent: number, inFlow: boolean): string {
   let value = "";
-  for (let start = cursor.at, gap = ""; ; ) {
+  for (let start = cursor.at, gap = ""; ;) {
     const end = plainEnd(cursor, start, inFlow);
     if (end === start) return value;
     value += gap + cursor.text.slice(start, end);
@@ -67,7 +67,8 @@ export function readQuoted(cursor: Cursor): string {
       isVerbatim = false;
       code = cursor.code(++end);
     } else if (code === quote) break;
-    if (code === NOTHING || (code === NEWLINE && cursor.isDocumentMark(end + 1))) cursor.fail(REASONS.openQuote);
+    if (code === NOTHING || (code === NEWLINE && cursor.isDocumentMark(end + 1)))
+      cursor.fail(REASONS.openQuote);
     if (code === NEWLINE) isVerbatim = false;
   }
   cursor.at = end + 1;

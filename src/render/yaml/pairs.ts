@@ -29,7 +29,8 @@ export class Pairs {
     if (isMergeKey(node)) return;
     if (isNothing(node)) source.fail(NO_KEY, node.start);
     const key = this.builder.value(node, true);
-    this.pending = typeof key !== "object" || key === null ? key : source.fail(REASONS.collectionKey, node.start);
+    this.pending =
+      typeof key !== "object" || key === null ? key : source.fail(REASONS.collectionKey, node.start);
     this.refuseRepeat(this.seen, this.pending, TWICE, node.start);
     this.builder.enter(this.pending, node.start);
   }

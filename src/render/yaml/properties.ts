@@ -43,8 +43,11 @@ export function readProperties(cursor: Cursor, prefixes: Prefixes): Properties |
   let properties: Properties | undefined;
   for (let code = cursor.code(); code === AMPERSAND || code === EXCLAMATION; code = cursor.code()) {
     const start = cursor.at;
-    const tag = code === EXCLAMATION ? (readTag(cursor, prefixes) ?? cursor.fail(REASONS.tag, start)) : undefined;
-    const anchor = tag ? undefined : (cursor.take(ANCHOR) ?? cursor.source.fail(REASONS.anchorName, start))[1];
+    const tag =
+      code === EXCLAMATION ? (readTag(cursor, prefixes) ?? cursor.fail(REASONS.tag, start)) : undefined;
+    const anchor = tag
+      ? undefined
+      : (cursor.take(ANCHOR) ?? cursor.source.fail(REASONS.anchorName, start))[1];
     properties = joined(cursor, properties, { start, anchor, tag });
     cursor.at = cursor.afterGap(cursor.at);
   }
@@ -53,7 +56,8 @@ export function readProperties(cursor: Cursor, prefixes: Prefixes): Properties |
 
 export function joined(cursor: Cursor, first?: Properties, second?: Properties): Properties | undefined {
   if (!first || !second) return first ?? second;
-  if ((first.anchor && second.anchor) || (first.tag && second.tag)) cursor.fail(REASONS.properties, second.start);
+  if ((first.anchor && second.anchor) || (first.tag && second.tag))
+    cursor.fail(REASONS.properties, second.start);
   return { start: first.start, anchor: first.anchor ?? second.anchor, tag: first.tag ?? second.tag };
 }
 

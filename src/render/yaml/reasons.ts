@@ -7,7 +7,8 @@ export const REASONS = {
   aliasName: `a value starts with * and no name follows; ${QUOTE_IT}`,
   anchorName: `a value starts with & and is no anchor name; ${QUOTE_IT}`,
   blockHeader: `a value starts with | or > and is no block; ${QUOTE_IT}`,
-  collectionKey: "a key is a list or a mapping; look for {{ }} that no template rendered, or put it in quotes",
+  collectionKey:
+    "a key is a list or a mapping; look for {{ }} that no template rendered, or put it in quotes",
   comma: "a comma or bracket is missing or extra inside [...] or {...}",
   directive: `a line starts with % and is no YAML directive; ${QUOTE_IT}`,
   escape: "a backslash in double quotes starts no known escape; double it, or use single quotes",
@@ -20,6 +21,8 @@ export const REASONS = {
   openQuote: "a quote is never closed; add the closing one",
   properties: `a value has two anchors or two tags, or an alias has one; ${QUOTE_IT}`,
   reserved: `a value starts with a character that YAML reserves, such as % or @; ${QUOTE_IT}`,
+  runawayQuote:
+    "a quote opens here, and more text follows its closing quote on a later line; is one missing?",
   secondDocument: "a second document starts here; remove the --- or split the file",
   tab: "a tab is used for indentation; use spaces",
   tag: `a value starts with ! and is no tag that fits it; ${QUOTE_IT}`,

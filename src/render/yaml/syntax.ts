@@ -49,10 +49,11 @@ class Parser {
     let mayNest = after !== "key";
     /** Those on earlier lines. The ones on a key's own line are the key's. */
     let above: Properties | undefined;
-    for (cursor.skip(); ; ) {
+    for (cursor.skip(); ;) {
       if (cursor.startsLine()) {
         // A list under a key need not be indented.
-        const isInside = cursor.indent > parent || (cursor.indent === parent && after !== "dash" && cursor.atMark(DASH));
+        const isInside =
+          cursor.indent > parent || (cursor.indent === parent && after !== "dash" && cursor.atMark(DASH));
         if (!isInside || cursor.indent === END) return nodeOf("plain", "", above?.start ?? from, from, above);
         mayNest = true;
       }
@@ -75,7 +76,7 @@ class Parser {
       }
       if (above && node.kind !== "collection") node.properties = joined(cursor, above, own);
       cursor.skip();
-      if (!cursor.startsLine()) cursor.fail(REASONS.afterValue);
+      if (!cursor.startsLine()) this.failAfter(node);
       return node;
     }
   }
@@ -138,7 +139,13 @@ class Parser {
       case '"':
         return nodeOf("quoted", readQuoted(cursor), start, cursor.at, own);
       case "*":
-        return nodeOf("alias", cursor.take(ALIAS)?.[1] ?? cursor.fail(REASONS.aliasName), start, cursor.at, own);
+        return nodeOf(
+          "alias",
+          cursor.take(ALIAS)?.[1] ?? cursor.fail(REASONS.aliasName),
+          start,
+          cursor.at,
+          own,
+        );
       case "|":
       case ">":
         if (parent === undefined) cursor.fail(REASONS.reserved);
@@ -154,7 +161,8 @@ class Parser {
         return cursor.fail(REASONS.reserved);
       case "-":
       case "?":
-        if (isBlank(cursor.code(start + 1))) cursor.fail(parent === undefined ? REASONS.comma : REASONS.misaligned);
+        if (isBlank(cursor.code(start + 1)))
+          cursor.fail(parent === undefined ? REASONS.comma : REASONS.misaligned);
     }
     return nodeOf("plain", readPlain(cursor, parent ?? END, parent === undefined), start, cursor.at, own);
   }
@@ -168,7 +176,7 @@ class Parser {
     const closer = pairs ? "}" : "]";
     const items: Value[] = [];
     for (this.skipInFlow(start); cursor.text[cursor.at] !== closer; this.skipInFlow(start)) {
-      if (cursor.code() === COMMA) cursor.fail(REASONS.comma);
+      if (",]}".includes(cursor.text[cursor.at]!)) cursor.fail(REASONS.comma);
       if (pairs) this.flowEntry(start, pairs);
       else {
         builder.enter(items.length, cursor.at);
@@ -185,11 +193,11 @@ class Parser {
   private flowEntry(opener: number, pairs?: Pairs): Node {
     const { cursor, builder } = this;
     const start = cursor.at;
-    const isExplicit = cursor.code() === QUESTION && (cursor.atMark(QUESTION) || isFlowMark(cursor.code(start + 1)));
+    const isExplicit =
+      cursor.code() === QUESTION && (cursor.atMark(QUESTION) || isFlowMark(cursor.code(start + 1)));
     if (isExplicit) cursor.at++;
     const key = this.flowNode(opener);
     const hasColon = cursor.code() === COLON;
-    if (!hasColon && cursor.at === start) this.failInFlow(opener);
     if (!pairs && !hasColon && !isExplicit) return key;
     if (!pairs && !isExplicit) this.checkKey(key, start);
     const node = pairs ? key : builder.open(start, undefined);
@@ -227,6 +235,13 @@ class Parser {
       else if ((mark === "]" || mark === "}") && --depth === 0) cursor.fail(REASONS.comma);
     }
     cursor.source.fail(REASONS.openBracket, opener);
+  }
+
+  /** A quote that is left open runs on to the next one, and the text after that is then at fault. */
+  private failAfter({ kind, start, end }: Node): never {
+    const { cursor } = this;
+    if (kind === "quoted" && cursor.lineEnd(start) < end) cursor.fail(REASONS.runawayQuote, start);
+    cursor.fail(REASONS.afterValue);
   }
 
   private nothing(properties?: Properties): Node {

@@ -56,7 +56,10 @@ describe("dumping YAML", () => {
   });
 
   it("writes a key of very many digits so that it reads back", () => {
-    const data = mapping([[10n ** 2000n, 1], ["7".repeat(2000), 2]]);
+    const data = mapping([
+      [10n ** 2000n, 1],
+      ["7".repeat(2000), 2],
+    ]);
     for (const flow of [true, false]) assert.ok(equal(loadYaml(dumpYaml(data, { flow }), "f"), data));
   });
 

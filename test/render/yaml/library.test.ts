@@ -11,7 +11,12 @@ import { yamlText } from "./texts.ts";
 /** With every scalar as text, since the two differ on purpose in what one means. */
 const ours = (text: string): unknown => loadYaml(text, "f", { plain: (scalar) => scalar });
 const theirs = (text: string): unknown =>
-  JSON.parse(JSON.stringify(parse(text, { schema: "failsafe", merge: true, logLevel: "error" }), (_, value) => value ?? ""));
+  JSON.parse(
+    JSON.stringify(
+      parse(text, { schema: "failsafe", merge: true, logLevel: "error" }),
+      (_, value) => value ?? "",
+    ),
+  );
 
 describe("YAML beside the yaml package", () => {
   it("reads random texts alike, where both take them", () => {
@@ -29,7 +34,9 @@ describe("YAML beside the yaml package", () => {
 
   it("reads the platforms' files alike", () => {
     const folder = packagePath("proxies", "platforms");
-    const files = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((file) => file.endsWith(".yaml"));
+    const files = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((file) =>
+      file.endsWith(".yaml"),
+    );
     assert.ok(files.length > 0);
     for (const file of files) {
       const text = readFileSync(`${folder}/${file}`, "utf8");

@@ -52,7 +52,7 @@ describe("loading YAML", () => {
       "{'a': {'x': 1}, 'b': [{'x': 1}, 'x']}",
     ],
     "reads ? keys, sets, and pairs in a list": [
-      "? a\n: - 1\n? b\nc: !!set {x, ? y}\nd: [k: v, \"j\":1]",
+      '? a\n: - 1\n? b\nc: !!set {x, ? y}\nd: [k: v, "j":1]',
       "{'a': [1], 'b': None, 'c': ['x', 'y'], 'd': [{'k': 'v'}, {'j': 1}]}",
     ],
     "reads directives and the document's marks": [
@@ -97,6 +97,8 @@ describe("loading YAML", () => {
     ["pw: 'hunter2''", /never closed/],
     ["pw: [a, 'b' hunter2]", /comma/],
     ["pw: [a,, hunter2]", /comma/],
+    ["pw: [hunter2, }", /comma/],
+    ["pw: 'hunter2\nb: 'x'", /quote opens here/],
     ["pw: - hunter2", /its key's line/],
     ["pw: &a &b hunter2", /two anchors/],
     ["pw: !x!y hunter2", /no tag/],

@@ -29,7 +29,8 @@ export function yamlText(random: Random): string {
       () => ` 'a ${lines(() => random.pick(["b ", "", " c''"]))} '`,
       () => ` "a ${lines(() => random.pick(["b", "\\ c", "\\t "]))} "`,
       () => ` ${flow(2, indent)}`,
-      () => ` ${random.pick(["|", ">", "|-", ">+"])}\n${indent}a${lines(() => random.pick([" a", "b c", "# d"]))}`,
+      () =>
+        ` ${random.pick(["|", ">", "|-", ">+"])}\n${indent}a${lines(() => random.pick([" a", "b c", "# d"]))}`,
     ];
     const branches = [
       () => lines(() => `${key()}:${inner()}`),
