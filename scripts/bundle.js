@@ -76,6 +76,22 @@ function withQuickSpreads(code) {
   return cuts.map((cut, at) => code.slice(cut, cuts[at + 1])).join(" ...0,");
 }
 
+/** Each `import()` goes through Node's whole resolver again, which costs more than most calls that follow it. */
+function withImportsKept(code) {
+  const kept = code.replace(/\bimport\(("\.\.?\/[\w./-]+\.js")\)/g, "importOnce($1)");
+  return kept === code ? code : `${kept}${IMPORT_ONCE}`;
+}
+
+const IMPORT_ONCE = `
+var importsMade;
+function importOnce(path) {
+  return ((importsMade ??= {})[path] ??= import(path).catch((error) => {
+    delete importsMade[path];
+    throw error;
+  }));
+}
+`;
+
 const chunks = join(root, "dist", "chunks");
 await mkdir(chunks, { recursive: true });
 const licenses = await licensesOf(root, ...builds.map(({ metafile }) => metafile));
@@ -84,7 +100,7 @@ await writeFile(join(root, "dist", "LICENSES.txt"), licenses);
 for (const { path, text } of outputFiles.sort((a, b) => b.path.includes(chunks) - a.path.includes(chunks))) {
   const isCommand = commands.includes(basename(path, ".js"));
   const draft = `${path}.${process.pid}`;
-  await writeFile(draft, (isCommand ? "#!/usr/bin/env node\n" : "") + withQuickSpreads(text));
+  await writeFile(draft, (isCommand ? "#!/usr/bin/env node\n" : "") + withImportsKept(withQuickSpreads(text)));
   if (isCommand) await chmod(draft, 0o755);
   await rename(draft, path);
 }

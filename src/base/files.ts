@@ -1,7 +1,8 @@
-import { createHash, randomBytes } from "node:crypto";
-import { existsSync, readFileSync, statSync } from "node:fs";
-import { link, mkdir, open, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { createHash, randomUUID } from "node:crypto";
+import { closeSync, fchmodSync, fdatasync, futimesSync, openSync, readFileSync, statSync, writeFile, writeFileSync } from "node:fs";
+import { link, mkdir, readdir, readFile, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { promisify } from "node:util";
 import { codeOf, CommandError, messageOf } from "./errors.ts";
 import { isMapping } from "./values/value.ts";
 import type { Value } from "./values/value.ts";
@@ -26,11 +27,15 @@ export async function ifPresent<T>(access: Promise<T>): Promise<T | undefined> {
   }
 }
 
-/** Nothing if it is not there. A trip through the thread pool costs more than a small file, or none, does. */
+/** A trip through the thread pool costs more than reading or writing this much does. */
+const SMALL_BYTES = 2 ** 16;
+const [writeTo, flush] = [promisify(writeFile), promisify(fdatasync)];
+
+/** Nothing if it is not there. */
 export function readIfPresent(path: string): Promise<Buffer | undefined> {
   const read = async (): Promise<Buffer | undefined> => {
     const stats = statSync(path, { throwIfNoEntry: false });
-    return stats && (stats.isFile() && stats.size < 2 ** 16 ? readFileSync(path) : readFile(path));
+    return stats && (stats.isFile() && stats.size < SMALL_BYTES ? readFileSync(path) : readFile(path));
   };
   return ifPresent(read());
 }
@@ -67,18 +72,22 @@ export async function writeAtomically(
   data: Uint8Array | string | AsyncIterable<Uint8Array>,
   { durable = true, keepExisting, makeFolder = true, mode, times, place = rename }: WriteOptions = {},
 ): Promise<void> {
-  if (makeFolder && !existsSync(`${dirname(path)}/`)) await privateFolder(dirname(path));
   // Not named after the file, whose name may be as long as a name can be.
-  const draft = join(dirname(path), `.brine-${randomBytes(6).toString("hex")}.tmp`);
-  const file = await open(draft, "wx", 0o600);
+  const draft = join(dirname(path), `.brine-${randomUUID().slice(-12)}.tmp`);
+  const create = async (): Promise<number> => openSync(draft, "wx", 0o600);
+  const file = await create().catch((error: unknown) => {
+    if (!makeFolder || !isMissing(error)) throw error;
+    return privateFolder(dirname(path)).then(create);
+  });
   try {
     try {
-      await writeFile(file, data);
-      if (mode !== undefined) await file.chmod(mode);
-      if (times) await file.utimes(times.atime, times.mtime);
-      if (durable) await file.datasync();
+      for await (const piece of typeof data === "string" || data instanceof Uint8Array ? [data] : data)
+        await (piece.length < SMALL_BYTES ? writeFileSync : writeTo)(file, piece);
+      if (mode !== undefined) fchmodSync(file, mode);
+      if (times) futimesSync(file, times.atime, times.mtime);
+      if (durable) await flush(file);
     } finally {
-      await file.close();
+      closeSync(file);
     }
     if (!keepExisting) return await place(draft, path);
     await link(draft, path);

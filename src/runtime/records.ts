@@ -1,9 +1,10 @@
-import { readdir, rm } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { existsSync, readdirSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
 import { toValue } from "../base/values/convert.ts";
 import { ArgumentError, CommandError } from "../base/errors.ts";
 import { isMapping } from "../base/values/value.ts";
-import { ifPresent, readRecord, writeRecord } from "../base/files.ts";
+import { readRecord, writeRecord } from "../base/files.ts";
 import { contextOf, currentScope } from "./scope.ts";
 
 /** A mapping that outlasts a restart. It is written whole or not at all, and only the proxy's user can read it. */
@@ -23,12 +24,13 @@ export function minionRecord<T extends object>(name: string): MinionRecord<T> {
   const { root_dir } = contextOf(scope).opts;
   if (typeof root_dir !== "string") throw new CommandError("a record can be kept only on a proxy");
   if (!/^\w[\w-]{0,99}$/.test(name)) throw new ArgumentError("a record's name is letters, digits, _ and -");
-  const file = join(recordsFolder(root_dir, scope.runtime.id), name);
+  const folder = recordsFolder(root_dir, scope.runtime.id);
+  const file = `${folder}/${name}`;
   return {
     read: () => readRecord<T>(file, isMapping),
     write: (value) => writeRecord(file, toValue(value)),
     remove: () => rm(file, { force: true }),
     wasDamaged: async () =>
-      ((await ifPresent(readdir(dirname(file)))) ?? []).some((each) => each.startsWith(`${name}.damaged-`)),
+      existsSync(folder) && readdirSync(folder).some((each) => each.startsWith(`${name}.damaged-`)),
   };
 }

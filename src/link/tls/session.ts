@@ -22,6 +22,7 @@ import { callWhenRoom, MAY_WAIT } from "./flow-control.ts";
 import { mineByName } from "./mine-rows.ts";
 import type { MineRow } from "./mine-rows.ts";
 import type { FileChunk } from "./protocol.ts";
+import { askTogether } from "./shared-reads.ts";
 import { maskOwnReturn } from "../job-secrets.ts";
 
 /** Time for a link that has just closed to be made again, if the master is there. */
@@ -154,7 +155,7 @@ export class TlsSession implements MasterSession, FileSource {
   }
 
   async environments(): Promise<string[]> {
-    return this.request("environments", { snapshot: await this.snapshot() });
+    return this.aboutFiles("environments", { snapshot: await this.snapshot() });
   }
 
   async list(env: string, prefixes: readonly string[], options?: { hashes?: boolean }): Promise<FileEntry[]> {
@@ -179,7 +180,7 @@ export class TlsSession implements MasterSession, FileSource {
   async *pieces(env: string, path: string): AsyncIterable<FilePiece> {
     const snapshot = await this.snapshot();
     const chunkAt = (offset: number): Promise<FileChunk | null> =>
-      this.request("read", { env, path, offset, snapshot });
+      this.aboutFiles("read", { env, path, offset, snapshot });
     const first = await chunkAt(0);
     if (!first) return;
     yield first;
@@ -210,6 +211,10 @@ export class TlsSession implements MasterSession, FileSource {
     };
     if (own) await (own.asking ??= ask());
     return job.snapshot;
+  }
+
+  private aboutFiles<T>(name: string, fields: object): Promise<T> {
+    return askTogether(this.peer ?? this, name + JSON.stringify(fields), () => this.request<T>(name, fields));
   }
 
   private request<T>(name: string, fields: object, onItem?: (item: Value) => void): Promise<T> {

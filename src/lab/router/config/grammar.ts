@@ -3,6 +3,7 @@
 // In a form, `(a|b)` is a choice, `[a]` may be left out, `<1-9>` is a number, and a name in capitals is an argument.
 // The words before `=` name the setting: a new value replaces the old, and `no` needs only that much.
 // `no` may also stop at `~`, and then means every line that begins so.
+import { getOrCreate } from "../../../base/maps.ts";
 
 /** Gives the argument as it is printed and the number of words that it took, or nothing if they are not one. */
 export type ArgumentReader = (words: string[], at: number) => [string, number] | undefined;
@@ -41,10 +42,14 @@ interface Step<T> {
 /** These take anything, so a keyword is tried first. TEXT keeps its spaces. */
 const LOOSE = new Set(["WORD", "REST", "TEXT"]);
 
+const KNOWN_LINES = 20_000;
+
 const newStep = <T>(word: string): Step<T> => ({ word, keywords: new Map(), args: new Map() });
 
 export class Grammar<T extends { form: string | string[] }> {
   #root: Step<T> | undefined;
+  /** Lines that were read before, plain and negated. Each stored line is read whenever a config is printed. */
+  readonly #known = [0, 1].map(() => new Map<string, FormMatch<T> | FormMismatch>());
 
   constructor(
     private readonly commands: T[],
@@ -52,6 +57,12 @@ export class Grammar<T extends { form: string | string[] }> {
   ) {}
 
   match(line: string, isNegated = false): FormMatch<T> | FormMismatch {
+    const known = this.#known[Number(isNegated)]!;
+    if (known.size >= KNOWN_LINES) known.clear();
+    return getOrCreate(known, line, () => this.#walk(line, isNegated));
+  }
+
+  #walk(line: string, isNegated: boolean): FormMatch<T> | FormMismatch {
     const typed = line.trim().split(/\s+/);
     const startOf = (at: number): number => [...line.matchAll(/\S+/g)][at]?.index ?? line.length;
     const words: string[] = [];

@@ -186,19 +186,23 @@ export function keyOf({ command, words, key, isPartial }: FormMatch<ConfigComman
   return isPartial ? key : (command.key?.(words) ?? key);
 }
 
-export function indented(lines: PrintedLine[], step: string, indent = ""): string[] {
-  return lines.flatMap(({ text, under }) => [
-    ...(indent + text).split("\n"),
-    ...indented(under, step, indent + step),
-  ]);
+export function indented(lines: PrintedLine[], step: string, indent = "", rows: string[] = []): string[] {
+  for (const { text, under } of lines) {
+    if (text.includes("\n")) rows.push(...(indent + text).split("\n"));
+    else rows.push(indent + text);
+    indented(under, step, indent + step, rows);
+  }
+  return rows;
 }
 
 /** With a `!` after each section, and after each run of lines that begin with one word. */
 export function withSeparators(lines: PrintedLine[], step: string): string[] {
   const kind = (line?: PrintedLine): string | undefined =>
     line?.isSection ? undefined : line?.text.replace(/^no /, "").split(" ", 1)[0];
-  return lines.flatMap((line, at) => [
-    ...indented([line], step),
-    ...(line.isSection || kind(line) !== kind(lines[at + 1]) ? ["!"] : []),
-  ]);
+  const rows: string[] = [];
+  for (const [at, line] of lines.entries()) {
+    indented([line], step, "", rows);
+    if (line.isSection || kind(line) !== kind(lines[at + 1])) rows.push("!");
+  }
+  return rows;
 }

@@ -5,6 +5,7 @@ import type { CliSession } from "../../cli/session.ts";
 import type { Applier } from "../applier.ts";
 import { bracesSyntax } from "../braces/index.ts";
 import { treeSyntax } from "../offline.ts";
+import { parsedOnce } from "../parsed-once.ts";
 import { applierOver } from "./applier.ts";
 import { CliDatastore } from "./cli/datastore.ts";
 import { parseRules } from "./cli/rules.ts";
@@ -19,7 +20,9 @@ export { parseRules };
 export async function candidateApplier(session: CliSession, data: Value, file: string): Promise<Applier> {
   const rules = parseRules(data, file);
   const format = await formatOf(rules, session.platform);
-  return applierOver(new CliDatastore(session, rules, format.syntax), format, {
+  const parse = parsedOnce((text) => format.syntax.parse(text));
+  const store = new CliDatastore(session, rules, format.syntax);
+  return applierOver(store, { ...format, parseAll: (texts) => texts.map(parse) }, {
     isDryRun: () => session.isDryRun?.() === true,
     canEncode: (text) => !errorOf(() => session.checkLine(text)),
   });

@@ -12,6 +12,8 @@ import type { ChangeRecords } from "./records.ts";
 export interface SharedByRun {
   /** The last snapshot, with the session that gave it and that session's activity since. */
   reading?: { text: string; time: number; session: object; activity: number };
+  /** The last applier, with the session and the platform that it was made for. */
+  made?: { applier: Applier; session: object; platform: Device["platform"] };
   /** The address of the device that the run saves at its end. */
   unsaved?: string;
 }
@@ -37,6 +39,16 @@ export interface ChangeHost {
 /** A snapshot that is older may lack an operator's change. */
 const FRESH_MS = 5000;
 
+/** A run keeps its applier, and with it the configs that that has parsed. */
+async function applierOf(device: Device, run: SharedByRun = {}): Promise<Applier> {
+  const { cli: session, platform } = device;
+  const { made } = run;
+  if (made && made.session === session && made.platform === platform) return made.applier;
+  const applier = await need(device, "config", "this")();
+  run.made = session && { applier, session, platform };
+  return applier;
+}
+
 /** It is valid only while the device's queue is held. */
 export class ChangeEngine {
   #reading: { text: string; time: number } | undefined;
@@ -55,7 +67,7 @@ export class ChangeEngine {
     work: (engine: ChangeEngine) => Promise<T>,
     observer?: ChangeObserver,
   ): Promise<T> {
-    const applier = await need(device, "config", "this")();
+    const applier = await applierOf(device, host.run);
     await migrateRecords(host.records, host.now());
     const journal = await ChangeJournal.open(host.records, device.address, host.isDryRun);
     const engine = new ChangeEngine(device, applier, journal, host, observer);

@@ -7,7 +7,6 @@ import { nothingChanged, UnknownOutcomeError } from "../errors.ts";
 import { planCommands } from "../indented/commands.ts";
 import type { IsInTheWay } from "../indented/commands.ts";
 import { isAddress, leadOf } from "../indented/likeness.ts";
-import { parseConfig } from "../indented/parse.ts";
 import type { ConfigTree } from "../indented/parse.ts";
 import type { Projection } from "../indented/projection.ts";
 import type { ConfigStep } from "../indented/step.ts";
@@ -33,6 +32,7 @@ export interface LinesChange {
   seconds: number | undefined;
   /** To try before any line is typed. */
   file: FileReplacement | undefined;
+  parse(snapshot: string): ConfigTree;
 }
 
 /** One line can take others with it, or stand in the way of one, which a further round mends. */
@@ -94,7 +94,7 @@ export class Application {
       const read = (): Promise<string> => session.converse((send) => readSnapshot(send, rules));
       // A device may still be busy with the lines, and one more try can spare an unknown outcome.
       const after = await read().catch((error: Error) => (session.isOpen ? read() : Promise.reject(error)));
-      const now = parseConfig(after, rules);
+      const now = change.parse(after);
       const verdict = this.#verify(now);
       if (this.#revertAt !== undefined) await this.#checkTimer(verdict, refusal);
       const spoken = verdict.findings.find(

@@ -7,7 +7,8 @@ import { unpushableError, whyNotFreeText, whyNotPushable } from "../../pushable.
 import type { ApplyOptions, Draft, Lessons, Load, Outcome, Prediction } from "../applier.ts";
 import { locked, nothingChanged } from "../errors.ts";
 import { planCommands } from "../indented/commands.ts";
-import { parseConfig, printConfig } from "../indented/parse.ts";
+import { printConfig } from "../indented/parse.ts";
+import type { ConfigTree } from "../indented/parse.ts";
 import { Projection } from "../indented/projection.ts";
 import { commandsOf } from "../indented/step.ts";
 import type { ConfigStep, LineEffect } from "../indented/step.ts";
@@ -42,8 +43,9 @@ export class LinesDraft implements Draft {
     private readonly rules: LinesRules,
     readonly baseline: string,
     lessons: Lessons | undefined,
+    private readonly parse: (snapshot: string) => ConfigTree,
   ) {
-    const tree = parseConfig(baseline, rules);
+    const tree = parse(baseline);
     this.#forms = new LearnedForms(tree.root, lessons);
     this.#projection = new Projection(tree, this.#forms);
   }
@@ -114,7 +116,7 @@ export class LinesDraft implements Draft {
     return new Application(
       session,
       rules,
-      { baseline, projection, forms: this.#forms, steps, seconds, file },
+      { baseline, projection, forms: this.#forms, steps, seconds, file, parse: this.parse },
       options,
       stop,
     ).run();
@@ -126,7 +128,7 @@ export class LinesDraft implements Draft {
   assess(after: string): Outcome {
     const { rules, baseline } = this;
     const projection = this.#projection;
-    const now = parseConfig(after, rules).root;
+    const now = this.parse(after).root;
     const judged = (wasTyped: (step: ConfigStep) => boolean): Verdict =>
       verify(projection, { wasTyped, replyTo: () => undefined, further: [] }, now, rules);
     const isChange = ({ set, removed, path }: ConfigStep["effects"][number]): boolean =>

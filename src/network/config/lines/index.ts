@@ -6,6 +6,8 @@ import type { CliSession } from "../../cli/session.ts";
 import type { BackupRules } from "../../platform/index.ts";
 import type { Applier } from "../applier.ts";
 import { syntaxOf } from "../indented/index.ts";
+import { parseConfig } from "../indented/parse.ts";
+import { parsedOnce } from "../parsed-once.ts";
 import { LinesDraft } from "./draft.ts";
 import { readConfig, readSnapshot } from "./read.ts";
 import { deleteLeftover } from "./replace-file.ts";
@@ -23,6 +25,7 @@ export function linesApplier(session: CliSession, data: Value, file: string, bac
     compiled.set(backup, { data, rules: parseRules(data, file, backup) });
   const { rules } = compiled.get(backup)!;
   const snapshot = (): Promise<string> => session.converse((send) => readSnapshot(send, rules));
+  const parse = parsedOnce((text) => parseConfig(text, rules));
   return {
     kind: "lines",
     syntax: syntaxOf(rules),
@@ -30,9 +33,9 @@ export function linesApplier(session: CliSession, data: Value, file: string, bac
       source === "candidate" ? "" : session.converse((send) => readConfig(send, rules, rules[source])),
     snapshot,
     open: async ({ baseline, lessons }) =>
-      new LinesDraft(session, rules, baseline ?? (await snapshot()), lessons),
+      new LinesDraft(session, rules, baseline ?? (await snapshot()), lessons, parse),
     async assess({ baseline, loads, lessons }) {
-      const draft = new LinesDraft(session, rules, baseline, lessons);
+      const draft = new LinesDraft(session, rules, baseline, lessons, parse);
       for (const load of loads) await draft.load(load);
       if (rules.replaceFile) await deleteLeftover(session, rules.replaceFile);
       return draft.assess(await snapshot());

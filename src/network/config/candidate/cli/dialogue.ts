@@ -47,6 +47,7 @@ export function linesOf(text: string): CandidateLine[] {
 export class Dialogue {
   prompt = "";
   #mode = "";
+  #last: { line: string; reply: SendReply } | undefined;
 
   constructor(
     /** Of the turn that it is in. */
@@ -65,7 +66,9 @@ export class Dialogue {
   }
 
   async send(line: string, options?: SendOptions): Promise<SendReply> {
+    this.#last = undefined;
     const reply = await this.typeLine(line, options);
+    this.#last = { line, reply };
     [this.prompt, this.#mode] = [reply.prompt, reply.mode];
     return reply;
   }
@@ -75,6 +78,12 @@ export class Dialogue {
     const { output, refusal } = await this.send(command, options);
     if (refusal === undefined) return output;
     throw new CommandError(`the device answered ${JSON.stringify(command)} with: ${maskSecrets(refusal)}`);
+  }
+
+  /** As `ask`, but it does not repeat a command that has just been answered. */
+  async askOnce(command: string): Promise<string> {
+    const { line, reply } = this.#last ?? {};
+    return line === command && reply && reply.refusal === undefined ? reply.output : this.ask(command);
   }
 
   /** Runs a show command, in the candidate or out of it. */

@@ -62,7 +62,8 @@ async function dropLeftovers(
   dialogue: Dialogue,
   sessions: NonNullable<CandidateRules["sessions"]>,
 ): Promise<string | undefined> {
-  const list = await dialogue.ask(sessions.list);
+  // The same list may have told that no timer runs.
+  const list = await dialogue.askOnce(sessions.list);
   if (!sessions.understood.test(list))
     throw new CommandError(`the reply to ${JSON.stringify(sessions.list)} was not understood`);
   let theirs: string | undefined;
