@@ -100,7 +100,10 @@ await writeFile(join(root, "dist", "LICENSES.txt"), licenses);
 for (const { path, text } of outputFiles.sort((a, b) => b.path.includes(chunks) - a.path.includes(chunks))) {
   const isCommand = commands.includes(basename(path, ".js"));
   const draft = `${path}.${process.pid}`;
-  await writeFile(draft, (isCommand ? "#!/usr/bin/env node\n" : "") + withImportsKept(withQuickSpreads(text)));
+  await writeFile(
+    draft,
+    (isCommand ? "#!/usr/bin/env node\n" : "") + withImportsKept(withQuickSpreads(text)),
+  );
   if (isCommand) await chmod(draft, 0o755);
   await rename(draft, path);
 }

@@ -1,5 +1,15 @@
 import { createHash, randomUUID } from "node:crypto";
-import { closeSync, fchmodSync, fdatasync, futimesSync, openSync, readFileSync, statSync, writeFile, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  fchmodSync,
+  fdatasync,
+  futimesSync,
+  openSync,
+  readFileSync,
+  statSync,
+  writeFile,
+  writeFileSync,
+} from "node:fs";
 import { link, mkdir, readdir, readFile, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";

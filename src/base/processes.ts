@@ -21,7 +21,9 @@ function nameOf(pid: number): string {
   }
 }
 
-export const ownProcess = (): string => nameOf(process.pid);
+let own: string | undefined;
+
+export const ownProcess = (): string => (own ??= nameOf(process.pid));
 
 /** `name` is what `ownProcess` gave in that process. */
 export function isOtherLiveProcess(name: string): boolean {

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { Readable } from "node:stream";
 import { writeAtomically } from "../../src/base/files.ts";
 
 describe("writing a file in one step", () => {
@@ -18,6 +19,12 @@ describe("writing a file in one step", () => {
     }
     await assert.rejects(writeAtomically(path, failing()), /cut off/);
     assert.deepEqual([readdirSync(folder), readFileSync(path, "utf8")], [["a"], "old"]);
+  });
+
+  it("writes small and large pieces in their order", async () => {
+    const pieces = [1, 200_000, 3, 70_000].map((size, at) => Buffer.alloc(size, at));
+    await writeAtomically(join(folder, "a"), Readable.from(pieces));
+    assert.deepEqual(readFileSync(join(folder, "a")), Buffer.concat(pieces));
   });
 
   it("is private unless given a mode, and takes the longest name", async () => {

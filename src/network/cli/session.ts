@@ -277,7 +277,8 @@ export class CliSession {
     // A body is typed as the device answers, when there is no time to ask.
     if (this.#isDirectPush([command, ...(this.isDryRun?.() ? [] : (options.body ?? []))]))
       await pushGuard.check();
-    return this.#modes.send(command, options);
+    const sizes = this.#modes.rules.shows.test(command) ? this.#replySizes : undefined;
+    return this.#modes.send(command, options, sizes);
   };
 
   #inTurn<T>(work: () => Promise<T>, stay?: OnEvict): Promise<T> {

@@ -1,3 +1,4 @@
+import { getOrCreate } from "../../base/maps.ts";
 import type { Dialect } from "./dialect.ts";
 import { isChange } from "./exchange.ts";
 import type { Prompt } from "./reply-lines.ts";
@@ -25,9 +26,12 @@ export interface CommandOutcome {
   prompt: Prompt;
 }
 
+const withIndices = new WeakMap<RegExp, RegExp>();
+
 /** All that a prompt says beside the device's name: the mode, and a context, domain, VRF or user. */
 function withoutName({ text, mode }: Prompt): string {
-  const [start, end] = new RegExp(mode.prompt, "d").exec(text)?.indices?.groups?.name ?? [0, 0];
+  const pattern = getOrCreate(withIndices, mode.prompt, () => new RegExp(mode.prompt, "d"));
+  const [start, end] = pattern.exec(text)?.indices?.groups?.name ?? [0, 0];
   return (text.slice(0, start) + text.slice(end)).replace(CLOCK, "");
 }
 

@@ -1,7 +1,17 @@
-import { readFileSync, realpathSync, statSync } from "node:fs";
+import {
+  closeSync,
+  fstatSync,
+  openSync,
+  read,
+  readFileSync,
+  readSync,
+  realpathSync,
+  statSync,
+} from "node:fs";
 import type { Stats } from "node:fs";
-import { open, readdir, readFile } from "node:fs/promises";
+import { readdir, readFile } from "node:fs/promises";
 import { join, sep } from "node:path";
+import { promisify } from "node:util";
 import type { Roots } from "../../../settings/common.ts";
 import { codeOf, CommandError } from "../../../base/errors.ts";
 import { FILE_CHUNK_BYTES } from "../../../link/tls/protocol.ts";
@@ -14,6 +24,9 @@ import { versionOf, hashOf } from "./hashes.ts";
 
 /** For one that goes a piece at a time, as a device's image does. */
 const MAX_FILE_BYTES = 16 * 2 ** 30;
+/** A trip through the thread pool costs more than reading this much does. */
+const SMALL_BYTES = 2 ** 18;
+const readAt = promisify(read);
 
 interface Found {
   file: string;
@@ -51,10 +64,9 @@ export class FileRoots implements ServedFiles {
   async read(env: string, path: string): Promise<Uint8Array | undefined> {
     const found = this.readable(env, path, MAX_WHOLE_BYTES);
     if (!found) return void this.checkPresent(env, path);
-    // A trip through the thread pool costs more than reading a small file does.
-    const read = async (): Promise<Buffer> =>
-      found.stats.size < 2 ** 18 ? readFileSync(found.file) : readFile(found.file);
-    const bytes = await ifPresent(read()).catch((error: unknown) => this.unreadable(env, path, error));
+    const whole = async (): Promise<Buffer> =>
+      found.stats.size < SMALL_BYTES ? readFileSync(found.file) : readFile(found.file);
+    const bytes = await ifPresent(whole()).catch((error: unknown) => this.unreadable(env, path, error));
     if (!bytes) throw new CommandError(`${found.file} vanished while it was being read; try again`);
     this.checkFilled(env, path, found.file, bytes);
     this.checkPresent(env, path, { file: found.file, bytes });
@@ -73,19 +85,22 @@ export class FileRoots implements ServedFiles {
 
   async readChunk(env: string, path: string, offset: number): Promise<FileChunk | undefined> {
     const found = this.readable(env, path);
-    const handle =
-      found &&
-      (await ifPresent(open(found.file)).catch((error: unknown) => this.unreadable(env, path, error)));
-    if (!handle) return undefined;
+    if (!found) return undefined;
+    const opening = async (): Promise<number> => openSync(found.file, "r");
+    const file = await ifPresent(opening()).catch((error: unknown) => this.unreadable(env, path, error));
+    if (file === undefined) return undefined;
     try {
-      const stats = await handle.stat();
-      const length = Math.max(0, Math.min(FILE_CHUNK_BYTES, stats.size - offset));
-      const { buffer, bytesRead } = await handle.read(Buffer.alloc(length), 0, length, offset);
-      const data = buffer.subarray(0, bytesRead);
+      const stats = fstatSync(file);
+      const buffer = Buffer.alloc(Math.max(0, Math.min(FILE_CHUNK_BYTES, stats.size - offset)));
+      const length =
+        stats.size < SMALL_BYTES
+          ? readSync(file, buffer, 0, buffer.length, offset)
+          : (await readAt(file, buffer, 0, buffer.length, offset)).bytesRead;
+      const data = buffer.subarray(0, length);
       if (offset === 0) this.checkFilled(env, path, found.file, data);
       return { data, size: stats.size, version: versionOf(stats), mode: stats.mode };
     } finally {
-      await handle.close();
+      closeSync(file);
     }
   }
 

@@ -1,5 +1,6 @@
 // The candidate applier of a command line. What differs between devices is in config.yaml.
 import { errorOf } from "../../../base/errors.ts";
+import { getOrCreate } from "../../../base/maps.ts";
 import type { Value } from "../../../base/values/value.ts";
 import type { CliSession } from "../../cli/session.ts";
 import type { Applier } from "../applier.ts";
@@ -17,15 +18,22 @@ import type { ConfigFormat } from "./format.ts";
 
 export { parseRules };
 
+/** A platform's rules are compiled once, and not for each of its devices. */
+const compiled = new WeakMap<object, CandidateRules>();
+
 export async function candidateApplier(session: CliSession, data: Value, file: string): Promise<Applier> {
-  const rules = parseRules(data, file);
+  const rules = getOrCreate(compiled, data as object, () => parseRules(data, file));
   const format = await formatOf(rules, session.platform);
   const parse = parsedOnce((text) => format.syntax.parse(text));
   const store = new CliDatastore(session, rules, format.syntax);
-  return applierOver(store, { ...format, parseAll: (texts) => texts.map(parse) }, {
-    isDryRun: () => session.isDryRun?.() === true,
-    canEncode: (text) => !errorOf(() => session.checkLine(text)),
-  });
+  return applierOver(
+    store,
+    { ...format, parseAll: (texts) => texts.map(parse) },
+    {
+      isDryRun: () => session.isDryRun?.() === true,
+      canEncode: (text) => !errorOf(() => session.checkLine(text)),
+    },
+  );
 }
 
 export async function formatOf({ load, commit }: CandidateRules, platform: string): Promise<ConfigFormat> {
