@@ -2,21 +2,24 @@
 import { CommandError } from "../../../base/errors.ts";
 import { Terminal } from "../../../transport/cli/terminal.ts";
 import type { Platform } from "../../platform/index.ts";
+import { matches } from "../tree/patterns.ts";
 
 const SHOWS_CONFIG =
   /^(?:do |run )?(?:sh(?:ow?)? +(?:run|star|conf)|sh(?:ow?)? *(?:\||$)|wr\w* +t|more +\S*config|cat +\S*config)/i;
 const HEADING = /^(?:Building configuration|Current configuration)/;
 
+const DRAWS = /[\x00\x07\x08\x1b]/;
+const PROMPT_END = /[#>$%]/g;
 const PAGER_MARK = /^ ?(?:<?-{2,3} ?\(?more(?: \d+%)?\)? ?-{2,3}>?)/i;
 const LOG_STAMP = /^(?:=~=~.* log |Script (?:started|done) on )/;
 const LONGEST_PROMPT = 120;
 
 /** Lines that are no config become blank, so that an error has the file's own line number. */
 export function configInCapture(text: string, platform: Platform): string {
-  const lines = text.split("\n").map((line, at) => withoutPager(drawn(line), at));
+  const given = text.split("\n");
+  const lines = (DRAWS.test(text) ? given.map(drawn) : given).map(withoutPager);
   const { start, end } = replyIn(lines, platform);
-  const isNoise = (line: string): boolean =>
-    platform.backup.volatile.some((pattern) => pattern.test(line)) || LOG_STAMP.test(line);
+  const isNoise = (line: string): boolean => matches(platform.backup.volatile, line) || LOG_STAMP.test(line);
   const kept = lines.map((line, at) => (at < start || at >= end || isNoise(line) ? "" : line));
   const isAround = (line: string): boolean =>
     line.trim() === "" ||
@@ -43,12 +46,12 @@ export function configInCapture(text: string, platform: Platform): string {
     throw new CommandError(
       `line ${last + 1}: the config does not end here as a whole one does; save all of it again`,
     );
-  return config.join("\n");
+  return config.every((line, at) => line === given[at]) ? text : config.join("\n");
 }
 
 /** As the screen showed it, after colours and backspaces. */
 function drawn(line: string): string {
-  if (!/[\x00\x07\x08\x1b]/.test(line)) return line;
+  if (!DRAWS.test(line)) return line;
   let shown = "";
   new Terminal((text) => (shown = Buffer.from(text, "latin1").toString())).write(Buffer.from(`${line}\n`));
   return shown;
@@ -64,19 +67,20 @@ function withoutPager(line: string, at: number): string {
 }
 
 function promptOf(line: string, { modes }: Platform): { prompt: string; command: string } | undefined {
-  for (const { index } of line.slice(0, LONGEST_PROMPT).matchAll(/[#>$%]/g)) {
-    const prompt = line.slice(0, index + 1);
+  for (PROMPT_END.lastIndex = 0; PROMPT_END.test(line) && PROMPT_END.lastIndex <= LONGEST_PROMPT;) {
+    const prompt = line.slice(0, PROMPT_END.lastIndex);
     if (modes.some((mode) => mode.prompt.test(prompt)))
-      return { prompt, command: line.slice(index + 1).trim() };
+      return { prompt, command: line.slice(prompt.length).trim() };
   }
   return undefined;
 }
 
 /** The lines from the command that shows the config up to the next prompt; all, if there is no such command. */
 function replyIn(lines: string[], platform: Platform): { start: number; end: number } {
-  const asked = lines.flatMap((line, at) => {
+  const asked: { at: number; prompt: string }[] = [];
+  lines.forEach((line, at) => {
     const found = promptOf(line, platform);
-    return found && SHOWS_CONFIG.test(found.command) ? [{ at, prompt: found.prompt }] : [];
+    if (found && SHOWS_CONFIG.test(found.command)) asked.push({ at, prompt: found.prompt });
   });
   const [only, second] = asked;
   if (second)

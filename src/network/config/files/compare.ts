@@ -53,12 +53,14 @@ export async function compareConfigs(
     }
   };
   const before = read(running, true, (text) => syntax.parse(text));
+  let differences: Difference[] = [];
   const after = read(intended, replace, (text) => {
     const root = syntax.predict(before, text, replace, notes);
-    checkNewLines(diffTrees(before, root), text);
+    differences = diffTrees(before, root);
+    checkNewLines(differences, text);
     return root;
   });
-  const diff = printDiff(diffTrees(before, after));
+  const diff = printDiff(differences);
   if (diff === "") return { diff, commands: [], undo: [], notes: masked(notes) };
   if (replace && isMostlyGone(before, after))
     notes.push(
@@ -74,7 +76,8 @@ export async function compareConfigs(
 
 function isMostlyGone(before: ConfigNode, after: ConfigNode): boolean {
   const sizeOf = ({ items }: ConfigNode): number => items.reduce((sum, item) => sum + 1 + sizeOf(item), 0);
-  return sizeOf(before) >= FEW_LINES && sizeOf(after) < sizeOf(before) / 2;
+  const size = sizeOf(before);
+  return size >= FEW_LINES && sizeOf(after) < size / 2;
 }
 
 /** A push would refuse such a line. A mask is no fault here, since files are often kept with their secrets masked. */

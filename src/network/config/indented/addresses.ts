@@ -23,13 +23,15 @@ export class LeavingAddresses {
     from: ConfigNode,
     to: ConfigNode,
   ) {
-    for (const section of from.sections)
+    for (const section of from.sections) {
+      const kept = to.same(section);
       for (const node of section.items) {
-        const subnet = to.same(section)?.same(node) ? undefined : this.#subnetOf(node.line);
+        const subnet = kept?.same(node) ? undefined : this.#subnetOf(node.line);
         if (subnet === undefined) continue;
         append(this.#at, subnet, { section, node });
         for (const wider of widerThan(subnet)) append(this.#within, wider, { section, node });
       }
+    }
   }
 
   /** Those of other sections that overlap this line's. */

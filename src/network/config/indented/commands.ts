@@ -24,6 +24,7 @@ export type IsInTheWay = (path: ConfigNode[], node: ConfigNode) => boolean;
 
 /** In `order`, the place of the lines that no other pattern matches. */
 const THE_REST = "^(?:...)";
+const rests = new WeakMap<RegExp[], number>();
 /** A removal may take lines that are to stay, and putting those back may bring others. */
 const PASSES = 3;
 
@@ -71,16 +72,14 @@ class Planner {
       !!before && matches(context.removeFirst, before.line);
     const isOrdered = context.ordered ? context !== UNKNOWN : context.inTurn.length > 0;
     const wanted = isOrdered ? withDisplaced(section, target, differences) : differences;
-    const due = inOrder(
+    const due = byRank(
       context,
       wanted.filter((each) => each.after ?? isEarly(each)),
       (each) => (each.after ? 1 + lateness(path, each) : 0),
     );
     const isStale = (): boolean =>
       this.#sideEffects > sideEffects && restarts < context.order.length + PASSES;
-    for (const rank of groupBy(due, ({ before, after }) =>
-      rankOf(context, (after ?? before)!.line),
-    ).values()) {
+    for (const rank of due) {
       for (const difference of rank)
         if (!difference.isMoved && changesLine(difference) && isEarly(difference))
           this.#remove(path, difference.before!);
@@ -201,18 +200,20 @@ class Planner {
     only?: IsInTheWay,
   ): void {
     const { context } = path.at(-1)!;
-    const old = inOrder(
+    const ranks = byRank(
       context,
       differences.filter(({ before }) => before),
       (each) => lateness(path, each),
-    ).reverse();
+    );
+    const old = ([] as Difference[]).concat(...ranks).reverse();
     // A peer goes in one command, so that it is never up without its policy.
     const takesAll = ({ before, after }: Difference): boolean => {
       if (after?.context.leads) return true;
       const words = after ? undefined : firstMatch(context.cascades, before!.line)?.slice(1).find(Boolean);
       return words !== undefined && !target?.startingWith(words).length;
     };
-    for (const difference of [...old.filter(takesAll), ...old.filter((each) => !takesAll(each))]) {
+    const parts = groupBy(old, takesAll);
+    for (const difference of (parts.get(true) ?? []).concat(parts.get(false) ?? [])) {
       const { before, after, within } = difference as Difference & { before: ConfigNode };
       const staysOpen = after
         ? !changesLine(difference) || difference.isMoved
@@ -289,23 +290,21 @@ function kindOf(context: ConfigContext, { line }: ConfigNode): string {
   return kind === "many" ? stem : leadOf(line);
 }
 
-/** By the context's `order`, and among equals by `then`. */
-function inOrder(
+/** In groups by the context's `order`, and within each by `then`. */
+function byRank(
   context: ConfigContext,
   differences: Difference[],
   then: (each: Difference) => number,
-): Difference[] {
-  const ranked = differences.map((difference) => ({
-    difference,
-    rank: rankOf(context, (difference.after ?? difference.before)!.line) * 10 + then(difference),
-  }));
-  return ranked.sort((a, b) => a.rank - b.rank).map(({ difference }) => difference);
+): Difference[][] {
+  if (differences.length < 2) return differences.length === 0 ? [] : [differences];
+  const ranks = groupBy(differences, ({ before, after }) => rankOf(context, (after ?? before)!.line));
+  return [...ranks].sort(([a], [b]) => a - b).map(([, rank]) => rank.sort((a, b) => then(a) - then(b)));
 }
 
 /** A line's place in the context's `order`. */
 export function rankOf({ order }: ConfigContext, line: string): number {
-  const command = line.replace(/^no /, "");
-  const rest = order.findIndex(({ source }) => source.startsWith(THE_REST));
+  const command = line.startsWith("no ") ? line.slice(3) : line;
+  const rest = getOrCreate(rests, order, () => order.findIndex(({ source }) => source.startsWith(THE_REST)));
   const found = matches(order, command)
     ? order.findIndex((pattern, at) => at !== rest && pattern.test(command))
     : -1;

@@ -1,5 +1,5 @@
 // What else a device changes at a command.
-import { firstMatch, mayMatch, meaningOf } from "../tree/contexts.ts";
+import { firstMatch, matches, meaningOf } from "../tree/contexts.ts";
 import type { EffectRule } from "../tree/contexts.ts";
 import { ConfigNode } from "../tree/node.ts";
 
@@ -37,14 +37,21 @@ export interface EffectCase {
 }
 
 /** The rules that apply to this line. Each is worked out once the caller has dealt with the one before. */
-export function* effectsOf(
+export function effectsOf(
+  path: ConfigNode[],
+  line: string,
+  isWanted: (rule: EffectRule) => boolean,
+): Iterable<[EffectRule, EffectCase[]]> {
+  const { effects } = path.at(-1)!.context;
+  return effects.some(isWanted) && matches(effects, line) ? applying(path, line, isWanted) : [];
+}
+
+function* applying(
   path: ConfigNode[],
   line: string,
   isWanted: (rule: EffectRule) => boolean,
 ): Generator<[EffectRule, EffectCase[]]> {
-  const { effects } = path.at(-1)!.context;
-  if (!mayMatch(effects, line)) return;
-  for (const rule of effects) {
+  for (const rule of path.at(-1)!.context.effects) {
     const found = isWanted(rule) && rule.match.exec(line);
     const cases = found ? casesOf(rule, path, { ...found.groups }) : [];
     if (cases.length > 0) yield [rule, cases];
@@ -110,26 +117,24 @@ export function reprint(
 type Found = [ConfigNode, Groups];
 
 export function linesLike(section: ConfigNode, source: string, groups: Groups): Found[] {
+  if (section.isEmpty) return [];
   const [, mayBeNegated, words] = /^(\(\?:no \)\?)?((?:(?:[\w-]+|\{[a-z]\w*\})(?: (?![?*])|$))*)/.exec(
     source,
   )!;
   const lead = fill(words!, groups).trimEnd();
   if (lead === "" || hasChoice(source)) return matching(section.items, source, groups);
-  const leads = mayBeNegated ? [lead, `no ${lead}`] : [lead];
-  return matching(
-    leads.flatMap((each) => section.startingWith(each)),
-    source,
-    groups,
-  );
+  const nodes = section.startingWith(lead);
+  return matching(mayBeNegated ? nodes.concat(section.startingWith(`no ${lead}`)) : nodes, source, groups);
 }
 
 /** Whether it has a `|` outside all brackets. */
 function hasChoice(source: string): boolean {
+  if (!source.includes("|")) return false;
   const outer = source.replace(/\([^()]*\)/g, "");
-  return outer === source ? source.includes("|") : hasChoice(outer);
+  return outer === source || hasChoice(outer);
 }
 
-function matching(nodes: ConfigNode[], source: string, groups: Groups): Found[] {
+function matching(nodes: readonly ConfigNode[], source: string, groups: Groups): Found[] {
   if (nodes.length === 0) return [];
   const pattern = new RegExp(`^(?:${fill(source, groups, (text) => text.replace(/\W/g, "\\$&"))})$`);
   return nodes.flatMap((node): Found[] => {
@@ -140,6 +145,7 @@ function matching(nodes: ConfigNode[], source: string, groups: Groups): Found[] 
 
 /** `{one|other}` is the first of them that matched something. */
 export function fill(template: string, groups: Groups, write = (text: string): string => text): string {
+  if (!template.includes("{")) return template;
   return template.replace(/\{([a-z][\w|]*)\}/g, (place, choices: string) => {
     const names = choices.split("|");
     return names[0]! in groups ? write(names.map((name) => groups[name]).find(Boolean) ?? "") : place;

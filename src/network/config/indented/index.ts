@@ -4,14 +4,15 @@ import { isMapping } from "../../../base/values/value.ts";
 import type { Value } from "../../../base/values/value.ts";
 import type { ConfigNode } from "../tree/node.ts";
 import type { OfflineSyntax } from "../tree/syntax.ts";
-import { parseConfig, printConfig } from "./parse.ts";
+import { parseConfig, printConfig, treeOf } from "./parse.ts";
 import type { ConfigTree } from "./parse.ts";
 import { Projection } from "./projection.ts";
+import { replacementOf } from "./replacement.ts";
 import { INDENTED_RULES } from "./rules.ts";
 import type { IndentedRules } from "./rules.ts";
 import { commandsOf } from "./step.ts";
 import type { ConfigStep } from "./step.ts";
-import { guessesIn, keepDefaults, planUnjudged } from "./unjudged.ts";
+import { guessesIn, hasNewSection, keepDefaults, planUnjudged } from "./unjudged.ts";
 
 const PLAIN = { end: "end", comment: "^!", replace: {}, contexts: { top: {} } };
 
@@ -22,11 +23,24 @@ export function indentedSyntax(data: Value | undefined, file: string): OfflineSy
   );
 }
 
+function replaced(tree: ConfigTree, text: string): ConfigNode {
+  const after = replacementOf(tree, text);
+  if (hasNewSection(tree.root, after))
+    keepDefaults([after], tree.root, parseConfig(text, tree.rules, tree.speller).root);
+  return after;
+}
+
 export function syntaxOf(rules: IndentedRules): OfflineSyntax {
   const parsed = new WeakMap<ConfigNode, ConfigTree>();
   /** A merge types the text as it is written. */
   const merges = new WeakMap<ConfigNode, { root: ConfigNode; steps: ConfigStep[] }>();
-  const treeOf = (root: ConfigNode): ConfigTree => parsed.get(root) ?? { root, rules, bare: new Set() };
+  const treeAt = (root: ConfigNode): ConfigTree => parsed.get(root) ?? treeOf(root, rules);
+  const merged = (tree: ConfigTree, text: string): ConfigNode => {
+    const projection = new Projection(tree);
+    const steps = projection.load({ text, replace: false });
+    merges.set(projection.root, { root: tree.root, steps });
+    return projection.root;
+  };
   return {
     parse(text) {
       const tree = parseConfig(text, rules);
@@ -35,16 +49,14 @@ export function syntaxOf(rules: IndentedRules): OfflineSyntax {
     },
     print: printConfig,
     predict(root, text, replace, notes) {
-      const projection = new Projection(treeOf(root));
-      const steps = projection.load({ text, replace });
-      if (replace) keepDefaults([projection.root], root, parseConfig(text, rules).root);
-      else merges.set(projection.root, { root, steps });
-      if (notes) for (const note of guessesIn(root, projection.root, !replace)) notes.push(note);
-      return projection.root;
+      const tree = treeAt(root);
+      const after = replace ? replaced(tree, text) : merged(tree, text);
+      if (notes) for (const note of guessesIn(root, after, !replace)) notes.push(note);
+      return after;
     },
     commands(from, to) {
       const merge = merges.get(to);
-      return commandsOf(merge?.root === from ? merge.steps : planUnjudged(treeOf(from), to));
+      return commandsOf(merge?.root === from ? merge.steps : planUnjudged(treeAt(from), to));
     },
   };
 }

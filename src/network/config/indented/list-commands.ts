@@ -79,6 +79,7 @@ export class ListEditor {
   /** Where the device can number a list again, entries go between others without any being taken out. */
   #renumbers(): boolean {
     const list = this.#list;
+    if (list.rule.renumber.length === 0) return false;
     const name = list.line || this.path.at(-2)!.line;
     const [old, wanted] = [list, this.target!].map(({ items }) => items.filter(isNumbered)) as [
       ListEntry[],
@@ -87,9 +88,8 @@ export class ListEditor {
     const first = list.showsNumbers ? (wanted[0]?.seq ?? 0) : 10;
     const step = list.showsNumbers && wanted[1] ? wanted[1].seq - first : 10;
     const isNeeded = list.showsNumbers
-      ? wanted.some(
-          (entry) => this.#added.has(entry) && (list.at(entry.seq) ?? list.withText(entry.line)[0]),
-        ) && wanted.every(({ seq }, at) => seq === first + at * step)
+      ? wanted.every(({ seq }, at) => seq === first + at * step) &&
+        wanted.some((entry) => this.#added.has(entry) && (list.at(entry.seq) ?? list.withText(entry.line)[0]))
       : this.#firstInside() >= 0;
     if (!isNeeded || !renumberCommand(list, name, first, step)) return false;
     const renumber = (from: number, by: number): number =>
@@ -133,7 +133,7 @@ export class ListEditor {
     return this.commands;
   }
 
-  #append(entries: ListEntry[]): PlannedCommand[] {
+  #append(entries: readonly ListEntry[]): PlannedCommand[] {
     for (const { line, shown } of entries) this.#add(this.#list.entry(undefined, line, shown), shown);
     return this.commands;
   }

@@ -19,8 +19,8 @@ export interface PlannedCommand extends Pick<
 
 export function stepsOf(commands: PlannedCommand[]): ConfigStep[] {
   const blocks: { node: ConfigNode | undefined; steps: ConfigStep[] }[] = [];
-  let open: { node: ConfigNode; step: ConfigStep }[] = [];
-  for (const { headers: all, node, effect, ...rest } of commands) {
+  const open: { node: ConfigNode; step: ConfigStep }[] = [];
+  for (const { headers: all, node, effect, text, free, mayBeAbsent, otherwise, isTentative } of commands) {
     // To open the section would make the device show all its lines there.
     if (node && isFlat(node)) continue;
     const headers = node?.written ? all.slice(0, -1) : all;
@@ -28,18 +28,31 @@ export function stepsOf(commands: PlannedCommand[]): ConfigStep[] {
     if (depth < 0) depth = headers.length;
     if (depth === 0) blocks.push({ node: headers[0] ?? node, steps: [] });
     const { steps } = blocks.at(-1)!;
-    open = open.slice(0, depth);
+    while (open.length > depth) open.pop();
     for (const header of headers.slice(depth)) {
       const step = { text: header.shown, depth: open.length, climbs: true, effects: [] };
       steps.push(step);
       open.push({ node: header, step });
     }
     for (const { step } of open) step.isHeader = true;
-    const step = { ...rest, depth: open.length, climbs: true, effects: effect ? [effect] : [] };
+    const step = {
+      text,
+      depth: open.length,
+      climbs: true,
+      effects: effect ? [effect] : [],
+      free,
+      mayBeAbsent,
+      otherwise,
+      isTentative,
+    };
     steps.push(step);
     if (effect?.set && node) open.push({ node, step });
   }
-  return joined(blocks).flat();
+  const steps: ConfigStep[] = [];
+  const hasMembers = blocks.some(({ node }) => node?.member);
+  for (const block of hasMembers ? joined(blocks) : blocks.map((each) => each.steps))
+    for (const step of block) steps.push(step);
+  return steps;
 }
 
 /** Neighbours that do the same to members of one set become one block. */

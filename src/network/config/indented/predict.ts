@@ -1,7 +1,7 @@
 // What one command does to a config. Where the rules cannot tell, it predicts a change, so that the line is sent.
 import { keyOf, matches, meaningOf, resetOf } from "../tree/contexts.ts";
 import type { ConfigContext, EffectRule, Meaning } from "../tree/contexts.ts";
-import { ConfigList, listLine, sectionFor } from "../tree/list.ts";
+import { ConfigList, sectionFor } from "../tree/list.ts";
 import type { ListLine } from "../tree/list.ts";
 import { ConfigNode, sectionAt } from "../tree/node.ts";
 import type { FreeText } from "../tree/node.ts";
@@ -31,6 +31,8 @@ export interface PredictorOptions {
 
 const DEEPEST_EFFECT = 4;
 
+const isInstead = ({ instead }: EffectRule): boolean => instead;
+
 /** Changes its tree as the device would change its config. */
 export class Predictor {
   #depth = 0;
@@ -45,42 +47,43 @@ export class Predictor {
   }
 
   /** `path` is the sections that are open, from the root. */
-  run(path: ConfigNode[], typed: SpeltCommand, free?: FreeText): LineEffect {
+  run(path: ConfigNode[], spelt: SpeltCommand, free?: FreeText): LineEffect {
     const parent = path.at(-1)!;
     const { context } = parent;
-    if (passesOn(parent, typed.command)) {
+    const typed = spelt.in(context);
+    if (passesOn(parent, typed)) {
       const effect = this.run([...path, receiverIn(parent)], typed, free);
       const isNew = effect.set?.source === "typed" && !context.passesTo!.ifPresent;
       if (isNew) effect.set!.written ??= this.#depth > 0 ? "nowhere" : "outer";
       return effect;
     }
-    for (const [rule, cases] of this.#follows ? effectsOf(path, typed.line, ({ instead }) => instead) : []) {
+    for (const [rule, cases] of this.#follows ? effectsOf(path, typed.line, isInstead) : []) {
       const { effect, isChange } = this.#bring(rule, cases);
       if (isChange && rule.then.length === 0) this.follow(path, typed.line);
       return effect ?? { path, line: typed.line, removed: NONE };
     }
     if (path.length === 1 && renumber(parent, typed.line)) return { path, line: typed.line, removed: NONE };
-    const listed = listLine(context.lists, typed.command);
+    const { listed } = typed;
     const header = listed && sectionFor(listed.rule, listed.name);
     if (header && (this.#shown.has(header) || parent.get(keyOf(context, header))?.isEmpty === false))
       return this.#editSection(path, header, typed.verb ? undefined : listed.text);
     if (listed && (typed.verb || listed.text !== undefined)) return this.#editList(path, typed, listed);
-    const meaning = meaningOf(context, typed.command);
+    const { meaning } = typed;
     const node = typedNode(typed.line, meaning.key, typed.verb ? undefined : meaning.opens);
     node.free = free;
     node.member = typed.member;
-    const effect = { path, line: typed.line, removed: NONE };
     const here = parent.same(node);
-    if (here && !(typed.verb && matches(context.cascades, typed.command))) return { ...effect, set: here };
+    if (here && !(typed.verb && matches(context.cascades, typed.command)))
+      return effectOf(path, typed.line, { set: here });
     const isByRule = meaning.kind !== "unknown" && this.tree.rules.replace?.inOrder;
     const printed = isByRule ? undefined : sectionAt(this.options.replacing, path)?.same(node);
     const known = printed ?? this.#storedForm(path, node);
-    if (known) return { ...effect, set: parent.same(known) ?? this.#keep(path, known) };
+    if (known) return effectOf(path, typed.line, { set: parent.same(known) ?? this.#keep(path, known) });
     const replaced = parent.get(meaning.key);
     const made = typed.verb ? this.#negate(path, typed, node, meaning) : this.#set(path, node, meaning);
     if (made.set || made.removed?.length || replaced !== parent.get(meaning.key))
       this.follow(path, typed.line);
-    return { ...effect, replaced, ...made };
+    return effectOf(path, typed.line, made, replaced);
   }
 
   /** Makes what the rules say that this line brings with it. */
@@ -118,7 +121,7 @@ export class Predictor {
   }
 
   #storedForm(path: ConfigNode[], { line, free }: ConfigNode): ConfigNode | undefined {
-    return this.options.forms?.storedForm(path, [line, ...(free?.lines ?? [])].join("\n"));
+    return this.options.forms?.storedForm(path, free ? [line, ...free.lines].join("\n") : line);
   }
 
   /** Puts in a line as the device shows it. Where it shows two for one setting, a whole config may have both. */
@@ -186,8 +189,8 @@ export class Predictor {
     const { seq, text, name, rule } = listed;
     const parent = outer.at(-1)!;
     const list = ConfigList.of(parent, listed, this.tree.bare);
-    const path = [...outer, list];
-    if (!typed.verb) return { path, line: text!, removed: NONE, ...this.#addEntry(path, list, seq, text!) };
+    const path = outer.concat(list);
+    if (!typed.verb) return effectOf(path, text!, this.#addEntry(path, list, seq, text!));
     const isWhole = !rule.numbers || (seq === undefined && text === undefined);
     const isByHiddenNumber = seq !== undefined && !list.showsNumbers && !list.isEmpty;
     const mayBeRespelt =
@@ -241,6 +244,15 @@ export class Predictor {
     list.adopt(entry);
     return { set: entry, replaced };
   }
+}
+
+function effectOf(
+  path: ConfigNode[],
+  line: string,
+  made: Partial<LineEffect>,
+  replaced = made.replaced,
+): LineEffect {
+  return { path: made.path ?? path, line, set: made.set, replaced, removed: made.removed ?? NONE };
 }
 
 function typedNode(line: string, key: string, context?: ConfigContext): ConfigNode {

@@ -55,7 +55,8 @@ export class Projection {
 
   #merge(before: ConfigTree, root: ConfigNode, text: string): ConfigStep[] {
     const predictor = new Predictor({ ...before, root }, { forms: this.forms });
-    const steps = runScript(predictor, text, this.baseline.root);
+    const steps: ConfigStep[] = [];
+    runScript(predictor, text, this.baseline.root, (step) => steps.push(step));
     for (const step of steps)
       step.isInEffect =
         this.forms &&
@@ -77,7 +78,9 @@ export class Projection {
 
   #target(before: ConfigTree, load: Load): ConfigNode {
     if ("text" in load) return replacementOf(before, load.text, this.forms);
-    const [from, to] = [load.from, load.to].map((text) => parseConfig(text, before.rules).root);
+    const [from, to] = [load.from, load.to].map(
+      (text) => parseConfig(text, before.rules, before.speller).root,
+    );
     const { root, conflicts } = patchTree(before.root, from!, to!);
     this.conflicts = this.conflicts.concat(conflicts);
     const target = root.clone();
@@ -92,8 +95,8 @@ function withListsByEntry(steps: ConfigStep[], before: ConfigTree, after: Config
   const holdsList = (node: ConfigNode): boolean => node.isGroup || node.items.some(({ isGroup }) => isGroup);
   const rewritten = new Map<string, ConfigStep>();
   for (const step of steps) {
-    const [effect, other] = step.effects;
-    const top = effect?.removed.length && !other ? topOf(effect) : undefined;
+    const effect = step.effects[0];
+    const top = effect?.removed.length && step.effects.length === 1 ? topOf(effect) : undefined;
     const goesWithEntry = top instanceof ConfigList && top.rule.editIn.length > 0;
     if (!top || (effect!.line !== `no ${top.line}` && !goesWithEntry) || !holdsList(top)) continue;
     if (before.root.get(top.key) && after.get(top.key)?.isHidden === false && !rewritten.has(top.key))

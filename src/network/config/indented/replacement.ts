@@ -17,10 +17,14 @@ export function replacementOf(current: ConfigTree, text: string, forms?: KnownFo
   // What a line leaves may depend on those that stay anyway, such as a profile of defaults.
   for (const node of inOrder ? current.root.items : [])
     if (matches(keeps, node.line) && !matches(needs, node.line)) root.adopt(node.clone());
-  const steps = runScript(
+  const typed: string[] = [];
+  runScript(
     new Predictor({ ...current, root }, { forms, replacing: current.root }),
     text,
     current.root,
+    ({ effects }) => {
+      for (const { line } of effects) typed.push(line);
+    },
     rules.replace.byIndent,
   );
   const lines = root.items.filter((node) => !node.isHidden).map(({ line }) => line);
@@ -41,16 +45,19 @@ export function replacementOf(current: ConfigTree, text: string, forms?: KnownFo
       "replace=True needs a whole config, and this one stops short of the last lines that a device prints. Give all of it",
     );
   // A default that the text sets leaves no line, and still takes the place of one that would be kept.
-  const set = new Set(steps.flatMap(({ effects }) => effects.map(({ line }) => line.replace(/^no /, ""))));
+  let set: Set<string> | undefined;
+  const isSet = (line: string): boolean => (set ??= new Set(typed.map(withoutNo))).has(withoutNo(line));
   const isKept = (section: ConfigNode, { line }: ConfigNode): boolean =>
     (matches(section.context.kept, line) ||
       section.context.initial.includes(line) ||
       (section === current.root && matches(keeps, line))) &&
-    !(section === current.root && set.has(line.replace(/^no /, "")));
+    !(section === current.root && isSet(line));
   keepLines(current.root, root, isKept);
   addImplied({ ...current, root });
   return root;
 }
+
+const withoutNo = (line: string): string => line.replace(/^no /, "");
 
 /** Gives `target` the lines of `current` that cannot go, or that `isKept` picks, unless it has others for them. */
 export function keepLines(

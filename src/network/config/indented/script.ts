@@ -1,14 +1,14 @@
 // A user's lines: which section each belongs to, what they leave behind, and what is to be typed.
 import { CommandError } from "../../../base/errors.ts";
 import { maskSecrets } from "../../../base/secrets/masker.ts";
-import { describes, matches, meaningOf, UNKNOWN } from "../tree/contexts.ts";
+import { matches, meaningOf, UNKNOWN } from "../tree/contexts.ts";
 import { sectionAt } from "../tree/node.ts";
 import type { ConfigNode } from "../tree/node.ts";
 import { passesOn } from "./parse.ts";
+import type { ConfigTree } from "./parse.ts";
 import type { Predictor } from "./predict.ts";
 import type { IndentedRules } from "./rules.ts";
 import { inFull } from "./shorthand.ts";
-import { commandsIn } from "./spell.ts";
 import type { SpeltCommand } from "./spell.ts";
 import type { ConfigStep, LineEffect } from "./step.ts";
 import { MAX_DEPTH, statementsOf } from "./text.ts";
@@ -23,21 +23,26 @@ interface Open {
   step?: ConfigStep;
 }
 
+type Reader = (section: ConfigNode) => readonly SpeltCommand[];
+
 const CONTROL_CHARACTER = /[\x00-\x08\x0a-\x1f\x7f-\x9f]/;
 
-/** Runs the text on the predictor's tree. `config` is the device's own, which tells whole words from shorthand. */
+/**
+ * Runs the text on the predictor's tree. `config` is the device's own, which tells whole words from shorthand.
+ * `take` is given each step, which a later line may still mark as a header.
+ */
 export function runScript(
   predictor: Predictor,
   text: string,
   config: ConfigNode,
+  take: (step: ConfigStep) => void,
   byIndent = false,
-): ConfigStep[] {
+): void {
   const { rules, root } = predictor.tree;
   const statements = withoutFrame(statementsOf(text, rules), rules);
   const lines = statements.filter(({ isComment }) => !isComment);
   const isIndented = lines.some(({ indent }) => indent !== lines[0]!.indent);
   const open: Open[] = [{ paths: [[root]], node: root, indent: -1, hasIndented: true }];
-  const steps: ConfigStep[] = [];
   /** The line before, if it may turn out to be a section. */
   let last: Open | undefined;
   let [climbs, isAfterBreak, count] = [true, false, 0];
@@ -56,59 +61,67 @@ export function runScript(
     const closesLast =
       isExit && last?.indent === indent && isIndented && staysIn(open.at(-1)!, indent, next, rules);
     last = undefined;
-    if (isExit && !closesLast) steps.push(leave(open, statement, climbs));
+    if (isExit && !closesLast) take(leave(open, statement, climbs));
     else if (!isExit) {
-      const read = commandReader(text, config, rules);
+      const read = commandReader(text, config, predictor.tree);
       const hasLines = next !== undefined && next.indent > indent;
       const { depth, isMeant } =
         byIndent && indent > open.at(-1)!.indent
           ? { depth: open.length - 1, isMeant: false }
           : placeOf(open, indent, read, { isIndented, isAfterBreak, hasLines });
       climbs ||= isMeant && depth < open.length - 1;
-      open.length = depth + 1;
+      while (open.length > depth + 1) open.pop();
       const section = open[depth]!;
       section.hasIndented ||= indent > section.indent;
       if (section.step) section.step.isHeader = true;
-      const effects: LineEffect[] = [];
       const commands = read(section.node);
       checkIsConfig(statement, section, commands[0]!, config, rules);
+      const effects = new Array<LineEffect>(section.paths.length * commands.length);
+      let at = 0;
       for (const path of section.paths)
-        for (const command of commands) effects.push(predictor.run(path, command, free));
+        for (const command of commands) effects[at++] = predictor.run(path, command, free);
       const mayBeAbsent = commands[0]!.verb !== "" && effects.every(({ removed }) => removed.length === 0);
-      const step = { text, depth, climbs, effects, free, mayBeAbsent, number };
-      steps.push(step);
-      const opened = free || commands[0]!.verb ? undefined : openedBy(step, indent);
+      const step = {
+        text,
+        depth,
+        climbs,
+        effects,
+        free,
+        mayBeAbsent,
+        number,
+        isHeader: undefined,
+        isInEffect: undefined,
+      };
+      take(step);
+      const opened = free || commands[0]!.verb ? undefined : openedBy(step, commands[0]!, indent);
       if (opened?.isSection) open.push(opened);
       else last = opened;
     }
-    [climbs, isAfterBreak] = [closesLast, false];
+    climbs = closesLast;
+    isAfterBreak = false;
   }
-  return steps;
 }
 
 /** The line as the commands that it is in a section. */
-function commandReader(
-  text: string,
-  config: ConfigNode,
-  rules: IndentedRules,
-): (section: ConfigNode) => SpeltCommand[] {
-  let known: { section: ConfigNode; commands: SpeltCommand[] } | undefined;
-  return (section) => {
-    const { context } = section;
-    if (known?.section !== section)
-      known = {
-        section,
-        commands: commandsIn(inFull(text, context, config, rules.negation), context, rules),
-      };
-    return known.commands;
+function commandReader(text: string, config: ConfigNode, { rules, speller }: ConfigTree): Reader {
+  let commands: readonly SpeltCommand[] | undefined;
+  return ({ context }) => {
+    if (commands?.[0]!.context !== context)
+      commands = speller.commandsIn(inFull(text, context, config, rules.negation), context);
+    return commands;
   };
 }
 
-function openedBy(step: ConfigStep, indent: number): (Open & { isSection: boolean }) | undefined {
+function openedBy(
+  step: ConfigStep,
+  typed: SpeltCommand,
+  indent: number,
+): (Open & { isSection: boolean }) | undefined {
   const { set: node, path } = step.effects[0]!;
   const parent = path.at(-1)!;
   if (!node || (parent.isGroup && path.length > 1)) return undefined;
-  const { opens, kind } = meaningOf(parent.context, node.line);
+  const { opens, kind } =
+    node.line === typed.command ? typed.in(parent.context).meaning : meaningOf(parent.context, node.line);
   const isSection = opens !== undefined || !node.isEmpty;
   if (!isSection && kind !== "unknown") return undefined;
   const paths = step.effects.filter(({ set }) => set).map(({ path, set }) => path.concat(set!));
@@ -138,21 +151,20 @@ function leave(open: Open[], { text, indent, number }: ConfigStatement, climbs: 
 function placeOf(
   open: Open[],
   indent: number,
-  read: (section: ConfigNode) => SpeltCommand[],
+  read: Reader,
   { isIndented, isAfterBreak, hasLines }: Record<"isIndented" | "isAfterBreak" | "hasLines", boolean>,
 ): { depth: number; isMeant: boolean } {
   const deepest = open.length - 1;
   if (deepest === 0) return { depth: 0, isMeant: false };
   const fits = ({ node }: Open): boolean => {
-    const { command } = read(node)[0]!;
-    return node.get(command) !== undefined || describes(node.context, command) || passesOn(node, command);
+    const typed = read(node)[0]!;
+    return typed.isDescribed || node.get(typed.command) !== undefined || passesOn(node, typed);
   };
-  const opens = ({ node }: Open): boolean =>
-    meaningOf(node.context, read(node)[0]!.command).opens !== undefined;
+  const opens = ({ node }: Open): boolean => read(node)[0]!.meaning.opens !== undefined;
   const byIndent = open.findLastIndex((each) => each.indent < indent);
   const isUnknown = open[deepest]!.node.context === UNKNOWN;
   const isLaidOut =
-    open.slice(byIndent + 1).some(({ hasIndented }) => hasIndented) || (isUnknown && isIndented);
+    open.findLastIndex(({ hasIndented }) => hasIndented) > byIndent || (isUnknown && isIndented);
   const isOutside = byIndent < deepest;
   if (
     isOutside &&

@@ -13,25 +13,51 @@ const printed = new WeakMap<ConfigNode, Map<ConfigContext, Set<string>>>();
 /** A word that `config` itself has in that place is whole, whatever longer keyword begins with it. */
 export function inFull(text: string, context: ConfigContext, config: ConfigNode, negation: string): string {
   if (context.keywords.length === 0) return text;
-  const words = text.split(text.includes("  ") ? / +/ : " ", MOST_WORDS);
-  const first = words[0] === negation || words[0] === "default" ? 1 : 0;
   let next: Keywords | undefined = getOrCreate(known, context, () => keywordsOf(context.keywords));
-  let last = -1;
-  for (let at = first; next && at < words.length; at++) {
-    const word = words[at]!;
-    if (!next.has(word) && !next.has("*") && /^[a-z]/i.test(word)) {
-      const lower = word.toLowerCase();
-      const [only, other] = next.has(lower)
-        ? [lower]
-        : [...next.keys()].filter((each) => each.startsWith(lower));
-      const lead = words.slice(first, at + 1).join(" ");
-      if (only === undefined || other !== undefined || leadsIn(config).get(context)?.has(lead)) break;
-      [words[at], last] = [only, at];
+  const words: string[] = [];
+  let first = 0;
+  let full = text;
+  for (let start = 0; next?.size && start < text.length && words.length < MOST_WORDS;) {
+    const space = text.indexOf(" ", start);
+    const end = space < 0 ? text.length : space;
+    let word = text.slice(start, end);
+    for (start = end; text[start] === " ";) start++;
+    if (words.length === 0 && (word === negation || word === "default")) {
+      first = words.push(word);
+      continue;
     }
-    next = next.get(words[at]!) ?? next.get("*");
+    let after: Keywords | undefined = next.get(word) ?? next.get("*");
+    if (!after) {
+      const only = keywordFor(word, next);
+      if (
+        only === undefined ||
+        leadsIn(config)
+          .get(context)
+          ?.has([...words.slice(first), word].join(" "))
+      )
+        break;
+      word = only;
+      after = next.get(word);
+      full = [...words, word].join(" ") + text.slice(end);
+    }
+    words.push(word);
+    next = after;
   }
-  if (last < 0) return text;
-  return text.replace(new RegExp(`^(?:\\S+ +){${last}}\\S+`), () => words.slice(0, last + 1).join(" "));
+  return full;
+}
+
+/** The only one that begins so. */
+function keywordFor(word: string, keywords: Keywords): string | undefined {
+  if (!/^[a-z]/i.test(word)) return undefined;
+  const lower = word.toLowerCase();
+  if (keywords.has(lower)) return lower;
+  let only: string | undefined;
+  for (const keyword of keywords.keys()) {
+    if (keyword[0] !== lower[0] || !keyword.startsWith(lower)) continue;
+    if (only !== undefined) return undefined;
+    only = keyword;
+  }
+  return only;
 }
 
 function keywordsOf(commands: string[]): Keywords {

@@ -1,19 +1,70 @@
 // Each command in the one spelling by which it is compared.
 import { fullInterfaceType } from "../../../base/addresses/interface-name.ts";
 import { IpAddress, asIp } from "../../../base/addresses/ip.ts";
-import { firstMatch, matches, mayMatch } from "../tree/contexts.ts";
-import type { ConfigContext } from "../tree/contexts.ts";
+import { describes, firstMatch, matches, meaningOf } from "../tree/contexts.ts";
+import type { ConfigContext, Meaning } from "../tree/contexts.ts";
+import { listLine } from "../tree/list.ts";
+import type { ListLine } from "../tree/list.ts";
 import type { Member } from "../tree/node.ts";
 import { numbersOf } from "../tree/numbers.ts";
 import type { IndentedRules } from "./rules.ts";
 
-export interface SpeltCommand {
-  /** `no` stands for the platform's own word. */
-  verb: "" | "no" | "default";
-  command: string;
-  /** Both together. */
-  line: string;
-  member?: Member;
+/** `no` stands for the platform's own word. */
+type Verb = "" | "no" | "default";
+
+/** A command, with what the rules of its context say about it. Each step of reading a line asks that again. */
+export class SpeltCommand {
+  /** The verb and the command together. */
+  readonly line: string;
+  #meaning: Meaning | undefined;
+  #listed: ListLine | false | undefined;
+  #isDescribed: boolean | undefined;
+  #elsewhere: SpeltCommand | undefined;
+
+  constructor(
+    readonly context: ConfigContext,
+    readonly verb: Verb,
+    readonly command: string,
+    readonly member?: Member,
+  ) {
+    this.line = verb ? `${verb} ${command}` : command;
+  }
+
+  get meaning(): Meaning {
+    return (this.#meaning ??= meaningOf(this.context, this.command));
+  }
+
+  get listed(): ListLine | undefined {
+    return (this.#listed ??= listLine(this.context.lists, this.command) ?? false) || undefined;
+  }
+
+  get isDescribed(): boolean {
+    return (this.#isDescribed ??=
+      this.listed !== undefined || describes(this.context, this.command, this.meaning));
+  }
+
+  /** The same words in another context. */
+  in(context: ConfigContext): SpeltCommand {
+    if (context === this.context) return this;
+    if (this.#elsewhere?.context !== context)
+      this.#elsewhere = new SpeltCommand(context, this.verb, this.command, this.member);
+    return this.#elsewhere;
+  }
+}
+
+/** Spells each line once, for one config and the loads on it. Its sections are alike, and a load repeats its lines. */
+export class Speller {
+  readonly #known = new Map<ConfigContext, Map<string, readonly SpeltCommand[]>>();
+
+  constructor(private readonly rules: IndentedRules) {}
+
+  commandsIn(text: string, context: ConfigContext): readonly SpeltCommand[] {
+    let known = this.#known.get(context);
+    if (!known) this.#known.set(context, (known = new Map<string, readonly SpeltCommand[]>()));
+    let commands = known.get(text);
+    if (!commands) known.set(text, (commands = commandsIn(text, context, this.rules)));
+    return commands;
+  }
 }
 
 const MOST_INTERFACES = 4096;
@@ -29,38 +80,42 @@ export function spell(text: string, context: ConfigContext, rules: IndentedRules
   const verb = first === rules.negation ? "no" : first === "no" || first === "default" ? first : "";
   if (verb) head = head.slice(first.length + 1);
   if (head.includes(":")) head = head.replace(/(?<=^| )[\da-f]*:[\da-f:]+(?=[ /]|$)/gi, shortIpv6);
-  if (mayMatch(context.rewrites, head))
-    for (const { match, to } of context.rewrites)
-      head = typeof to === "string" ? head.replace(match, to) : head.replace(match, to);
+  if (matches(context.rewrites, head))
+    for (const { match, alone, to } of context.rewrites)
+      if (matches(alone, head))
+        head = typeof to === "string" ? head.replace(match, to) : head.replace(match, to);
   if (matches(rules.networks, head)) head = head.replace(NETWORK, asNetwork);
   if (rules.interfaces) head = withFullName(head, rules.interfaces);
-  return withVerb(verb, free ? head + text.slice(cut).trimStart() : head);
+  return new SpeltCommand(context, verb, free ? head + text.slice(cut).trimStart() : head);
 }
 
 /** A line that names several things, such as `vlan 10,20` or a range of ports, as one command for each. */
 export function commandsIn(text: string, context: ConfigContext, rules: IndentedRules): SpeltCommand[] {
   const whole = spell(text, context, rules);
   const { verb, command } = whole;
-  const places = firstMatch(context.sets, command)?.indices?.groups ?? {};
+  const places = firstMatch(context.sets, command)?.indices?.groups;
+  if (!places) return [whole];
   const [kind, place] = Object.entries(places).find(([, found]) => found) ?? [];
   if (!place) return [whole];
   const [head, named, rest] = [command.slice(0, place[0]), command.slice(...place), command.slice(place[1])];
   if (kind === "interfaces")
-    return interfacesOf(named).map((name) =>
-      withVerb(verb, spell(head + name + rest, context, rules).command),
+    return interfacesOf(named).map(
+      (name) => new SpeltCommand(context, verb, spell(head + name + rest, context, rules).command),
     );
-  if (kind === "words") return named.split(" ").map((word) => withVerb(verb, head + word + rest));
+  if (kind === "words")
+    return named.split(" ").map((word) => new SpeltCommand(context, verb, head + word + rest));
   const isSpan = kind === "span";
   return (
-    numbersOf(isSpan ? named.replace(" ", "-") : named)?.map((number) => ({
-      ...withVerb(verb, head + number + rest),
-      member: { head: verb ? `${verb} ${head}` : head, number, rest, isSpan },
-    })) ?? [whole]
+    numbersOf(isSpan ? named.replace(" ", "-") : named)?.map(
+      (number) =>
+        new SpeltCommand(context, verb, head + number + rest, {
+          head: verb ? `${verb} ${head}` : head,
+          number,
+          rest,
+          isSpan,
+        }),
+    ) ?? [whole]
   );
-}
-
-function withVerb(verb: SpeltCommand["verb"], command: string): SpeltCommand {
-  return { verb, command, line: verb ? `${verb} ${command}` : command };
 }
 
 /** As in `Gi1/0/1 - 4, Gi1/0/7` and `Ethernet1/1-Ethernet1/4`. */

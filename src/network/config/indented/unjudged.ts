@@ -17,9 +17,10 @@ const placeOf = (path: ConfigNode[], text: string): string =>
 /** Lines that have the same may be one setting to the device. Undefined where the rules say that a line is not. */
 function settingOf({ context }: ConfigNode, line: string): string | undefined {
   const { kind, stem } = meaningOf(context, line);
+  if (kind !== "unknown" && kind !== "many") return undefined;
   const addresses = line.split(" ").filter(isAddress);
   if (kind === "unknown") return [leadOf(line), ...addresses].join(" ");
-  return kind === "many" && addresses.length > 0 ? [stem, ...addresses].join(" ") : undefined;
+  return addresses.length > 0 ? [stem, ...addresses].join(" ") : undefined;
 }
 
 /** An old line that a new one may overwrite is removed before it, since afterwards that could remove the new one. */
@@ -27,15 +28,21 @@ export function planUnjudged(from: ConfigTree, to: ConfigNode): ConfigStep[] {
   const steps = planCommands(from, to);
   if (!steps.some(({ isTentative }) => isTentative)) return steps;
   const added = new Set<string>();
-  for (const { path, set } of steps.flatMap(({ effects }) => effects)) {
-    const setting = set && settingOf(path.at(-1)!, set.line);
-    if (setting !== undefined) added.add(placeOf(path, setting));
-  }
+  for (const { effects } of steps)
+    for (const { path, set } of effects) {
+      const setting = set && settingOf(path.at(-1)!, set.line);
+      if (setting !== undefined) added.add(placeOf(path, setting));
+    }
   return planCommands(from, to, (path, node) => {
     const section = path.at(-1)!;
     const setting = node.isEmpty && !sectionAt(to, path)?.same(node) && settingOf(section, node.line);
     return typeof setting === "string" && added.has(placeOf(path, setting));
   });
+}
+
+/** Only a section with rules of its own has defaults. */
+export function hasNewSection(before: ConfigNode | undefined, after: ConfigNode): boolean {
+  return !before || after.sections.some((section) => hasNewSection(before.get(section.key), section));
 }
 
 /** A new section gets the lines that its text has and a device would not show, since it may not start out with them. */

@@ -35,7 +35,7 @@ export function withListsAsTyped(now: ConfigNode, before: ConfigNode, predicted:
 const isList = (node: ConfigNode): node is ConfigList => node instanceof ConfigList;
 
 /** A list like `typed` that has these entries, under the numbers that they were typed with. */
-function filled(typed: ConfigList, entries: ConfigNode[]): ConfigList {
+function filled(typed: ConfigList, entries: readonly ConfigNode[]): ConfigList {
   const list = typed.with() as ConfigList;
   for (const { line } of entries) list.adopt(typed.withText(line)[0]?.with() ?? list.entry(undefined, line));
   return list;

@@ -1,5 +1,4 @@
 // What is known of the commands of each configuration mode.
-import { groupBy } from "../../../base/maps.ts";
 import {
   convert,
   many,
@@ -11,6 +10,9 @@ import {
   SchemaError,
 } from "../../../base/schema/index.ts";
 import type { Infer, Schema } from "../../../base/schema/index.ts";
+import { firstMatch, firstRule, matches } from "./patterns.ts";
+
+export { firstMatch, firstRule, matches };
 
 /** Patterns that match whole words at the start of a line. */
 export function lineStarts(flags?: string): Schema<RegExp[]> {
@@ -19,6 +21,10 @@ export function lineStarts(flags?: string): Schema<RegExp[]> {
 
 export const wholeLine = regex("", (source) => `^(?:${source})$`);
 const flag = { type: "boolean", default: false } as const;
+
+/** A list's form, as its places and the text between them. */
+const partsOf = (form: string): string[] =>
+  form.split(/(\{\w+\})/).filter((part) => !/^(?:\{(?!(?:name|seq|entry)\})\w+\})?$/.test(part));
 
 const LIST_RULE = convert(
   object({
@@ -46,7 +52,7 @@ const LIST_RULE = convert(
   }),
   ({ step, shown, ...rule }) => ({
     ...rule,
-    numbers: step === undefined ? undefined : { step, shown: read("text", shown, "file", "shown") },
+    numbers: step === undefined ? undefined : { step, shown: partsOf(read("text", shown, "file", "shown")) },
   }),
 );
 
@@ -88,7 +94,8 @@ const REWRITE = convert(
   ({ match, to, table, sort }) => {
     const words = table && new Map(Object.entries(table));
     const lookUp = words && ((word: string): string => words.get(word) ?? word);
-    return { match, to: sort ? sorted : (lookUp ?? read("text", to, "file", "to")) };
+    // Each is tested alone first, since a replacement tries its look-behind at every character.
+    return { match, alone: [match], to: sort ? sorted : (lookUp ?? read("text", to, "file", "to")) };
   },
 );
 
@@ -182,47 +189,6 @@ function inherit(own: ConfigContext, base: ConfigContext): ConfigContext {
   };
 }
 
-type Rule = RegExp | { match: RegExp };
-const patternOf = (rule: Rule): RegExp => (rule instanceof RegExp ? rule : rule.match);
-const unions = new WeakMap<readonly Rule[], RegExp[]>();
-
-/** Most lines match no rule of a kind, which one expression finds out several times as fast as a loop. */
-export function mayMatch(rules: readonly Rule[], text: string): boolean {
-  if (rules.length < 2) return rules.length > 0;
-  for (const union of unions.get(rules) ?? unionsOf(rules)) if (union.test(text)) return true;
-  return false;
-}
-
-/** The anchored patterns stand apart, and a leading look-behind is consumed: else each is tried at every character. */
-function unionsOf(rules: readonly Rule[]): RegExp[] {
-  const patterns = rules.map(patternOf);
-  const sources = patterns.map(({ source }) => source.replace(/\(\?<\w+>|^\(\?<=/g, "(?:"));
-  const flags = patterns[0]!.flags.replace(/[dg]/g, "");
-  const kinds = [...groupBy(sources, (source) => /^(?:\(\?:)?\^/.test(source)).values()];
-  const hasReferences = sources.some((source) => /\\[1-9k]/.test(source));
-  const found = hasReferences ? [/^/] : kinds.map((kind) => new RegExp(kind.join("|"), flags));
-  unions.set(rules, found);
-  return found;
-}
-
-export function firstRule<T extends Rule>(
-  rules: readonly T[],
-  text: string,
-): { rule: T; match: RegExpExecArray } | undefined {
-  if (!mayMatch(rules, text)) return undefined;
-  for (const rule of rules) {
-    const match = patternOf(rule).exec(text);
-    if (match) return { rule, match };
-  }
-  return undefined;
-}
-
-export const firstMatch = (rules: readonly Rule[], text: string): RegExpExecArray | undefined =>
-  firstRule(rules, text)?.match;
-
-export const matches = (rules: readonly Rule[], text: string): boolean =>
-  mayMatch(rules, text) && rules.some((rule) => patternOf(rule).test(text));
-
 export interface Meaning {
   /** Lines of one section that have the same key replace each other. */
   key: string;
@@ -270,9 +236,13 @@ export const resetOf = (context: ConfigContext, key: string): string | undefined
   context.resets.find((line) => keyOf(context, line) === key);
 
 /** Whether a rule says that the command belongs to this mode. */
-export function describes(context: ConfigContext, command: string): boolean {
-  const { opens, defaults, lists, single, showsNo, many, other, ranges } = context;
-  return [single, showsNo, many, other, ranges, opens, defaults, lists].some((rules) =>
-    matches(rules, command),
+export function describes(
+  context: ConfigContext,
+  command: string,
+  meaning = meaningOf(context, command),
+): boolean {
+  if (meaning.kind !== "unknown" || meaning.opens) return true;
+  return (
+    matches(context.other, command) || matches(context.defaults, command) || matches(context.lists, command)
   );
 }

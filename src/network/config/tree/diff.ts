@@ -26,19 +26,46 @@ export interface ConfigEdit {
 }
 
 type Pair = Omit<Difference, "within">;
+type Nodes = readonly ConfigNode[];
+
+let comparison = 0;
 
 /** What differs under two nodes: first what is gone, then the rest in its new order. Empty if nothing does. */
 export function diffTrees(from: ConfigNode | undefined, to: ConfigNode | undefined): Difference[] {
   const differences: Difference[] = [];
-  for (const pair of pairsOf(from, to)) {
-    const { before, after, isMoved } = pair;
-    const isSame =
-      before && after ? before === after || before.hasSameLines(after) : (before ?? after)!.isEmpty;
-    if (isSame && !changesLine(pair)) continue;
-    const within = isSame ? [] : diffTrees(before, after);
-    if (within.length > 0 || changesLine(pair)) differences.push({ before, after, isMoved, within });
+  const old = visible(from);
+  const fresh = visible(to);
+  const partners = from && to ? partnersOf(from, to, old, fresh) : [];
+  const isSorted = !to || old.length < 2 || from instanceof ConfigList;
+  const moved = isSorted ? undefined : movedOf(to.context, old, partners);
+  // Comparing what is within a line marks other nodes, so those that are gone are found first.
+  for (const before of old.filter(({ pairedIn }) => pairedIn !== comparison || partners.length === 0))
+    differences.push({
+      before,
+      after: undefined,
+      isMoved: undefined,
+      within: differencesUnder(before, undefined) ?? [],
+    });
+  for (let at = 0; at < fresh.length; at++) {
+    const before = partners[at];
+    const after = fresh[at]!;
+    const isMoved = (before && moved?.has(before)) || undefined;
+    const inner = differencesUnder(before, after);
+    if (inner || !before || isMoved || !before.isSameLine(after))
+      differences.push({ before, after, isMoved, within: inner ?? [] });
   }
   return differences;
+}
+
+/** Undefined if nothing differs. */
+function differencesUnder(
+  before: ConfigNode | undefined,
+  after: ConfigNode | undefined,
+): Difference[] | undefined {
+  if (before && after ? before === after || before.hasSameLines(after) : (before ?? after)!.isEmpty)
+    return undefined;
+  const differences = diffTrees(before, after);
+  return differences.length > 0 ? differences : undefined;
 }
 
 /** Two configs without the top-level sections that they have in common. */
@@ -97,24 +124,25 @@ export function editsOf(
   return edits;
 }
 
-function pairsOf(from: ConfigNode | undefined, to: ConfigNode | undefined): Pair[] {
-  const [old, fresh] = [visible(from), visible(to)];
-  if (!from || !to) return from ? old.map((before) => ({ before })) : fresh.map((after) => ({ after }));
-  const partners = from instanceof ConfigList ? entryPartners(from, to, old, fresh) : partnersIn(from, fresh);
-  const moved = old.length < 2 || from instanceof ConfigList ? undefined : movedOf(to.context, old, partners);
-  const paired = new Set(partners);
-  const pairs: Pair[] = old.filter((node) => !paired.has(node)).map((before) => ({ before }));
-  for (const [at, after] of fresh.entries()) {
-    const before = partners[at];
-    pairs.push(before && moved?.has(before) ? { before, after, isMoved: true } : { before, after });
+/** For each new line, the old one that it stands for. Those are marked, which is far quicker than a set of them. */
+function partnersOf(from: ConfigNode, to: ConfigNode, old: Nodes, fresh: Nodes): (ConfigNode | undefined)[] {
+  const isList = from instanceof ConfigList;
+  const partners = isList ? entryPartners(from, to, old, fresh) : fresh.map((node) => from.same(node));
+  comparison++;
+  for (const partner of partners) if (partner) partner.pairedIn = comparison;
+  for (let at = 0; !isList && at < fresh.length; at++) {
+    // With no line that is the same, it is the one whose value it replaces.
+    const partner = partners[at] ?? from.get(fresh[at]!.key);
+    if (!partner || partner.isHidden) partners[at] = undefined;
+    else if (partner.pairedIn !== comparison) (partners[at] = partner).pairedIn = comparison;
   }
-  return pairs;
+  return partners;
 }
 
 /** `partners` has the old lines in their new order. */
 function movedOf(
   context: ConfigContext,
-  old: ConfigNode[],
+  old: Nodes,
   partners: (ConfigNode | undefined)[],
 ): Set<ConfigNode> | undefined {
   if (!context.ordered && context.inTurn.length === 0) return undefined;
@@ -132,32 +160,22 @@ function movedOf(
   );
 }
 
-const visible = (node: ConfigNode | undefined): ConfigNode[] =>
-  node?.items.filter((child) => !child.isHidden) ?? [];
-
-/** For each line, the one that is the same, or else the one whose value it replaces. */
-function partnersIn(from: ConfigNode, fresh: ConfigNode[]): (ConfigNode | undefined)[] {
-  const partners = fresh.map((node) => from.same(node));
-  const taken = partners.includes(undefined) ? new Set(partners) : undefined;
-  return partners.map((same, at) => {
-    const partner = same ?? from.get(fresh[at]!.key);
-    if (!partner || partner.isHidden || (!same && taken!.has(partner))) return undefined;
-    taken?.add(partner);
-    return partner;
-  });
+function visible(node: ConfigNode | undefined): Nodes {
+  const items = node?.items ?? [];
+  return items.some((child) => child.isHidden) ? items.filter((child) => !child.isHidden) : items;
 }
 
 /** An entry that has moved, or has another number, is one that goes and one that comes. */
 function entryPartners(
   from: ConfigList,
   to: ConfigNode,
-  old: ConfigNode[],
-  fresh: ConfigNode[],
+  old: Nodes,
+  fresh: Nodes,
 ): (ConfigNode | undefined)[] {
   const byNumber = from.showsNumbers && (to as ConfigList).showsNumbers;
   const isNumbered = (node: ConfigNode): boolean => (node as ListEntry).numbering !== "none";
   if (byNumber && old.every(isNumbered) && fresh.every(isNumbered))
-    return (fresh as ListEntry[]).map(({ seq, line }) =>
+    return (fresh as readonly ListEntry[]).map(({ seq, line }) =>
       from.at(seq)?.line === line ? from.at(seq) : undefined,
     );
   const nameOf = (node: ConfigNode): string => {

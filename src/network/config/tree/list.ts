@@ -42,6 +42,11 @@ export function sectionFor({ editIn }: ListRule, name: string): string | undefin
   return found && name.replace(found.rule.match, found.rule.section);
 }
 
+const UNNUMBERED = ["{name}", " ", "{entry}"];
+
+const byNumber = (a: ListEntry, b: ListEntry): number =>
+  a.seq - b.seq || Number(a.numbering !== "none") - Number(b.numbering !== "none");
+
 /** A group whose `line` is the words that name it, or "" if its section does. */
 export class ConfigList extends ConfigNode {
   readonly #entries = new Set<ListEntry>();
@@ -51,6 +56,7 @@ export class ConfigList extends ConfigNode {
   /** The numbers that were in use. They are sorted, and the dead ones dropped, only when the highest is asked for. */
   readonly #numbers: number[] = [];
   #isSorted = true;
+  #inOrder: readonly ListEntry[] | undefined;
 
   constructor(
     name: string,
@@ -69,9 +75,8 @@ export class ConfigList extends ConfigNode {
     return found instanceof ConfigList ? found : parent.set(key, new ConfigList(name, rule, bare));
   }
 
-  override get items(): ListEntry[] {
-    const rank = ({ numbering }: ListEntry): number => Number(numbering !== "none");
-    return [...this.#entries].sort((a, b) => a.seq - b.seq || rank(a) - rank(b));
+  override get items(): readonly ListEntry[] {
+    return (this.#inOrder ??= [...this.#entries].sort(byNumber));
   }
 
   override get isEmpty(): boolean {
@@ -91,7 +96,7 @@ export class ConfigList extends ConfigNode {
   }
 
   withText(text: string): ListEntry[] {
-    return (this.#byText ??= groupBy([...this.#entries], ({ line }) => line)).get(text) ?? [];
+    return (this.#byText ??= groupBy(this.#entries, ({ line }) => line)).get(text) ?? [];
   }
 
   /** The entry that a negation with this text would remove. */
@@ -106,11 +111,10 @@ export class ConfigList extends ConfigNode {
     const { line, seq, numbering } = node as ListEntry;
     const numbered = numbering === "none" ? undefined : this.#bySeq.get(seq);
     if (numbered?.line === line) return numbered;
+    const isByNumber = numbering === "given" && this.showsNumbers;
+    if (isByNumber && this.#bySeq.size === this.#entries.size) return undefined;
     const alike = this.withText(line);
-    return (
-      alike.find((entry) => entry.seq === seq) ??
-      (numbering === "given" && this.showsNumbers ? undefined : alike[0])
-    );
+    return alike.find((entry) => entry.seq === seq) ?? (isByNumber ? undefined : alike[0]);
   }
 
   /** An entry that is not in the list yet. Without a number it would go to the end. */
@@ -125,9 +129,10 @@ export class ConfigList extends ConfigNode {
   }
 
   lineOf(text: string, seq?: number): string {
-    const form = seq === undefined ? "{name} {entry}" : this.rule.numbers!.shown;
-    const parts: Record<string, string> = { name: this.line, seq: String(seq), entry: text };
-    return form.replace(/\{(\w+)\}/g, (_, part: string) => parts[part] ?? "").trim();
+    let line = "";
+    for (const part of seq === undefined ? UNNUMBERED : this.rule.numbers!.shown)
+      line += part === "{name}" ? this.line : part === "{seq}" ? seq : part === "{entry}" ? text : part;
+    return line.trim();
   }
 
   override adopt(node: ConfigNode): void {
@@ -138,12 +143,14 @@ export class ConfigList extends ConfigNode {
       this.#numbers.push(entry.seq);
     }
     this.#entries.add(entry);
+    this.#inOrder = undefined;
     if (this.#byText) append(this.#byText, entry.line, entry);
   }
 
   override delete(node: ConfigNode): boolean {
     const entry = node as ListEntry;
     if (!this.#entries.delete(entry)) return false;
+    this.#inOrder = undefined;
     if (this.#bySeq.get(entry.seq) === entry) this.#bySeq.delete(entry.seq);
     const alike = this.#byText?.get(entry.line);
     alike?.splice(alike.indexOf(entry), 1);

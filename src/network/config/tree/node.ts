@@ -18,6 +18,7 @@ export interface Member {
 }
 
 const NONE = new Map<string, ConfigNode>();
+const NO_ITEMS: readonly ConfigNode[] = [];
 
 /** A line of config, with the lines under it. */
 export class ConfigNode {
@@ -31,7 +32,10 @@ export class ConfigNode {
   source: "printed" | "typed" | "guessed" = "printed";
   /** `outer`: it is written in the section around its own, as flat BGP is. `nowhere`: it is implied. */
   written: "outer" | "nowhere" | undefined;
+  /** For `diffTrees`: the last comparison in which it had a partner. */
+  pairedIn = 0;
   #children = NONE;
+  #items: readonly ConfigNode[] | undefined = NO_ITEMS;
   /** So that a negation does not search the whole section. */
   #index: WordIndex | undefined;
   #sections: Set<ConfigNode> | undefined;
@@ -46,14 +50,14 @@ export class ConfigNode {
     public shown = line,
   ) {}
 
-  /** What is under it, in order. */
-  get items(): ConfigNode[] {
-    return [...this.#children.values()];
+  /** What is under it, in order. A later change makes a new array. */
+  get items(): readonly ConfigNode[] {
+    return (this.#items ??= [...this.#children.values()]);
   }
 
   /** The sections under it that have rules of their own. */
   get sections(): ConfigNode[] {
-    return [...(this.#sections ?? [])].filter((section) => this.same(section) === section);
+    return this.#sections ? [...this.#sections].filter((section) => this.same(section) === section) : [];
   }
 
   get isEmpty(): boolean {
@@ -73,16 +77,22 @@ export class ConfigNode {
   }
 
   isSameLine({ line, free }: ConfigNode): boolean {
-    return this.line === line && this.free?.lines.join("\n") === free?.lines.join("\n");
+    return (
+      this.line === line && (this.free === free || this.free?.lines.join("\n") === free?.lines.join("\n"))
+    );
   }
 
   /** Whether both have the same lines under them, in print and in order. Most sections do, and this is quick to tell. */
   hasSameLines(other: ConfigNode): boolean {
-    if (this.isEmpty || other.isEmpty) return this.isEmpty && other.isEmpty;
-    const [mine, theirs] = [this.items, other.items];
-    const isSame = (node: ConfigNode, at: number): boolean =>
-      node.shown === theirs[at]!.shown && node.isSameLine(theirs[at]!) && node.hasSameLines(theirs[at]!);
-    return mine.length === theirs.length && mine.every(isSame);
+    const mine = this.items;
+    const theirs = other.items;
+    if (mine.length !== theirs.length) return false;
+    for (let at = 0; at < mine.length; at++) {
+      const node = mine[at]!;
+      const like = theirs[at]!;
+      if (node.shown !== like.shown || !node.isSameLine(like) || !node.hasSameLines(like)) return false;
+    }
+    return true;
   }
 
   get(key: string): ConfigNode | undefined {
@@ -121,8 +131,10 @@ export class ConfigNode {
 
   /** Says whether it was a child. */
   delete(child: ConfigNode): boolean {
-    const place = [child.key, twinPlace(child)].find((each) => this.#children.get(each) === child);
-    return place !== undefined && this.#children.delete(place);
+    const place = this.#children.get(child.key) === child ? child.key : twinPlace(child);
+    if (this.#children.get(place) !== child) return false;
+    this.#items = undefined;
+    return this.#children.delete(place);
   }
 
   /** The children whose line begins with these whole words. With a space after them, more words must follow. */
@@ -132,6 +144,7 @@ export class ConfigNode {
       for (const [place, { line }] of this.#children) this.#index.add(place, line);
     }
     const places = this.#index.find(words.trimEnd());
+    if (places.length === 0) return [];
     const lead = words.endsWith(" ") ? words : `${words} `;
     const found = new Set<ConfigNode>();
     for (const place of places) {
@@ -142,7 +155,7 @@ export class ConfigNode {
   }
 
   /** The same line, with these children in place of its own. */
-  with(children: Iterable<ConfigNode> = []): ConfigNode {
+  with(children: readonly ConfigNode[] = NO_ITEMS): ConfigNode {
     const copy = this.blank();
     copy.key = this.key;
     copy.free = this.free;
@@ -155,7 +168,9 @@ export class ConfigNode {
   }
 
   clone(): ConfigNode {
-    return this.isEmpty ? this.with() : this.with(this.items.map((child) => child.clone()));
+    const copy = this.with();
+    for (const child of this.items) copy.adopt(child.clone());
+    return copy;
   }
 
   /** Adds a child that has its key already. */
@@ -170,6 +185,7 @@ export class ConfigNode {
   #put<T extends ConfigNode>(place: string, child: T): T {
     if (this.#children === NONE) this.#children = new Map();
     this.#children.set(place, child);
+    this.#items = undefined;
     if (child.context !== UNKNOWN) (this.#sections ??= new Set()).add(child);
     this.#index?.add(place, child.line);
     return child;
