@@ -89,7 +89,10 @@ async function runStages(file: TemplateFile, options: PipelineOptions): Promise<
     if (stage === "gpg" || !/\{[{%#]|^#jinja2:/.test(rendered.text)) continue;
     // Before the first pass nothing has been printed, so it refuses nothing.
     options.data?.checkSecondPass?.();
-    rendered = await renderJinja({ ...file, text: rendered.text }, options.variables, options.host, options);
+    rendered = await renderJinja({ ...file, text: rendered.text }, options.variables, options.host, {
+      ...options,
+      isFinal: !stages.some((each) => PARSERS.includes(each)),
+    });
   }
   return renderLine ? rendered.text.replace(/^\n/, "") : rendered.text;
 }

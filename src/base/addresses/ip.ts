@@ -22,13 +22,17 @@ export class IpAddress {
 
   /** Reads `address`, `address/length` or, for IPv4, `address/mask`, where the mask may be a wildcard as in an ACL. */
   static parse(text: string, { wildcard = true } = {}): IpAddress | undefined {
-    const [written = "", suffix, extra] = text.length > 200 ? [] : text.split("/");
-    const [host = "", zone = ""] = written.split(/(?=%)/);
+    if (text.length > 200) return undefined;
+    const slash = text.indexOf("/");
+    const written = slash < 0 ? text : text.slice(0, slash);
+    const suffix = slash < 0 ? undefined : text.slice(slash + 1);
     const version = isIP(written) as 0 | 4 | 6;
-    if (!version || extra !== undefined) return undefined;
+    if (!version) return undefined;
     const prefix = suffix === undefined ? undefined : prefixLength(suffix, version, wildcard);
     if (suffix !== undefined && prefix === undefined) return undefined;
-    return new IpAddress(version, version === 4 ? BigInt(ip2long(host)) : ip6bigint(host), prefix, zone);
+    if (version === 4) return new IpAddress(4, BigInt(ip2long(written)), prefix, "");
+    const [host = "", zone = ""] = written.split(/(?=%)/);
+    return new IpAddress(6, ip6bigint(host), prefix, zone);
   }
 
   get bits(): number {

@@ -92,7 +92,8 @@ export function kindOf(value: unknown): string {
   return typeof value === "number" || typeof value === "bigint" ? "a number" : `a JavaScript ${typeof value}`;
 }
 
-function current(source: Readonly<Mapping>): Readonly<Mapping> {
+/** The mapping itself, or the one that a live view shows now. */
+export function current(source: Readonly<Mapping>): Readonly<Mapping> {
   return (source as { [CURRENT]?: Mapping })[CURRENT] ?? source;
 }
 

@@ -10,7 +10,6 @@ import { asBytes, asDict, asNumber, indexable, itemsOf } from "./values/convert.
 import { braceFormat } from "./values/format.ts";
 import { decode } from "./values/strings.ts";
 import {
-  Callable,
   defined,
   Dict,
   isFloat,
@@ -21,13 +20,16 @@ import {
   Undefined,
   ValueSet,
 } from "./values/types.ts";
-import type { Val } from "./values/types.ts";
+import type { KeywordArgs, Val } from "./values/types.ts";
 
 /** `target.name`: a method comes before a key of the same name. */
-export function getAttribute(target: Val, name: string): Awaitable<Val | undefined> {
-  if (target instanceof TemplateObject) return target.attribute(name);
-  const found = ownAttribute(defined(target), name);
-  return found === undefined && target instanceof Dict ? target.get(name) : found;
+export function getAttribute(
+  target: Val,
+  name: string,
+  isDictMethod = DICT_METHODS.has(name),
+): Awaitable<Val | undefined> {
+  if (target instanceof Dict && !isDictMethod) return target.get(name);
+  return target instanceof TemplateObject ? target.attribute(name) : ownAttribute(defined(target), name);
 }
 
 /** The same for code that cannot wait. */
@@ -88,13 +90,17 @@ export const FORMAT_METHODS = table<string>("method", {
 });
 
 /** A Python method, bound to its value. Taint tracking runs one of text again, on the text with placeholders. */
-export class Method extends Callable {
+export class Method extends TemplateObject {
   constructor(
     readonly name: string,
     readonly self: Val,
     readonly on: Builtin,
   ) {
-    super((args, keywords) => on(self, args, keywords));
+    super("a function");
+  }
+
+  override invoke(args: Val[], keywords: KeywordArgs): Awaitable<Val> {
+    return this.on(this.self, args, keywords);
   }
 }
 

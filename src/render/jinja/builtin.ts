@@ -14,6 +14,8 @@ export type Implementation<Self = Val> = (self: Self, ...args: Val[]) => Awaitab
 
 interface Parameter {
   name: string;
+  /** 1 for `*rest`, and 2 for `**more`. */
+  stars: number;
   optional: boolean;
   takesUndefined: boolean;
 }
@@ -32,6 +34,7 @@ export function table<Self extends Val = Val>(
     const [, takesUndefined, names = "", list = ""] = /^(~?)([^(]+)(?:\((.*)\))?$/.exec(signature) ?? [];
     const parameters = (list ? list.split(", ") : []).map((text) => ({
       name: text.replace(/[~?]/g, ""),
+      stars: text.lastIndexOf("*") + 1,
       optional: text.endsWith("?"),
       takesUndefined: text.includes("~"),
     }));
@@ -54,16 +57,17 @@ export function table<Self extends Val = Val>(
 }
 
 function bind(parameters: readonly Parameter[], args: readonly Val[], keywords: KeywordArgs): Val[] {
-  const bound: (Val | undefined)[] = [];
+  const bound = new Array<Val | undefined>(parameters.length);
   const unused = keywords.size ? new Map(keywords) : undefined;
   let next = 0;
-  for (const { name, optional, takesUndefined } of parameters) {
-    if (name.startsWith("**")) {
-      const named = [...(unused ?? [])];
-      bound.push(Dict.of(takesUndefined ? named : named.map(([key, item]) => [key, defined(item)])));
+  for (let at = 0; at < parameters.length; at++) {
+    const { name, stars, optional, takesUndefined } = parameters[at] as Parameter;
+    if (stars === 2) {
+      const named = (bound[at] = new Dict());
+      if (unused) for (const [key, item] of unused) named.set(key, takesUndefined ? item : defined(item));
       unused?.clear();
-    } else if (name.startsWith("*")) {
-      bound.push(takesUndefined ? args.slice(next) : args.slice(next).map(defined));
+    } else if (stars === 1) {
+      bound[at] = takesUndefined ? args.slice(next) : args.slice(next).map(defined);
       next = args.length;
     } else {
       if (next < args.length && unused?.has(name))
@@ -71,11 +75,11 @@ function bind(parameters: readonly Parameter[], args: readonly Val[], keywords: 
       const value = next < args.length ? args[next++] : unused?.get(name);
       unused?.delete(name);
       if (value === undefined && !optional) throw new TemplateError(`the argument '${name}' is missing`);
-      bound.push(value === undefined || takesUndefined ? value : defined(value));
+      bound[at] = value === undefined || takesUndefined ? value : defined(value);
     }
   }
   if (next < args.length) throw new TemplateError(`too many arguments: it takes ${next} at most`);
-  for (const name of unused?.keys() ?? []) throw new TemplateError(`there is no argument '${name}'`);
+  if (unused) for (const name of unused.keys()) throw new TemplateError(`there is no argument '${name}'`);
   // An optional parameter is left undefined so that the implementation's default applies.
   return bound as Val[];
 }

@@ -29,6 +29,8 @@ export interface JinjaOptions {
   boundValues?: BoundValues;
   /** With it, printed values are tracked apart from the template's own text, and it checks and escapes them. */
   data?: DataRule;
+  /** No parser will read the text, so the origins of its lines are not kept. */
+  isFinal?: boolean;
 }
 
 export interface Rendered {

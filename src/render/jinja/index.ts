@@ -4,6 +4,7 @@ import { TemplateError } from "./errors.ts";
 import type { JinjaOptions, Rendered, TemplateFile, TemplateHost } from "./host.ts";
 import { runTemplate } from "./interpreter/compose.ts";
 import { execute } from "./interpreter/execute.ts";
+import { Output } from "./interpreter/output.ts";
 import { ifElse, SaltName } from "./interpreter/salt.ts";
 import { Render, TemplateScope } from "./interpreter/scope.ts";
 import { TaintTracker } from "./interpreter/taint.ts";
@@ -21,15 +22,24 @@ export async function renderJinja(
   file: TemplateFile,
   variables: Mapping,
   host: TemplateHost,
-  { trimBlocks = false, lstripBlocks = false, limits, boundValues, data }: JinjaOptions = {},
+  { trimBlocks = false, lstripBlocks = false, limits, boundValues, data, isFinal }: JinjaOptions = {},
 ): Promise<Rendered> {
   const { syntax } = templateOf(file, { trimBlocks, lstripBlocks, keepTrailingNewline: false });
   const budget = new RenderBudget(limits);
-  const render = new Render({ execute, trace }, file, new Dict(variables), host, syntax, budget, boundValues);
+  const output = new Output(!isFinal);
+  const render = new Render(
+    { execute, trace },
+    output,
+    file,
+    new Dict(variables),
+    host,
+    syntax,
+    budget,
+    boundValues,
+  );
   if (data) render.taint = new TaintTracker(data, () => ({ file: render.file.name, line: render.line }));
   render.ownGlobals.set("salt", new SaltName(render)).set("ifelse", ifElse(render));
   for (const [name, value] of Object.entries(pathVariables(file.path))) render.ownGlobals.set(name, value);
-  const { output } = render;
   let text: string;
   try {
     const pending = runTemplate(render, file, TemplateScope.empty(render, file));

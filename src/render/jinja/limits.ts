@@ -145,7 +145,9 @@ function limitReached(limit: string): FinalError {
 }
 
 export function joinText(parts: readonly string[], separator: string): string {
-  checkLength(parts.reduce((sum, part) => sum + part.length + separator.length, -separator.length));
+  let length = -separator.length;
+  for (const part of parts) length += part.length + separator.length;
+  checkLength(length);
   return parts.join(separator);
 }
 

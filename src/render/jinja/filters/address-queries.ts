@@ -62,6 +62,10 @@ const QUERIES: Record<string, AddressQuery> = {
   bool: () => true,
 };
 
+const BY_NAME = new Map(
+  Object.entries(QUERIES).flatMap(([names, query]) => names.split(" ").map((name) => [name, query] as const)),
+);
+
 /** A query by its name; a number, for the address at that place in the network; or a network, for what lies in it. */
 export function addressQuery(text: string): AddressQuery | undefined {
   if (/^-?\d+$/.test(text))
@@ -71,7 +75,7 @@ export function addressQuery(text: string): AddressQuery | undefined {
         ? ip.withValue(ip.network + place).toString(ip.prefix)
         : undefined;
     };
+  if (BY_NAME.has(text)) return BY_NAME.get(text);
   const block = IpAddress.parse(text);
-  if (block) return (ip) => (block.covers(ip) ? String(ip) : undefined);
-  return Object.entries(QUERIES).find(([names]) => names.split(" ").includes(text))?.[1];
+  return block && ((ip) => (block.covers(ip) ? String(ip) : undefined));
 }

@@ -64,16 +64,21 @@ function isList(value: Val): boolean {
   return Array.isArray(value) || isTuple(value);
 }
 
+/** The address that a value is, if it has that version. */
+function addressOf(value: Val, version: Val): IpAddress | undefined {
+  work(8);
+  const address = typeof value === "string" ? IpAddress.parse(value) : undefined;
+  return version === null || address?.version === version ? address : undefined;
+}
+
 /** The values that are addresses of that version and pass the options. As in Salt, IPv4 comes first. */
 function addressesIn(values: readonly Val[], options: Val = null, version: Val = null): IpAddress[] {
   if (version !== null && version !== 4 && version !== 6)
     throw new TemplateError("the version must be 4 or 6");
   const checks = checksOf(options);
-  work(values.length * 8);
   return values
-    .flatMap((value) => (typeof value === "string" ? (IpAddress.parse(value) ?? []) : []))
-    .filter((address) => version === null || address.version === version)
-    .filter((address) => checks.every((check) => check(address)))
+    .map((value) => addressOf(value, version))
+    .filter((address): address is IpAddress => !!address && checks.every((check) => check(address)))
     .sort((a, b) => a.version - b.version);
 }
 
@@ -84,9 +89,10 @@ function addressFilter(version: Val): Implementation {
       typeof options === "string" || typeof options === "number" ? addressQuery(String(options)) : undefined;
     // Unlike conditions, a query keeps the order of a list.
     const kept = query
-      ? values.flatMap((each) =>
-          addressesIn([each], null, version).flatMap((address) => query(address) ?? []),
-        )
+      ? values
+          .map((each) => addressOf(each, version))
+          .map((address) => address && query(address))
+          .filter((answer) => answer !== undefined)
       : addressesIn(values, options, version).map(String);
     return isList(value) ? kept : (kept[0] ?? (options === "bool" ? false : null));
   };

@@ -12,7 +12,7 @@ import { templateOf } from "../syntax/template.ts";
 import { asText, itemsOf } from "../values/convert.ts";
 import { Callable, fromValue, TemplateObject, Tuple, Undefined } from "../values/types.ts";
 import type { Val } from "../values/types.ts";
-import { withValue } from "./evaluate.ts";
+import { evaluate } from "./evaluate.ts";
 import type { Output } from "./output.ts";
 import { TemplateRun, TemplateScope } from "./scope.ts";
 import type { Render } from "./scope.ts";
@@ -46,15 +46,14 @@ export function runTemplate(
 ): Awaitable<TemplateRun> {
   const run = new TemplateRun(render.output);
   const base = new TemplateScope(render, run, file, context);
-  if (!context)
-    for (const [name, value] of Object.entries(pathVariables(file.path))) base.variables.set(name, value);
+  if (!context) for (const [name, value] of Object.entries(pathVariables(file.path))) base.set(name, value);
   const blockNamed = (name: string): Val | undefined =>
     run.top && run.blocks.has(name) ? blockVersion(name, 0, run.top) : undefined;
-  base.variables.set("self", new TemplateObject("the template", blockNamed));
+  base.set("self", new TemplateObject("the template", blockNamed));
   const runLayer = (layer: TemplateFile, outer: TemplateScope): Awaitable<TemplateRun> => {
     const { blocks, body } = templateOf(layer, render.syntax);
     for (const [name, block] of blocks) append(run.blocks, name, { block, file: layer });
-    const top = (run.top = outer.inner(layer));
+    const top = (run.top = outer.inner(undefined, layer));
     return after(top.execute(body), () => {
       const { parent } = run;
       run.parent = undefined;
@@ -81,7 +80,7 @@ function runBlock(name: string, level: number, context: TemplateScope): Awaitabl
   if (!version) throw new TemplateError(`the block '${name}' has no parent for super() to render`);
   if (version.block.required && level === 0)
     throw new TemplateError(`the block '${name}' is required, and nothing fills it`);
-  const scope = context.inner(version.file);
+  const scope = context.inner(undefined, version.file);
   scope.set("super", blockVersion(name, level + 1, context));
   return after(scope.execute(version.block.body), () => undefined);
 }
@@ -95,7 +94,8 @@ export function include(node: Node<"include">, scope: TemplateScope): Awaitable<
 }
 
 export function importTemplate(node: Node<"import">, scope: TemplateScope): Awaitable<void> {
-  return scope.after(moduleOf(node, scope), node, (module) => {
+  return after(moduleOf(node, scope), (module) => {
+    scope.at(node.line);
     if (node.format) scope.set(node.as, loadOutput(node.format, module.output, scope.render));
     else scope.set(node.as, module, false);
   });
@@ -135,7 +135,8 @@ function find(
   node: Node<"extends" | "include" | "import" | "from">,
   scope: TemplateScope,
 ): Awaitable<TemplateFile | undefined> {
-  return withValue(node.file, node, scope, (named) => {
+  return after(evaluate(node.file, scope), (named) => {
+    scope.at(node.line);
     const isList = Array.isArray(named) || named instanceof Tuple;
     const names = isList ? itemsOf(named).filter((name) => !(name instanceof Undefined)) : [named];
     const paths = names.map((name) => resolvePath(asText(name), scope.file.path));

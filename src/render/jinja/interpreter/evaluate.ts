@@ -1,235 +1,304 @@
+// Turns an expression into a closure, once. What the syntax decides is worked out here, and not at each run.
 import { getAttribute, getItem, Method } from "../attributes.ts";
-import { after, mapInOrder } from "../awaitable.ts";
+import { after } from "../awaitable.ts";
 import type { Awaitable } from "../awaitable.ts";
 import { keywordsOf } from "../builtin.ts";
 import type { Builtin } from "../builtin.ts";
 import { TemplateError } from "../errors.ts";
 import { isLoader } from "../filters/serialize.ts";
+import { DICT_METHODS } from "../methods/collections.ts";
 import { builtin } from "../registry.ts";
-import type { Arguments, Expression, Node } from "../syntax/ast.ts";
+import type { Expression, Node } from "../syntax/ast.ts";
 import { calculate, concatenate, negate } from "../values/arithmetic.ts";
 import { compare } from "../values/compare.ts";
-import type { CompareOperator } from "../values/compare.ts";
 import { asDict, getSlice, itemsOf, truthy } from "../values/convert.ts";
 import { str } from "../values/print.ts";
 import { defined, Dict, kind, NO_KEYWORDS, TemplateObject, Tuple, Undefined } from "../values/types.ts";
 import type { KeywordArgs, Val } from "../values/types.ts";
+import { inOrder, once, withOperand, withValue } from "./code.ts";
+import type { Code, Step } from "./code.ts";
+import { describe } from "./describe.ts";
 import { SaltName } from "./salt.ts";
+import { Variable } from "./scope.ts";
 import type { TemplateScope } from "./scope.ts";
 
 const NOTHING = new Undefined();
 const MARKING_FILTERS: ReadonlySet<string> = new Set(["safe", "e", "escape", "forceescape", "yaml", "json"]);
 
+const codeOf = once(compile);
+
+/** For a caller that keeps no code of its own. */
 export function evaluate(node: Expression, scope: TemplateScope): Awaitable<Val> {
+  return codeOf(node)(scope);
+}
+
+export function compile(node: Expression): Code {
+  const { line } = node;
   switch (node.type) {
     case "literal":
-      if (typeof node.value === "string") scope.render.taint?.literal(node.value);
-      return node.value;
+      return literal(node.value);
     case "name": {
-      const value = scope.lookup(node.name);
-      return value === undefined ? new Undefined(`'${node.name}' is undefined`) : value;
+      const [variable, reason] = [new Variable(node.name), `'${node.name}' is undefined`];
+      return (scope) => {
+        const value = variable.read(scope);
+        return value === undefined ? new Undefined(reason) : value;
+      };
     }
     case "list":
-      return evaluateAll(node.items, scope);
+      return compileAll(node.items);
     case "tuple":
+      return withValue(compileAll(node.items), line, (items) => new Tuple(items));
     case "dict":
+      return withValue(compileAll(node.items), line, toDict);
     case "concat":
+      return withValue(compileAll(node.items), line, joinAsText);
     case "slice":
-      return scope.after(evaluateAll(node.items, scope), node, (items) => combine(node, items, scope));
+      return withValue(compileAll(node.items), line, (items) => getSlice(...(items as [Val, Val, Val, Val])));
     case "attribute":
-      return withValue(node.target, node, scope, (target) =>
-        after(getAttribute(target, node.name), (found) => orMissing(found, node, target)),
-      );
+      return attribute(node);
     case "item":
-      return after(evaluate(node.target, scope), (target) =>
-        withValue(node.key, node, scope, (key) => orMissing(getItem(target, key), node, target)),
+      return item(node);
+    case "call": {
+      const call = withArguments(node, (callee: Val, args, keywords, scope) =>
+        invoke(node, callee, args, keywords, scope),
       );
-    case "call":
-      return call(node, scope);
+      return followedBy(compile(node.target), line, call);
+    }
     case "filter":
-    case "test":
-      if (scope.render.boundValues && node.type === "filter" && isLoader(node.name))
-        return after(scope.render.interpreter.trace(node, scope), ({ value }) => value);
-      return after(evaluate(node.target, scope), (target) => filterValue(node, target, scope));
+    case "test": {
+      const applied = followedBy(compile(node.target), line, compileFilter(node));
+      if (node.type === "test" || !isLoader(node.name)) return applied;
+      return (scope) =>
+        scope.render.boundValues
+          ? after(scope.render.interpreter.trace(node, scope), ({ value }) => value)
+          : applied(scope);
+    }
     case "not":
-      return withValue(node.target, node, scope, (value) => !truthy(value));
+      return withValue(compile(node.target), line, (value) => !truthy(value));
     case "negate":
-      return withValue(node.target, node, scope, negate);
+      return withValue(compile(node.target), line, negate);
     case "plus":
-      return withValue(node.target, node, scope, (value) => negate(negate(value)));
+      return withValue(compile(node.target), line, (value) => negate(negate(value)));
     case "binary":
-      return withValue(node.left, node, scope, (left) => operate(node, left, scope));
+      return withValue(compile(node.left), line, operation(node));
     case "compare":
-      return after(evaluate(node.left, scope), (left) => compareChain(node, 0, left, scope));
-    case "conditional":
-      return withValue(node.test, node.test, scope, (test) => {
-        const chosen = truthy(test) ? node.yes : node.no;
-        return chosen ? evaluate(chosen, scope) : NOTHING;
-      });
+      return comparison(compile(node.left), node);
+    case "conditional": {
+      const [yes, no] = [compile(node.yes), node.no ? compile(node.no) : literal(NOTHING)];
+      return withValue(compile(node.test), node.test.line, (test, scope) => (truthy(test) ? yes : no)(scope));
+    }
   }
 }
 
-export function evaluateAll(nodes: readonly Expression[], scope: TemplateScope): Awaitable<Val[]> {
-  return mapInOrder(nodes, (node) => evaluate(node, scope));
+export function compileAll(nodes: readonly Expression[]): Code<Val[]> {
+  const constants = nodes.flatMap((node) => (node.type === "literal" ? [node.value] : []));
+  if (constants.length < nodes.length) return inOrder(nodes.map(compile));
+  return ({ render: { taint } }) => {
+    if (taint) for (const value of constants) taint.literal(value);
+    return constants.slice();
+  };
 }
 
-/** Evaluates an operand, then uses it with errors reported at `place`. */
-export function withValue<T>(
-  operand: Expression,
-  place: { line: number },
-  scope: TemplateScope,
-  use: (value: Val) => Awaitable<T>,
-): Awaitable<T> {
-  return scope.after(evaluate(operand, scope), place, use);
+function literal(value: Val): Code {
+  return (scope) => {
+    scope.render.taint?.literal(value);
+    return value;
+  };
 }
 
 /** Applies a filter or a test to its subject, which is already evaluated. */
-export function filterValue(
-  node: Node<"filter" | "test">,
-  target: Val,
-  scope: TemplateScope,
-): Awaitable<Val> {
+export function compileFilter(node: Node<"filter" | "test">): Step<Val> {
   const { name } = node;
-  const { taint } = scope.render;
   // Text carries no "safe" mark, so the mark is read from the filter just before.
   const marked = node.target.type === "filter" && MARKING_FILTERS.has(node.target.name);
-  return withArguments(node, scope, (args, keywords) => {
-    if (node.type === "filter") {
-      const isEscaped = marked && (name === "e" || name === "escape");
-      const filter: Builtin = isEscaped ? (self) => self : builtin("filter", name);
-      return taint ? taint.follow(name, filter, target, args, keywords) : filter(target, args, keywords);
-    }
-    if (marked && name === "escaped") return true;
-    if (target instanceof SaltName && (name === "defined" || name === "undefined"))
-      return after(target.exists(), (exists) => exists === (name === "defined"));
-    return builtin("test", name)(target, args, keywords);
-  });
-}
-
-export function call(
-  node: Node<"call">,
-  scope: TemplateScope,
-  caller?: Val,
-  onCallee?: (callee: TemplateObject) => void,
-): Awaitable<Val> {
-  return after(evaluate(node.target, scope), (callee) =>
-    withArguments(node, scope, (args, keywords) => {
-      if (!(callee instanceof TemplateObject) || !callee.invoke) {
-        throw new TemplateError(
-          `${describe(node.target)} is ${kind(defined(callee))}, which cannot be called`,
-        );
-      }
-      onCallee?.(callee);
-      const { taint } = scope.render;
-      if (callee instanceof Method && typeof callee.self === "string")
-        return taint
-          ? taint.follow(callee.name, callee.on, callee.self, args, keywords)
-          : callee.invoke(args, keywords);
-      return callee.invoke(args, caller === undefined ? keywords : new Map(keywords).set("caller", caller));
-    }),
+  // An unknown name is an error only once it is reached.
+  let run: Builtin | undefined;
+  if (node.type === "filter") {
+    if (marked && (name === "e" || name === "escape")) run = (self) => self;
+    return withArguments(node, (target, args, keywords, { render: { taint } }) => {
+      run ??= builtin("filter", name);
+      return taint ? taint.follow(name, run, target, args, keywords) : run(target, args, keywords);
+    });
+  }
+  if (marked && name === "escaped") run = () => true;
+  const asksIfDefined = name === "defined" || name === "undefined";
+  return withArguments(node, (target, args, keywords) =>
+    asksIfDefined && target instanceof SaltName
+      ? existsIs(target, name === "defined")
+      : (run ??= builtin("test", name))(target, args, keywords),
   );
 }
 
-function operate(node: Node<"binary">, left: Val, scope: TemplateScope): Awaitable<Val> {
-  const { operator } = node;
+export function invoke(
+  node: Node<"call">,
+  callee: Val,
+  args: Val[],
+  keywords: KeywordArgs,
+  { render: { taint } }: TemplateScope,
+  caller?: Val,
+): Awaitable<Val> {
+  if (!(callee instanceof TemplateObject) || !callee.invoke)
+    throw new TemplateError(`${describe(node.target)} is ${kind(defined(callee))}, which cannot be called`);
+  if (callee instanceof Method && typeof callee.self === "string")
+    return taint
+      ? taint.follow(callee.name, callee.on, callee.self, args, keywords)
+      : callee.invoke(args, keywords);
+  return callee.invoke(args, caller === undefined ? keywords : new Map(keywords).set("caller", caller));
+}
+
+function operation({ operator, right, line }: Node<"binary">): Step<Val> {
+  const operand = compile(right);
   if (operator === "and" || operator === "or")
-    return truthy(left) === (operator === "or") ? left : evaluate(node.right, scope);
-  return withValue(node.right, node, scope, (right) => {
-    const { taint } = scope.render;
-    if (!taint || typeof left !== "string") return calculate(operator, left, right);
-    if (operator !== "+")
-      return taint.follow(operator, (a, [b = null]) => calculate(operator, a, b), left, [right], NO_KEYWORDS);
-    const text = calculate(operator, left, right);
-    taint.joined([left, right], str(text));
+    return (left, scope) => (truthy(left) === (operator === "or") ? left : operand(scope));
+  const apply: Builtin = (left, [value = null]) => calculate(operator, left, value);
+  return withOperand(operand, line, (value, { render: { taint } }, left: Val) => {
+    if (!taint || typeof left !== "string") return calculate(operator, left, value);
+    if (operator !== "+") return taint.follow(operator, apply, left, [value], NO_KEYWORDS);
+    const text = calculate(operator, left, value);
+    taint.joined([left, value], str(text));
     return text;
   });
 }
 
-function combine({ type }: Expression, items: Val[], scope: TemplateScope): Val {
-  if (type === "tuple") return new Tuple(items);
-  if (type === "slice") return getSlice(...(items as [Val, Val, Val, Val]));
-  if (type === "dict") {
-    const dict = new Dict();
-    for (let at = 0; at < items.length; at += 2) dict.set(items[at] ?? null, items[at + 1] ?? null);
-    return dict;
-  }
-  const text = items.map(str).reduce(concatenate);
+function toDict(items: Val[]): Dict {
+  const dict = new Dict();
+  for (let at = 0; at < items.length; at += 2) dict.set(items[at] ?? null, items[at + 1] ?? null);
+  return dict;
+}
+
+function joinAsText(items: Val[], scope: TemplateScope): string {
+  let text = "";
+  for (const item of items) text = concatenate(text, str(item));
   scope.render.taint?.joined(items, text);
   return text;
 }
 
-function withArguments(
-  node: { args: Arguments; line: number },
-  scope: TemplateScope,
-  use: (args: Val[], keywords: KeywordArgs) => Awaitable<Val>,
-): Awaitable<Val> {
-  return scope.after(evaluateAll(node.args.values, scope), node, (values) => {
-    const { names } = node.args;
-    if (!names) return use(values, NO_KEYWORDS);
-    let args: Val[] = [];
+export function withArguments<Subject>(
+  { args: { values, names }, line }: Node<"call" | "filter" | "test">,
+  use: (subject: Subject, args: Val[], keywords: KeywordArgs, scope: TemplateScope) => Awaitable<Val>,
+): Step<Subject> {
+  const operands = compileAll(values);
+  const pass = (given: Val[], scope: TemplateScope, subject: Subject): Awaitable<Val> => {
+    if (!names) return use(subject, given, NO_KEYWORDS, scope);
     const keywords = new Map<string, Val>();
-    const add = (value: Val, name: string): void => {
-      if (keywords.has(name)) throw new TemplateError(`the argument '${name}' is given twice`);
-      keywords.set(name, value);
-    };
-    values.forEach((value, at) => {
-      const name = names[at];
-      if (name === undefined) args.push(value);
-      else if (name === "*") args = args.concat(itemsOf(value));
-      else if (name === "**") keywordsOf(asDict(value)).forEach(add);
-      else add(value, name);
-    });
-    return use(args, keywords);
+    return use(subject, takeKeywords(given, names, keywords), keywords, scope);
+  };
+  return (subject, scope) => {
+    const given = operands(scope);
+    if (given instanceof Promise) return scope.later(given, line, pass, subject);
+    scope.at(line);
+    return pass(given, scope, subject);
+  };
+}
+
+/** A call, filter or test after its subject. It marks its own place, once it has its arguments. */
+function followedBy(subject: Code, line: number, call: Step<Val>): Code {
+  return (scope) => {
+    const value = subject(scope);
+    return value instanceof Promise ? scope.later(value, line, call) : call(value, scope);
+  };
+}
+
+/** Puts the named arguments in `keywords`, and returns the positional ones. */
+function takeKeywords(values: Val[], names: (string | undefined)[], keywords: Map<string, Val>): Val[] {
+  let args: Val[] = [];
+  const add = (value: Val, name: string): void => {
+    if (keywords.has(name)) throw new TemplateError(`the argument '${name}' is given twice`);
+    keywords.set(name, value);
+  };
+  values.forEach((value, at) => {
+    const name = names[at];
+    if (name === undefined) args.push(value);
+    else if (name === "*") args = args.concat(itemsOf(value));
+    else if (name === "**") keywordsOf(asDict(value)).forEach(add);
+    else add(value, name);
   });
+  return args;
 }
 
-function compareChain(
-  node: Node<"compare">,
-  at: number,
-  left: Val,
-  scope: TemplateScope,
-): Awaitable<boolean> {
-  const link = node.links[at];
-  scope.render.taint?.compared(left);
-  if (!link) return true;
-  return withValue(link.right, node, scope, (right) =>
-    after(
-      compareOnce(link.operator, left, right),
-      (holds) => holds && compareChain(node, at + 1, right, scope),
-    ),
-  );
+function comparison(first: Code, { links, line }: Node<"compare">): Code {
+  const chain = links.reduceRight<Step<Val> | undefined>((next, { operator, right: node }) => {
+    const goOn = (holds: boolean, scope: TemplateScope, right: Val): Awaitable<Val> => {
+      if (!holds) return false;
+      scope.render.taint?.compared(right);
+      return next ? next(right, scope) : true;
+    };
+    const test = (right: Val, scope: TemplateScope, left: Val): Awaitable<Val> => {
+      const holds =
+        right instanceof SaltName && operator.endsWith("in")
+          ? existsIs(right.attribute(str(left)), operator === "in")
+          : compare(operator, left, right);
+      return holds instanceof Promise ? scope.later(holds, line, goOn, right) : goOn(holds, scope, right);
+    };
+    const operand = compile(node);
+    return (left, scope) => {
+      const right = operand(scope);
+      if (right instanceof Promise) return scope.later(right, line, test, left);
+      scope.at(line);
+      return test(right, scope, left);
+    };
+  }, undefined) as Step<Val>;
+  const start: Step<Val> = (left, scope) => {
+    scope.render.taint?.compared(left);
+    return chain(left, scope);
+  };
+  return (scope) => {
+    const left = first(scope);
+    return left instanceof Promise ? scope.later(left, line, start) : start(left, scope);
+  };
 }
 
-function compareOnce(operator: CompareOperator, left: Val, right: Val): Awaitable<boolean> {
-  if (!(right instanceof SaltName) || !operator.endsWith("in")) return compare(operator, left, right);
-  return after(right.attribute(str(left)).exists(), (exists) => exists === (operator === "in"));
+function existsIs(name: SaltName, wanted: boolean): Awaitable<boolean> {
+  return after(name.exists(), (exists) => exists === wanted);
 }
 
-function orMissing(found: Val | undefined, node: Node<"attribute" | "item">, target: Val): Val {
-  if (found !== undefined) return found;
-  const part = node.type === "attribute" && !(target instanceof Dict) ? "attribute" : "item";
-  const why = target instanceof Dict ? "the dict has no such key" : `${kind(target)} has no such ${part}`;
-  return new Undefined(`${describe(node)} is undefined: ${why}`);
+function attribute(node: Node<"attribute">): Code {
+  const { line, name } = node;
+  const [operand, orMissing, isDictMethod] = [
+    compile(node.target),
+    missingPart(node),
+    DICT_METHODS.has(name),
+  ];
+  const read: Step<Val> = (target, scope) => {
+    const found = getAttribute(target, name, isDictMethod);
+    return found instanceof Promise
+      ? scope.later(found, line, orMissing, target)
+      : orMissing(found, scope, target);
+  };
+  return (scope) => {
+    const target = operand(scope);
+    if (target instanceof Promise) return scope.later(target, line, read);
+    scope.at(line);
+    return read(target, scope);
+  };
 }
 
-/** How a message names the variable that is printed, filters aside. */
-export function nameOf(node: Expression): string | undefined {
-  if (node.type === "filter") return nameOf(node.target);
-  return sourceOf(node) === "(...)" ? undefined : describe(node);
+function item(node: Node<"item">): Code {
+  const { line } = node;
+  const [operand, keyOperand, orMissing] = [compile(node.target), compile(node.key), missingPart(node)];
+  const read = (key: Val, scope: TemplateScope, target: Val): Val =>
+    orMissing(getItem(target, key), scope, target);
+  const withKey: Step<Val> = (target, scope) => {
+    const key = keyOperand(scope);
+    if (key instanceof Promise) return scope.later(key, line, read, target);
+    scope.at(line);
+    return read(key, scope, target);
+  };
+  return (scope) => {
+    const target = operand(scope);
+    return target instanceof Promise ? scope.later(target, line, withKey) : withKey(target, scope);
+  };
 }
 
-function describe(node: Expression): string {
-  return `'${sourceOf(node)}'`;
-}
-
-/** An expression by its names and literal keys alone, since any value may be a secret. */
-function sourceOf(node: Expression): string {
-  if (node.type === "name") return node.name;
-  if (node.type === "attribute") return `${sourceOf(node.target)}.${node.name}`;
-  if (node.type === "call") return `${sourceOf(node.target)}(...)`;
-  if (node.type !== "item") return "(...)";
-  const key = node.key.type === "literal" ? node.key.value : null;
-  if (typeof key === "number") return `${sourceOf(node.target)}[${key}]`;
-  if (typeof key === "string" && /^[\w./:-]{1,60}$/.test(key)) return `${sourceOf(node.target)}["${key}"]`;
-  return `${sourceOf(node.target)}[${sourceOf(node.key)}]`;
+/** Passes on what a lookup found in its target, or says why nothing was there. */
+function missingPart(
+  node: Node<"attribute" | "item">,
+): (found: Val | undefined, scope: TemplateScope, target: Val) => Val {
+  let noKey: string | undefined;
+  return (found, _, target) => {
+    if (found !== undefined) return found;
+    if (target instanceof Dict)
+      return new Undefined((noKey ??= `${describe(node)} is undefined: the dict has no such key`));
+    return new Undefined(`${describe(node)} is undefined: ${kind(target)} has no such ${node.type}`);
+  };
 }

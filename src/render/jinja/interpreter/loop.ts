@@ -3,14 +3,23 @@ import type { Awaitable } from "../awaitable.ts";
 import { TemplateError } from "../errors.ts";
 import type { Node } from "../syntax/ast.ts";
 import { equals } from "../values/compare.ts";
-import { itemsOf, truthy } from "../values/convert.ts";
+import { itemsOf } from "../values/convert.ts";
 import { Callable, TemplateObject } from "../values/types.ts";
 import type { KeywordArgs, Val } from "../values/types.ts";
-import { withValue } from "./evaluate.ts";
-import type { Jump, TemplateScope } from "./scope.ts";
+import type { Code } from "./code.ts";
+import type { Jump, Slots, TemplateScope } from "./scope.ts";
 
-export function runLoop(node: Node<"for">, items: Val, scope: TemplateScope, depth = 0): Awaitable<Jump> {
-  const loop = new Loop(node, itemsOf(items), scope, depth);
+export interface LoopCode {
+  node: Node<"for">;
+  test: Code<boolean> | undefined;
+  body: Code<Jump>;
+  otherwise: Code<Jump>;
+  slots: Slots;
+}
+
+export function runLoop(code: LoopCode, items: Val, scope: TemplateScope, depth = 0): Awaitable<Jump> {
+  const { node, body, slots } = code;
+  const loop = new Loop(code, itemsOf(items), scope, depth);
   // As in Jinja, the else part runs unless some iteration reached the end of the body.
   let finishedOnce = false;
   const ended = (jump: Jump): boolean => {
@@ -19,16 +28,15 @@ export function runLoop(node: Node<"for">, items: Val, scope: TemplateScope, dep
   };
   const iterate = (item: Val | undefined): Awaitable<boolean> => {
     if (item === undefined) return false;
-    const inner = scope.inner();
-    inner.variables.set("loop", loop);
-    scope.at(node);
+    const inner = scope.inner(slots);
+    inner.set("loop", loop);
+    scope.at(node.line);
     inner.assign(node.target, item);
-    const pause = scope.render.budget.step();
-    return after(pause ? pause.then(() => inner.execute(node.body)) : inner.execute(node.body), ended);
+    return after(inner.step(body), ended);
   };
   return after(
     repeat(() => after(loop.advance(), iterate)),
-    () => (finishedOnce ? undefined : scope.inner().execute(node.otherwise)),
+    () => (finishedOnce ? undefined : code.otherwise(scope.inner(slots))),
   );
 }
 
@@ -41,7 +49,7 @@ class Loop extends TemplateObject {
   private lastSeen: Val[] | undefined;
 
   constructor(
-    private readonly node: Node<"for">,
+    private readonly code: LoopCode,
     private readonly source: readonly Val[],
     private readonly scope: TemplateScope,
     private readonly depth: number,
@@ -95,33 +103,34 @@ class Loop extends TemplateObject {
   }
 
   override invoke([items, ...more]: Val[], keywords: KeywordArgs): Awaitable<Val> {
-    if (!this.node.recursive)
+    if (!this.code.node.recursive)
       throw new TemplateError("loop() can be called only in a loop marked 'recursive'");
     if (items === undefined || more.length || keywords.size)
       throw new TemplateError("loop() takes one argument");
-    return this.scope.render.capture(() => runLoop(this.node, items, this.scope, this.depth + 1));
+    return this.scope.render.capture(() => runLoop(this.code, items, this.scope, this.depth + 1));
   }
 
   private length(): Awaitable<number> {
-    return this.node.test ? after(this.itemAt(Infinity), () => this.passed.length) : this.source.length;
+    return this.code.test ? after(this.itemAt(Infinity), () => this.passed.length) : this.source.length;
   }
 
   private itemAt(index: number): Awaitable<Val | undefined> {
-    const { node, scope, source, passed } = this;
-    const { test } = node;
-    if (!test) return source[index];
+    return this.code.test ? this.passedAt(index, this.code.test) : this.source[index];
+  }
+
+  private passedAt(index: number, test: Code<boolean>): Awaitable<Val | undefined> {
+    const { scope, source, passed } = this;
+    const { node, slots } = this.code;
     const filled = repeat(() => {
       if (passed.length > index || this.tested >= source.length) return false;
       const item = source[this.tested++] ?? null;
-      const inner = scope.inner();
-      scope.at(node);
+      const inner = scope.inner(slots);
+      scope.at(node.line);
       inner.assign(node.target, item);
-      return after(scope.render.budget.step(), () =>
-        withValue(test, test, inner, (verdict) => {
-          if (truthy(verdict)) passed.push(item);
-          return true;
-        }),
-      );
+      return after(inner.step(test), (holds) => {
+        if (holds) passed.push(item);
+        return true;
+      });
     });
     return after(filled, () => passed[index]);
   }

@@ -1,45 +1,93 @@
 import { FinalError } from "../errors.ts";
 import { MAX_TEXT } from "../limits.ts";
-import type { StatementNode } from "../syntax/ast.ts";
 
-/** Text being produced, and which statement wrote each piece of it. */
+/** Pieces are joined in batches, so that they are garbage while that is still cheap. */
+const BATCH = 4096;
+
 export class Output {
-  text = "";
-  private readonly starts: number[] = [];
-  private readonly writers: StatementNode[] = [];
-  private readonly files: string[] = [];
-  private lineStarts: number[] | undefined;
+  private length = 0;
+  private done = "";
+  private batch = "";
+  private readonly places: Places | undefined;
 
-  write(text: string, writer: StatementNode, file: string): void {
-    if (!text) return;
-    if (this.text.length + text.length > MAX_TEXT) {
+  /** Only text that will be parsed needs its places. */
+  constructor(hasPlaces: boolean) {
+    if (hasPlaces) this.places = new Places();
+  }
+
+  write(text: string, file: string, line: number, isOwnText: boolean): void {
+    const { length } = text;
+    if (length === 0) return;
+    if (this.length + length > MAX_TEXT) {
       throw new FinalError(`the output grew past the limit of ${MAX_TEXT} characters`);
     }
-    this.starts.push(this.text.length);
-    this.writers.push(writer);
-    this.files.push(file);
-    this.text += text;
+    this.places?.add(this.length, file, line, isOwnText);
+    this.length += length;
+    if ((this.batch += text).length < BATCH) return;
+    // To read a character makes V8 join the pieces.
+    this.batch.charCodeAt(0);
+    this.done += this.batch;
+    this.batch = "";
+  }
+
+  get text(): string {
+    this.done += this.batch;
+    this.batch = "";
+    return this.done;
   }
 
   /** The place that wrote the first visible character of a line. Ask only once the output is complete. */
   origin(outputLine: number): { file: string; line: number } | undefined {
-    this.lineStarts ??= [0, ...Array.from(this.text.matchAll(/\n/g), ({ index }) => index + 1)];
-    const row = Math.max(0, Math.min(outputLine, this.lineStarts.length) - 1);
-    let offset = this.lineStarts[row] ?? 0;
-    while (this.text[offset] === " " || this.text[offset] === "\t") offset++;
-    const piece = lastAtOrBelow(this.starts, offset);
-    const [writer, file, start] = [this.writers[piece], this.files[piece], this.starts[piece]];
-    if (!writer || file === undefined || start === undefined) return undefined;
-    const linesIn = writer.type === "text" ? row - lastAtOrBelow(this.lineStarts, start) : 0;
-    return { file, line: writer.line + linesIn };
+    return this.places?.find(this.text, outputLine);
   }
 }
 
-function lastAtOrBelow(ascending: readonly number[], limit: number): number {
-  let [low, high] = [0, ascending.length - 1];
+/** Where each piece of an output was written. */
+class Places {
+  private count = 0;
+  /** For each piece, where it starts and its statement's line, which is negative for the template's own text. */
+  private pieces = new Int32Array(16);
+  /** Each change of file, and where in the text it comes. */
+  private readonly files: { file: string; start: number }[] = [];
+  private file: string | undefined;
+  private lineStarts: number[] | undefined;
+
+  add(start: number, file: string, line: number, isOwnText: boolean): void {
+    const at = 2 * this.count++;
+    if (at === this.pieces.length) {
+      const larger = new Int32Array(2 * at);
+      larger.set(this.pieces);
+      this.pieces = larger;
+    }
+    this.pieces[at] = start;
+    this.pieces[at + 1] = isOwnText ? -line : line;
+    if (file !== this.file) this.files.push({ file: (this.file = file), start });
+  }
+
+  find(text: string, outputLine: number): { file: string; line: number } | undefined {
+    const { pieces, files } = this;
+    const lineStarts = (this.lineStarts ??= [
+      0,
+      ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1),
+    ]);
+    const row = Math.max(0, Math.min(outputLine, lineStarts.length) - 1);
+    let offset = lineStarts[row] ?? 0;
+    while (text[offset] === " " || text[offset] === "\t") offset++;
+    const file = files[lastAtOrBelow(files.length, (at) => files[at]?.start, offset)]?.file;
+    if (file === undefined) return undefined;
+    const [start = 0, line = 0] = pieces.subarray(
+      2 * lastAtOrBelow(this.count, (at) => pieces[2 * at], offset),
+    );
+    if (line > 0) return { file, line };
+    return { file, line: row - lastAtOrBelow(lineStarts.length, (at) => lineStarts[at], start) - line };
+  }
+}
+
+function lastAtOrBelow(count: number, ascending: (at: number) => number | undefined, limit: number): number {
+  let [low, high] = [0, count - 1];
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);
-    if ((ascending[middle] ?? 0) <= limit) low = middle;
+    if ((ascending(middle) ?? 0) <= limit) low = middle;
     else high = middle - 1;
   }
   return low;

@@ -21,9 +21,18 @@ interface Interpreter {
 /** How a body ended, if not by reaching its end. */
 export type Jump = "break" | "continue" | void;
 
+type Use<T, Extra, R> = (value: T, scope: TemplateScope, extra: Extra) => Awaitable<R>;
+
+function runCode<R>(
+  _: void,
+  scope: TemplateScope,
+  code: (scope: TemplateScope) => Awaitable<R>,
+): Awaitable<R> {
+  return code(scope);
+}
+
 /** The state of one call of `renderJinja`. Its steps run strictly one after another. */
 export class Render {
-  output = new Output();
   line = 1;
   /** The functions that need the host or this render, such as `salt`. */
   readonly ownGlobals = new Map<string, Val>();
@@ -37,6 +46,7 @@ export class Render {
 
   constructor(
     readonly interpreter: Interpreter,
+    public output: Output,
     /** With `line`, where a fault thrown now would be. */
     public file: TemplateFile,
     readonly variables: Dict,
@@ -61,7 +71,7 @@ export class Render {
 
   /** What `run` writes, as text instead of output. */
   capture(run: () => Awaitable<unknown>): Awaitable<string> {
-    return after(this.record(run), (output) => {
+    return after(this.record(run, false), (output) => {
       this.lastCapture = this.boundValues && output.text;
       return this.expand(output);
     });
@@ -71,9 +81,9 @@ export class Render {
     return this.boundValues ? this.boundValues.expand(text) : (this.taint?.expand(text) ?? text);
   }
 
-  record(run: () => Awaitable<unknown>): Awaitable<Output> {
+  record(run: () => Awaitable<unknown>, hasPlaces = true): Awaitable<Output> {
     const outer = this.output;
-    const inner = (this.output = new Output());
+    const inner = (this.output = new Output(hasPlaces));
     return after(this.deeper(run), () => {
       this.output = outer;
       return inner;
@@ -103,8 +113,34 @@ export class TemplateRun {
   constructor(readonly output: Output) {}
 }
 
+/** Where a scope keeps each name. All runs of one body share it, so a scope costs no more than a list. */
+export class Slots {
+  readonly byName = new Map<string, number>();
+
+  of(name: string): number {
+    let slot = this.byName.get(name);
+    if (slot === undefined) this.byName.set(name, (slot = this.byName.size));
+    return slot;
+  }
+}
+
+/** One mention of a name in a template. It remembers its slot. */
+export class Variable {
+  private slots: Slots | undefined;
+  private slot = 0;
+
+  constructor(private readonly name: string) {}
+
+  read(scope: TemplateScope): Val | undefined {
+    if (scope.slots !== this.slots) this.slot = (this.slots = scope.slots).of(this.name);
+    const local = scope.values[this.slot];
+    return local === undefined ? scope.inherited(this.name) : local;
+  }
+}
+
 export class TemplateScope {
-  readonly variables = new Map<string, Val>();
+  /** By slot. A name that this scope has not set has none. */
+  readonly values: (Val | undefined)[];
   /** With bound values: the text with placeholders, for the variables that hold the template's own text. */
   private placeholderTexts?: Map<string, string>;
 
@@ -113,34 +149,53 @@ export class TemplateScope {
     readonly run: TemplateRun,
     readonly file: TemplateFile,
     readonly outer: TemplateScope | undefined,
-  ) {}
+    readonly slots = new Slots(),
+  ) {
+    this.values = new Array<Val | undefined>(slots.byName.size);
+  }
 
   /** A context that adds nothing to the globals. */
   static empty(render: Render, file: TemplateFile): TemplateScope {
     return new TemplateScope(render, new TemplateRun(render.output), file, undefined);
   }
 
-  inner(file = this.file): TemplateScope {
-    return new TemplateScope(this.render, this.run, file, this);
+  inner(slots?: Slots, file = this.file): TemplateScope {
+    return new TemplateScope(this.render, this.run, file, this, slots);
   }
 
   /** Marks the place of the operation about to run. */
-  at({ line }: { line: number }): void {
-    this.render.file = this.file;
-    this.render.line = line;
-    this.render.budget.resume();
+  at(line: number): void {
+    const { render } = this;
+    render.file = this.file;
+    render.line = line;
+    render.budget.resume();
   }
 
-  /** Uses a value once it is there, with errors reported at `place`. */
-  after<T, R>(value: Awaitable<T>, place: { line: number }, use: (value: T) => Awaitable<R>): Awaitable<R> {
-    if (value instanceof Promise) return value.then((settled) => this.after(settled, place, use));
-    this.at(place);
-    return use(value);
+  /** Goes on once a value is there, with errors reported at `line`. `extra` spares the caller a closure. */
+  later<T, R, Extra>(pending: Promise<T>, line: number, use: Use<T, Extra, R>, extra?: Extra): Promise<R> {
+    return pending.then((value) => {
+      this.at(line);
+      return use(value, this, extra as Extra);
+    });
+  }
+
+  /** Runs code as one step of the render, after other work if that is due. */
+  step<R>(code: (scope: TemplateScope) => Awaitable<R>): Awaitable<R> {
+    const pause = this.render.budget.step();
+    return pause ? this.later(pause, this.render.line, runCode<R>, code) : code(this);
+  }
+
+  private own(name: string): Val | undefined {
+    const slot = this.slots.byName.get(name);
+    return slot === undefined ? undefined : this.values[slot];
   }
 
   lookup(name: string): Val | undefined {
-    const local = this.variables.get(name);
-    if (local !== undefined) return local;
+    const local = this.own(name);
+    return local === undefined ? this.inherited(name) : local;
+  }
+
+  inherited(name: string): Val | undefined {
     if (this.outer) return this.outer.lookup(name);
     if (name === "salt") return this.render.ownGlobals.get(name);
     const given = this.render.variables.get(name);
@@ -149,12 +204,14 @@ export class TemplateScope {
 
   /** Whether the name is one of the variables that the render was given. */
   isGiven(name: string): boolean {
-    if (this.variables.has(name)) return false;
+    if (this.own(name) !== undefined) return false;
     return this.outer ? this.outer.isGiven(name) : this.render.variables.get(name) !== undefined;
   }
 
   placeholderTextOf(name: string): string | undefined {
-    return this.variables.has(name) ? this.placeholderTexts?.get(name) : this.outer?.placeholderTextOf(name);
+    return this.own(name) === undefined
+      ? this.outer?.placeholderTextOf(name)
+      : this.placeholderTexts?.get(name);
   }
 
   /** Holds until the variable is set again. */
@@ -163,7 +220,7 @@ export class TemplateScope {
   }
 
   set(name: string, value: Val, exported = true): void {
-    this.variables.set(name, value);
+    this.values[this.slots.of(name)] = value;
     this.placeholderTexts?.delete(name);
     if (this !== this.run.top) return;
     if (exported && !name.startsWith("_")) this.run.exported.add(name);
@@ -178,7 +235,8 @@ export class TemplateScope {
       if (items.length !== target.length) {
         throw new TemplateError(`expected ${target.length} values to unpack, found ${items.length}`);
       }
-      return target.forEach((part, at) => this.assign(part, items[at] ?? null));
+      for (let at = 0; at < target.length; at++) this.assign(target[at] as AssignTarget, items[at] ?? null);
+      return;
     }
     const namespace = this.lookup(target.namespace);
     if (!(namespace instanceof Namespace)) {
@@ -194,7 +252,10 @@ export class TemplateScope {
   /** The template's variables as they are now. Later assignments do not show in it. */
   snapshot(): TemplateScope {
     const copy = this.outer?.snapshot() ?? TemplateScope.empty(this.render, this.file);
-    for (const [name, value] of this.variables) copy.variables.set(name, value);
+    for (const [name, slot] of this.slots.byName) {
+      const value = this.values[slot];
+      if (value !== undefined) copy.set(name, value);
+    }
     return copy;
   }
 }

@@ -51,7 +51,8 @@ export class TaintTracker {
     private readonly place: () => PrintedValue["place"],
   ) {}
 
-  literal(text: string): void {
+  literal(text: Val): void {
+    if (typeof text !== "string") return;
     // A lone 'R&D' is meant as text, wherever it stands.
     if (this.rule.syntax.test(text) && (text.includes("\n") || !BARE_AMPERSAND.test(text)))
       this.placeholderTexts.set(text, text);

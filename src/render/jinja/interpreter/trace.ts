@@ -11,7 +11,8 @@ import { toPlain, truthy } from "../values/convert.ts";
 import { str } from "../values/print.ts";
 import { TemplateObject } from "../values/types.ts";
 import type { Val } from "../values/types.ts";
-import { call, evaluate, filterValue, withValue } from "./evaluate.ts";
+import { once } from "./code.ts";
+import { compileFilter, evaluate, invoke, withArguments } from "./evaluate.ts";
 import type { TemplateScope } from "./scope.ts";
 import { ESCAPERS } from "./taint.ts";
 
@@ -24,6 +25,13 @@ export interface Traced {
 /** These print text that YAML would read back as the value that went in. */
 const SERIALIZERS: ReadonlySet<string> = new Set(["json", "tojson", "yaml", "yaml_encode"]);
 const QUOTERS: ReadonlySet<string> = new Set(["yaml_dquote", "yaml_squote"]);
+
+const filterOf = once(compileFilter);
+const callOf = once((node: Node<"call">) =>
+  withArguments(node, ([callee, caller]: [Val, Val | undefined], args, keywords, scope) =>
+    invoke(node, callee, args, keywords, scope, caller),
+  ),
+);
 
 const untraced = (value: Val): Traced => ({ value });
 
@@ -44,7 +52,8 @@ export function trace(node: Expression, scope: TemplateScope): Awaitable<Traced>
     case "name":
       return opaque(scope.placeholderTextOf(node.name));
     case "conditional":
-      return withValue(node.test, node.test, scope, (test) => {
+      return after(evaluate(node.test, scope), (test) => {
+        scope.at(node.test.line);
         const chosen = truthy(test) ? node.yes : node.no;
         return chosen ? trace(chosen, scope) : { value: "", written: "" };
       });
@@ -58,9 +67,12 @@ export function trace(node: Expression, scope: TemplateScope): Awaitable<Traced>
 }
 
 export function traceCall(node: Node<"call">, scope: TemplateScope, caller?: Val): Awaitable<Traced> {
-  let writes = false;
-  const result = call(node, scope, caller, (callee) => (writes = callee.writes === true));
-  return after(result, (value) => ({ value, written: writes ? scope.render.lastCapture : undefined }));
+  return after(evaluate(node.target, scope), (callee) =>
+    after(callOf(node)([callee, caller], scope), (value) => ({
+      value,
+      written: callee instanceof TemplateObject && callee.writes ? scope.render.lastCapture : undefined,
+    })),
+  );
 }
 
 function traceFilter(
@@ -70,9 +82,9 @@ function traceFilter(
   boundValues: BoundValues,
 ): Awaitable<Traced> {
   const { name } = node;
-  const applyTo = (value: Val): Awaitable<Val> => filterValue(node, value, scope);
+  const applyTo = (value: Val): Awaitable<Val> => filterOf(node)(value, scope);
   if (isLoader(name)) {
-    scope.at(node);
+    scope.at(node.line);
     if (target.written && hasPlaceholder(target.written))
       return { value: loadBound(target.written, boundValues) };
     if (target.written === undefined && !isPartOfVariable(node.target, scope)) {

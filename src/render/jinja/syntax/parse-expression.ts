@@ -104,9 +104,8 @@ export class ExpressionParser extends Tokens {
   }
 
   private operator<T extends string>(choices: readonly T[]): T | undefined {
-    const found = choices.find((choice) => this.sees(choice));
-    if (found) this.next();
-    return found;
+    const found = this.peek().text as T;
+    return choices.includes(found) && this.take(found) ? found : undefined;
   }
 
   private filtered(): Expression {

@@ -32,10 +32,10 @@ export class Tokens {
     return token.text === text && token.type !== "text";
   }
 
-  /** Takes these words if they all come next. */
-  take(...words: string[]): boolean {
-    if (!words.every((word, ahead) => this.sees(word, ahead))) return false;
-    this.at += words.length;
+  /** Takes a word, or two, if they come next. */
+  take(word: string, second?: string): boolean {
+    if (!this.sees(word) || (second !== undefined && !this.sees(second, 1))) return false;
+    this.at += second === undefined ? 1 : 2;
     return true;
   }
 

@@ -10,8 +10,10 @@ import type { Val } from "./types.ts";
 export type Operator = "+" | "-" | "*" | "/" | "//" | "%" | "**";
 
 export function calculate(operator: Operator, leftOperand: Val, rightOperand: Val): Val {
-  const [left, right] = [defined(leftOperand), defined(rightOperand)];
-  const [a, b] = [numeric(left), numeric(right)];
+  const left = defined(leftOperand);
+  const right = defined(rightOperand);
+  const a = numeric(left);
+  const b = numeric(right);
   if (a !== undefined && b !== undefined) {
     if (!b && !Number.isNaN(b) && (operator === "/" || operator === "//" || operator === "%")) {
       throw new TemplateError("division by zero");

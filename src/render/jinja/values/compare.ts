@@ -34,7 +34,8 @@ export function equals(a: Val, b: Val): boolean {
   if (a instanceof Undefined || b instanceof Undefined) return defined(a) === defined(b);
   if (a === b) return true;
   if (typeof a === "string" || typeof b === "string") return false;
-  const [x, y] = [numeric(a), numeric(b)];
+  const x = numeric(a);
+  const y = numeric(b);
   if (x !== undefined && y !== undefined) return x <= y && x >= y;
   if (a instanceof Dict && b instanceof Dict) {
     return (
@@ -55,12 +56,15 @@ export function equals(a: Val, b: Val): boolean {
 export function order(a: Val, b: Val): number {
   work();
   if (typeof a === "string" && typeof b === "string") return a < b ? -1 : a > b ? 1 : 0;
-  const [x, y] = [numeric(a), numeric(b)];
+  const x = numeric(a);
+  const y = numeric(b);
   if (x !== undefined && y !== undefined) return x < y ? -1 : x > y ? 1 : x >= y ? 0 : NaN;
   if ((Array.isArray(a) && Array.isArray(b)) || (isTuple(a) && isTuple(b))) {
-    const [left, right] = [itemsOf(a), itemsOf(b)];
+    const left = itemsOf(a);
+    const right = itemsOf(b);
     for (let at = 0; at < left.length && at < right.length; at++) {
-      const [first, second] = [left[at] ?? null, right[at] ?? null];
+      const first = left[at] ?? null;
+      const second = right[at] ?? null;
       if (!equals(first, second)) return order(first, second);
     }
     return left.length - right.length;

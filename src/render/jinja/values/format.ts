@@ -1,7 +1,7 @@
 // Python's two ways to format text: `%` and `str.format`.
 import { hexEscape, reprFloat } from "../../../base/values/repr.ts";
 import { TemplateError } from "../errors.ts";
-import { checkLength, repeatText } from "../limits.ts";
+import { checkCount, checkLength, repeatText, work } from "../limits.ts";
 import { asDict, asInteger, asNumber, characters, lengthOf } from "./convert.ts";
 import { fixed, general, scientific, truncate } from "./numbers.ts";
 import { repr, str } from "./print.ts";
@@ -12,6 +12,62 @@ import type { Val } from "./types.ts";
 const CONVERSION = /%(?:\(([^)]*)\))?([-+ #0]*)(\*|\d+)?(?:\.(\*|\d*))?[hlL]?(.?)/gs;
 const FIELD = /\{\{|\}\}|\{((?:[^{}]|\{[^{}]*\})*)\}|[{}]/g;
 
+/** One field of a `%` format, and the text before it. */
+interface Conversion {
+  before: string;
+  key: string | undefined;
+  flags: string;
+  width: string | undefined;
+  precision: string | undefined;
+  type: string;
+  /** Unless a `*` takes a part of it from the values. */
+  spec?: FormatSpec;
+}
+
+/** A loop uses the same few formats again and again. */
+const recentFormats = new Map<string, { fields: Conversion[]; end: string }>();
+const [FORMATS_KEPT, LONGEST_KEPT] = [64, 256];
+
+function parsePercent(template: string): { fields: Conversion[]; end: string } {
+  const known = template.length <= LONGEST_KEPT && recentFormats.get(template);
+  if (known) return known;
+  const fields: Conversion[] = [];
+  let [before, done] = ["", 0];
+  for (const match of template.matchAll(CONVERSION)) {
+    const [whole, key, flags = "", width, precision, type = ""] = match;
+    before += template.slice(done, match.index);
+    done = match.index + whole.length;
+    work();
+    if (whole === "%%") before += "%";
+    else {
+      const field: Conversion = { before, key, flags, width, precision, type, spec: undefined };
+      if (width !== "*" && precision !== "*")
+        field.spec = specOf(field, Number(width ?? 0), Number(precision));
+      checkCount(fields.push(field));
+      before = "";
+    }
+  }
+  const parsed = { fields, end: before + template.slice(done) };
+  if (recentFormats.size >= FORMATS_KEPT) recentFormats.clear();
+  if (template.length <= LONGEST_KEPT) recentFormats.set(template, parsed);
+  return parsed;
+}
+
+function specOf({ flags, precision, type }: Conversion, room: number, digits: number): FormatSpec {
+  const left = flags.includes("-") || room < 0;
+  const zeros = flags.includes("0") && !left && !/[srac]/.test(type);
+  return {
+    fill: zeros ? "0" : " ",
+    align: left ? "<" : zeros ? "=" : ">",
+    sign: flags.includes("+") ? "+" : flags.includes(" ") ? " " : "",
+    alternate: flags.includes("#"),
+    width: Math.abs(room),
+    grouping: "",
+    precision: precision === undefined ? undefined : digits,
+    type,
+  };
+}
+
 /** Python's `template % operand`. */
 export function percentFormat(template: string, operand: Val): string {
   const values = isTuple(operand) ? operand.items : [operand];
@@ -20,42 +76,41 @@ export function percentFormat(template: string, operand: Val): string {
     if (used >= values.length) throw new TemplateError("the % format has more fields than values");
     return values[used++] ?? null;
   };
-  const text = substitute(template, CONVERSION, ([whole, key, flags = "", width, precision, type = ""]) => {
-    if (whole === "%%") return "%";
-    const room = width === "*" ? asInteger(next()) : Number(width ?? 0);
-    const digits = precision === "*" ? Math.max(0, asInteger(next())) : Number(precision);
+  const { fields, end } = parsePercent(template);
+  let text = "";
+  for (const field of fields) {
+    const { key, width, precision } = field;
+    const spec =
+      field.spec ??
+      specOf(
+        field,
+        width === "*" ? asInteger(next()) : Number(width ?? 0),
+        precision === "*" ? Math.max(0, asInteger(next())) : Number(precision),
+      );
     const value = key === undefined ? next() : asDict(operand).get(key);
     if (value === undefined) throw new TemplateError("the % format names a key that the dict does not have");
-    const left = flags.includes("-") || room < 0;
-    const zeros = flags.includes("0") && !left && !/[srac]/.test(type);
-    return convert(value, {
-      fill: zeros ? "0" : " ",
-      align: left ? "<" : zeros ? "=" : ">",
-      sign: flags.includes("+") ? "+" : flags.includes(" ") ? " " : "",
-      alternate: flags.includes("#"),
-      width: Math.abs(room),
-      grouping: "",
-      precision: precision === undefined ? undefined : digits,
-      type,
-    });
-  });
+    text += field.before + convert(value, spec);
+    checkLength(text.length);
+    work();
+  }
   if (used < values.length && !(operand instanceof Dict) && !Array.isArray(operand)) {
     throw new TemplateError("the % format has fewer fields than values");
   }
-  return text;
+  return text + end;
 }
 
 function convert(value: Val, spec: FormatSpec): string {
   const { type } = spec;
-  if (/[sra]/.test(type)) return formatText(show(value, type), spec);
+  if (type === "s" || type === "r" || type === "a") return formatText(show(value, type), spec);
+  if (type === "d" || type === "i" || type === "u") return formatInteger(truncate(asNumber(value)), spec);
   if (/[eEfFgG]/.test(type)) return formatFloat(Number(asNumber(value)), spec);
   if (type === "c") {
     return formatText(typeof value === "string" && lengthOf(value) === 1 ? value : character(value), spec);
   }
-  if (!/[diuoxX]/.test(type))
+  if (!RADIX.has(type) || type === "b")
     throw new TemplateError("the % format has an unknown conversion; write %% for a percent sign");
-  if (/[oxX]/.test(type) && isFloat(value)) throw wrongType("an integer", value);
-  return formatInteger(BigInt(truncate(asNumber(value))), spec);
+  if (isFloat(value)) throw wrongType("an integer", value);
+  return formatInteger(asNumber(value), spec);
 }
 
 function show(value: Val, conversion: string): string {
@@ -107,7 +162,7 @@ interface FormatSpec {
 }
 
 const SPEC = /^(?:(.)?([<>=^]))?([-+ ])?(#)?(0)?(\d+)?([,_])?(?:\.(\d+))?([bcdeEfFgGnosxX%])?$/su;
-const RADIX: Readonly<Record<string, number>> = { b: 2, o: 8, x: 16, X: 16 };
+const RADIX: ReadonlyMap<string, number> = new Map(Object.entries({ b: 2, o: 8, x: 16, X: 16 }));
 
 /** Python's `format(value, spec)`. */
 function formatValue(value: Val, text: string): string {
@@ -137,7 +192,7 @@ function formatValue(value: Val, text: string): string {
     return formatFloat(Number(number), spec);
   if (isFloat(value)) throw wrongType("an integer", value);
   if (precision !== undefined) throw new TemplateError("an integer format takes no precision");
-  return type === "c" ? pad("", character(value), spec, ">") : formatInteger(BigInt(number), spec);
+  return type === "c" ? pad("", character(value), spec, ">") : formatInteger(number, spec);
 }
 
 function formatText(text: string, spec: FormatSpec): string {
@@ -145,11 +200,11 @@ function formatText(text: string, spec: FormatSpec): string {
   return pad("", typeof kept === "string" ? kept : kept.join(""), spec, "<");
 }
 
-function formatInteger(value: bigint, spec: FormatSpec): string {
-  const radix = RADIX[spec.type] ?? 10;
+function formatInteger(value: number | bigint, spec: FormatSpec): string {
+  const radix = RADIX.get(spec.type) ?? 10;
   checkLength(spec.precision ?? 0);
-  const digits = (value < 0n ? -value : value).toString(radix).padStart(spec.precision ?? 0, "0");
-  const prefix = signOf(value < 0n, spec) + (spec.alternate && radix !== 10 ? `0${spec.type}` : "");
+  const digits = (value < 0 ? -value : value).toString(radix).padStart(spec.precision ?? 0, "0");
+  const prefix = signOf(value < 0, spec) + (spec.alternate && radix !== 10 ? `0${spec.type}` : "");
   return padNumber(prefix, spec.type === "X" ? digits.toUpperCase() : digits, "", spec, radix === 10 ? 3 : 4);
 }
 

@@ -3,21 +3,26 @@ import { TemplateError } from "../errors.ts";
 import { checkBits, work } from "../limits.ts";
 
 const MAX_DECIMALS = 1100;
-const PREFIXES: Readonly<Record<string, number>> = { "0b": 2, "0o": 8, "0x": 16 };
+const PREFIXES: ReadonlyMap<string, number> = new Map(Object.entries({ "0b": 2, "0o": 8, "0x": 16 }));
 
 /** Python's `int(text, base)`, or undefined where that fails. */
 export function parseInteger(text: string, base = 10): number | bigint | undefined {
   const [, sign, written] = /^([+-]?)([0-9a-z_]+)$/.exec(text.trim().toLowerCase()) ?? [];
   if (written === undefined || written.includes("__")) return undefined;
-  const announced = PREFIXES[written.slice(0, 2)];
+  const announced = PREFIXES.get(written.slice(0, 2));
   const radix = base || (announced ?? 10);
   const body = announced === radix ? written.slice(2).replace(/^_/, "") : written;
   if (!body || body.startsWith("_") || body.endsWith("_") || radix < 2 || radix > 36) return undefined;
-  const digits = Array.from(body.replaceAll("_", ""), (digit) => parseInt(digit, radix));
-  if (digits.some(Number.isNaN)) return undefined;
+  const digits = body.replaceAll("_", "");
+  for (const digit of digits) if (Number.isNaN(parseInt(digit, radix))) return undefined;
   checkBits(digits.length * Math.log2(radix));
   work(digits.length);
-  const value = digits.reduce((sum, digit) => sum * BigInt(radix) + BigInt(digit), 0n);
+  // Ten digits at a time are exact in any radix.
+  let value = 0n;
+  for (let at = 0; at < digits.length; at += 10) {
+    const part = digits.slice(at, at + 10);
+    value = (value && value * BigInt(radix) ** BigInt(part.length)) + BigInt(parseInt(part, radix));
+  }
   return integer(sign === "-" ? -value : value);
 }
 
@@ -32,7 +37,9 @@ export function parseDecimal(text: string): number | undefined {
 export function truncate(value: number | bigint): number | bigint {
   if (typeof value === "bigint") return value;
   if (!Number.isFinite(value)) throw new TemplateError("infinity and NaN have no integer value");
-  return integer(BigInt(Math.trunc(value)));
+  const whole = Math.trunc(value);
+  // Adding zero turns -0 into 0.
+  return Number.isSafeInteger(whole) ? whole + 0 : BigInt(whole);
 }
 
 /** `|value| * 10^decimals`, rounded exactly and with ties to even. JavaScript's toFixed rounds ties up. */

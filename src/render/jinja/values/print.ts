@@ -8,6 +8,7 @@ import type { Val } from "./types.ts";
 /** Python's `str()`. */
 export function str(value: Val): string {
   if (typeof value === "string") return value;
+  if (typeof value === "number") return reprNumber(value);
   if (value instanceof Undefined) return str(defined(value));
   return value instanceof TemplateObject && value.print ? value.print() : repr(value);
 }

@@ -76,9 +76,13 @@ export function replace(text: string, old: string, replacement: string, limit = 
 /** `String.replace` that stops as soon as the result is too long. */
 export function substitute(text: string, pattern: RegExp, fill: (match: RegExpExecArray) => string): string {
   let [result, done] = ["", 0];
-  for (const match of text.matchAll(pattern)) {
+  // Not by matchAll, which copies the pattern each time. `fill` may use the pattern too.
+  for (let from = 0, match; ;) {
+    pattern.lastIndex = from;
+    if (!(match = pattern.exec(text))) break;
     result += text.slice(done, match.index) + fill(match);
-    done = match.index + match[0].length;
+    from = done = match.index + match[0].length;
+    if (!match[0]) from += /[uv]/.test(pattern.flags) && (text.codePointAt(done) ?? 0) > 0xffff ? 2 : 1;
     checkLength(result.length);
     work();
   }

@@ -1,7 +1,7 @@
 // The values that a template can hold.
 import { isFailedGetter } from "../../../base/failure.ts";
 import { WholeFloat } from "../../../base/values/repr.ts";
-import { entries, own } from "../../../base/values/value.ts";
+import { current, entries } from "../../../base/values/value.ts";
 import type { Mapping, Value } from "../../../base/values/value.ts";
 import type { Awaitable } from "../awaitable.ts";
 import { FinalError, TemplateError } from "../errors.ts";
@@ -155,22 +155,35 @@ export function isTuple(value: Val): value is Tuple & { kind: "tuple" } {
 
 type Hash = string | number | bigint | null;
 
-/** Names that `own()` would also match against a key of another type. */
-const AMBIGUOUS_NAME = /^(-?(\d|Infinity)|true$|false$|null$|NaN$)/;
+/** Names under which a mapping may keep a key of another type, or that differ from their hash. */
+function isAmbiguous(name: string): boolean {
+  const first = name.charCodeAt(0);
+  if (first <= 57) return first >= 48 || first === 45 || first === 0;
+  if (first === 116) return name === "true";
+  if (first === 102) return name === "false";
+  return first === 110 ? name === "null" : first < 97 && (name === "Infinity" || name === "NaN");
+}
 
 /** Gets each key that is read, or none if all are. It throws to refuse, and returns true once no more checks are needed. */
 type ReadGuard = (key?: Val) => boolean;
 
 /** Python's dict. Over a caller's mapping it is a copy, made piece by piece as the template reads it. */
 export class Dict {
-  private slots = new Map<Hash, Val>();
+  private source: Readonly<Mapping> | undefined;
+  /** While there is a source, only the copies of its collections, which a template may change. */
+  private slots: Map<Hash, Val> | undefined;
+  /** The first such copy. Most mappings have one at most, and a Map for each would double a long list's memory. */
+  private firstKey: string | undefined;
+  private firstCopy: Val = null;
   /** The keys that differ from their hash, such as True, 1.0 and tuples. */
   private originalKeys: Map<Hash, Val> | undefined;
 
   constructor(
-    private source?: Readonly<Mapping>,
+    source?: Readonly<Mapping>,
     private guard?: ReadGuard,
-  ) {}
+  ) {
+    this.source = source && current(source);
+  }
 
   static of(pairs: Iterable<readonly [Val, Val]>): Dict {
     const dict = new Dict();
@@ -180,7 +193,7 @@ export class Dict {
 
   get size(): number {
     this.guard?.();
-    return this.filled().size;
+    return this.slots || this.source ? this.filled().size : 0;
   }
 
   /** The mapping of a failed call that has not been looked at, as it came. */
@@ -198,19 +211,23 @@ export class Dict {
   }
 
   private find(key: Val): Val | undefined {
-    const hash = hashOf(key);
-    const known = this.slots.get(hash);
-    if (known !== undefined || !this.source) return known;
-    if (typeof key !== "string" || AMBIGUOUS_NAME.test(key)) return this.filled().get(hash);
-    const original = own(this.source, key);
-    if (original === undefined) return undefined;
-    const copy = fromValue(original);
-    this.slots.set(hash, copy);
+    const { source } = this;
+    if (!source || typeof key !== "string" || isAmbiguous(key)) {
+      const hash = hashOf(key);
+      return this.filled().get(hash);
+    }
+    const original = Object.hasOwn(source, key) ? source[key] : undefined;
+    if (typeof original !== "object" || original === null) return original;
+    if (this.firstKey === undefined) [this.firstKey, this.firstCopy] = [key, fromValue(original)];
+    if (key === this.firstKey) return this.firstCopy;
+    let copy = this.slots?.get(key);
+    if (copy === undefined) (this.slots ??= new Map()).set(key, (copy = fromValue(original)));
     return copy;
   }
 
   set(key: Val, value: Val): void {
-    const [slots, hash] = [this.filled(), hashOf(key)];
+    const slots = this.filled();
+    const hash = hashOf(key);
     if (hash !== key && !slots.has(hash)) (this.originalKeys ??= new Map()).set(hash, key);
     checkCount(slots.set(hash, value).size);
     work();
@@ -223,12 +240,11 @@ export class Dict {
   }
 
   clear(): void {
-    this.source = this.originalKeys = undefined;
-    this.slots.clear();
+    this.source = this.originalKeys = this.slots = undefined;
   }
 
   keys(): Val[] {
-    return this.pairs().map(([key]) => key);
+    return this.pairs().map((pair) => pair[0]);
   }
 
   tuples(): Tuple[] {
@@ -244,12 +260,15 @@ export class Dict {
   }
 
   private filled(): Map<Hash, Val> {
-    if (!this.source) return this.slots;
+    if (!this.source) return (this.slots ??= new Map());
     const [source, alreadyRead] = [this.source, this.slots];
     this.source = undefined;
     this.slots = new Map();
     for (const [key, value] of entries(source)) {
-      this.set(key, alreadyRead.get(hashOf(key)) ?? fromValue(value));
+      this.set(
+        key,
+        key === this.firstKey ? this.firstCopy : (alreadyRead?.get(key as Hash) ?? fromValue(value)),
+      );
     }
     return this.slots;
   }
@@ -258,7 +277,12 @@ export class Dict {
 /** The template's own copy of a caller's value. */
 export function fromValue(value: Value): Val {
   if (typeof value !== "object" || value === null) return value ?? null;
-  if (Array.isArray(value)) return value.map(fromValue);
+  if (Array.isArray(value)) {
+    // Not by map(), which is slow on a frozen list.
+    const copy: Val[] = [...value] as Val[];
+    for (let at = 0; at < copy.length; at++) copy[at] = fromValue(copy[at] as Value);
+    return copy;
+  }
   if (value instanceof Uint8Array) return value;
   return new Dict(value, isFailedGetter(value) ? guardOut : undefined);
 }
@@ -271,10 +295,9 @@ function guardOut(key?: Val): boolean {
 
 export function isHashable(value: Val): boolean {
   work();
+  if (typeof value !== "object" || value === null) return true;
   if (isTuple(value)) return value.items.every(isHashable);
-  return (
-    typeof value !== "object" || value === null || value instanceof Uint8Array || numeric(value) !== undefined
-  );
+  return value instanceof Uint8Array || value instanceof WholeFloat;
 }
 
 /** Equal keys have one hash: 1, 1.0 and True are the same key. A NUL marks the hashes that are made up. */
