@@ -2,6 +2,7 @@
 import { messageOf, SourceError } from "../errors.ts";
 import { append } from "../maps.ts";
 import { shippedPlatformFiles } from "../package.ts";
+import { KeywordSearch } from "./keywords.ts";
 
 export interface Form {
   /** Each group is a secret. */
@@ -10,16 +11,16 @@ export interface Form {
   then?: RegExp;
   /** If given, the form is for the lines under one that matches this. */
   section?: RegExp;
+  /** It is tried on the line as it is, and not in lower case. */
+  keepsCase: boolean;
 }
 
 export interface Forms {
-  /**
-   * Only a line that has the word, in any case, is tried on its forms. That spares most lines all the patterns.
-   * Words are grouped under the shortest word that they contain, which a line must have too.
-   */
-  byWord: [shortest: string, words: [word: string, forms: Form[]][]][];
-  /** Finds any of the words, or the beginning of a key. */
-  words: RegExp;
+  /** For each of `words`, its forms. Only a line that has the word is tried on them, which spares most lines all. */
+  byWord: Form[][];
+  words: KeywordSearch;
+  /** Finds what a line must have to matter: the words that hold no shorter one, and the beginning of a key. */
+  signs: KeywordSearch;
   faults: SourceError[];
 }
 
@@ -83,16 +84,10 @@ export function readForms(files: { file: string; text: string }[], isShipped = f
       }
     }
   }
-  const groups = new Map<string, [string, Form[]][]>();
-  const shortestFirst = [...byWord.keys()].sort((a, b) => a.length - b.length);
-  for (const entry of byWord)
-    append(
-      groups,
-      shortestFirst.find((word) => entry[0].includes(word))!,
-      entry,
-    );
-  const words = [...groups.keys(), "-----begin "].map((word) => word.replace(/[^\w -]/g, "\\$&"));
-  return { byWord: [...groups], words: new RegExp(words.join("|"), "gi"), faults };
+  const words = [...byWord.keys()];
+  const shortest = words.filter((word) => !words.some((other) => other !== word && word.includes(other)));
+  const signs = new KeywordSearch([...shortest, "-----begin "]);
+  return { byWord: [...byWord.values()], words: new KeywordSearch(words), signs, faults };
 }
 
 /** Refuses a form that could never find a secret, since nothing else would show that. */
@@ -114,6 +109,7 @@ function readForm(patterns: string): Form {
     match: compile(ending ? `${start}(?=\\S)` : start, "dg"),
     then: ending === undefined ? undefined : ENDINGS[ending],
     section: section === undefined ? undefined : compile(section, ""),
+    keepsCase,
   };
 }
 

@@ -23,6 +23,7 @@ const ASKS_FOR_SECRET = /assw|assphrase|ecret|ommunity|\b(?:pass|pwd?|pin|otp)\b
 /** A pattern such as `:` may stand for any question, so an answer shows only where it plainly is no secret. */
 const ASKS_FOR_NO_SECRET = /ile ?name|estination|ource|ddress|\bhost|ser ?name/i;
 const SECRET_HEADER = /auth|cookie|token|key|secret|pass|session|signature/i;
+const COMMUNITIES = new Set<Scalar>(["community", "communities", "snmp_community", "snmp_communities"]);
 const LONGEST_KEY = 100;
 
 const cache = new Map<string, Sensitivity>();
@@ -68,7 +69,7 @@ export function isHidden(key: Scalar, value: Value, sensitivity: Sensitivity): b
 
 /** SNMP's communities are listed by name, as in `community: {NAME: {mode: ro}}`, and the name is the secret. */
 export function namesSecret(above: Scalar, sensitivity: Sensitivity, value: Value): boolean {
-  if (typeof above !== "string" || !/^(?:snmp_)?communit(?:y|ies)$/.test(above)) return false;
+  if (!COMMUNITIES.has(above)) return false;
   const isBare = value === null || (isMapping(value) && Object.keys(value).length === 0);
   return isBare ? sensitivity === "secret" : isMapping(value) && ("mode" in value || "acl" in value);
 }

@@ -27,6 +27,7 @@ interface Line {
   indent: number;
   /** Where the command begins, past a diff's sign, a prompt and a `no`. */
   start: number;
+  commands: Command[] | undefined;
 }
 
 const PREFIX = /^([-+!]?[ \t]*)(?:[\w.@/:-]{1,64}(?:\([\w.-]{1,64}\))?# ?)?(?:(?:no|default|undo) +)?/;
@@ -41,6 +42,7 @@ const TEMPLATE = /^["']?\{[{%]/;
 const IN_QUOTES = /^(?:[^"]*"(?:[^"\\]|\\.)*")*[^"]*[ [(]"(?:[^"\\]|\\.)*$/;
 const REST_OF_QUOTE = /^(?<secret>(?:[^"\\]|\\.)*)(?<broken>\\$)?/;
 const VALUE = /^(?<quote>")?(?<secret>(?<=")(?:[^"\\]|\\.)*|(?:[^\s\\]|\\.)*)(?<broken>\\$)?/;
+const REMEMBERED_LINES = 1000;
 const LONGEST_PREFIX = 400;
 /** A pattern may take quadratic time, so it sees no more than this at once. */
 const WINDOW = 2048;
@@ -60,32 +62,33 @@ export class LineScanner {
 
   next(text: string, rules: UsersRules = []): SecretSpan[] {
     if (text.trim() === "") return [];
-    const [prefix = "", margin = ""] = PREFIX.exec(text) ?? [];
-    const line = { text, indent: margin.length, start: prefix.length };
-    let found = this.inPrivateKey(text).concat(this.inContinuation(line));
-    for (const [rule, section] of this.sections) {
-      if (isInSection(section, line)) found = found.concat(section.find(line));
+    const prefix = PREFIX.exec(text)!;
+    const line = { text, indent: prefix[1]!.length, start: prefix[0].length, commands: undefined };
+    let found = this.inPrivateKey(text);
+    if (this.continuation) found.push(...this.inContinuation(line));
+    this.sections.forEach((section, rule) => {
+      if (isInSection(section, line)) for (const span of section.find(line)) found.push(span);
       else this.sections.delete(rule);
+    });
+    this.byForms(line, shippedForms(), found);
+    for (const each of rules) {
+      if ("byWord" in each) this.byForms(line, each, found);
+      else found = found.concat(this.byRules(line, each));
     }
-    found = found.concat(
-      this.byForms(line, shippedForms()),
-      ...rules.map((each) => ("byWord" in each ? this.byForms(line, each) : this.byRules(line, each))),
-    );
+    if (found.length === 0) return found;
     if (text.includes("\\")) found = found.map((span) => this.upToBreak(line, span));
     return found.filter(([start, end]) => end > start && !TEMPLATE.test(text.slice(start, start + 3)));
   }
 
-  private byForms(line: Line, { words, byWord }: Forms): SecretSpan[] {
-    const spans: SecretSpan[] = [];
-    if (line.text.search(words) < 0) return spans;
-    if (DESCRIPTION.test(line.text.slice(line.start))) return spans;
-    for (const command of commandsOf(line)) {
-      for (const form of formsFor(command.lower, byWord)) {
+  /** Adds to `spans`. */
+  private byForms(line: Line, forms: Forms, spans: SecretSpan[]): void {
+    if (forms.signs.first(line.text) < 0 || DESCRIPTION.test(line.text.slice(line.start))) return;
+    for (const command of (line.commands ??= commandsOf(line))) {
+      for (const form of formsFor(command.lower, forms)) {
         if (!form.section) byForm(command, form, spans);
         else if (form.section.test(command.lower)) this.open(line, form, (inner) => inCommands(inner, form));
       }
     }
-    return spans;
   }
 
   private byRules(line: Line, { secrets, secretsUnder }: SecretRules): SecretSpan[] {
@@ -140,34 +143,40 @@ export function secretsInLines(text: string, rules: UsersRules = []): SecretSpan
 }
 
 function scan(text: string, lineEnd: string, rules: UsersRules, isQuoted = false): SecretSpan[] {
-  const { words } = shippedForms();
+  const { signs } = shippedForms();
   const spans: SecretSpan[] = [];
   let scanner: LineScanner | undefined;
+  /** A config repeats its lines, as `spanning-tree bpduguard enable` on each port. */
+  let harmless: Set<string> | undefined;
   for (let start = 0; start < text.length;) {
     if (rules.length === 0 && !scanner?.isInsideBlock) {
-      words.lastIndex = start;
-      if (!words.test(text)) break;
-      const before = text.lastIndexOf(lineEnd, words.lastIndex - 1);
+      const sign = signs.first(text, start);
+      if (sign < 0) break;
+      const before = text.lastIndexOf(lineEnd, sign);
       start = Math.max(start, before < 0 ? 0 : before + lineEnd.length);
     }
     const found = text.indexOf(lineEnd, start);
     const end = found < 0 ? text.length : found;
     const whole = text.slice(start, end);
     const line = isQuoted ? (whole.split(/\n|\\r$|(?<!\\)"(?!\w)/, 1)[0] ?? "") : whole;
-    for (const [from, to] of (scanner ??= new LineScanner()).next(line, rules))
-      spans.push([start + from, start + to]);
+    const wasOutside = !scanner?.isInsideBlock;
+    if (!wasOutside || !harmless?.has(line)) {
+      const some = (scanner ??= new LineScanner()).next(line, rules);
+      for (const [from, to] of some) spans.push([start + from, start + to]);
+      const isHarmless = wasOutside && some.length === 0 && !scanner.isInsideBlock;
+      if (isHarmless && found >= 0 && (harmless ??= new Set()).size < REMEMBERED_LINES) harmless.add(line);
+    }
     start = end + lineEnd.length;
   }
   return spans;
 }
 
-function formsFor(lower: string, byWord: Forms["byWord"]): Set<Form> {
+function formsFor(lower: string, { words, byWord }: Forms): readonly Form[] {
+  const places = words.all(lower);
+  if (places.length === 1) return byWord[places[0]!]!;
   const found = new Set<Form>();
-  for (const [shortest, words] of byWord) {
-    if (!lower.includes(shortest)) continue;
-    for (const [word, forms] of words) if (lower.includes(word)) for (const form of forms) found.add(form);
-  }
-  return found;
+  for (const place of places) for (const form of byWord[place]!) found.add(form);
+  return [...found];
 }
 
 function isInSection(section: Section, { text, indent }: Line): boolean {
@@ -191,7 +200,7 @@ function commandsOf({ text, start }: Line): Command[] {
   for (let from = start, to = start; to < text.length; from += WINDOW / 2) {
     const offset = from;
     const stretch = text.slice(from, (to = from + WINDOW)).trimEnd();
-    const single = stretch.replace(/\s{2,}|[^\S ]/g, " ");
+    const single = / {2}|[^\S ]/.test(stretch) ? stretch.replace(/\s{2,}|[^\S ]/g, " ") : stretch;
     const isCut = to < text.length && stretch.length === WINDOW;
     const placeOf = (at: number): number => {
       if (isCut && at === single.length) return endOfWord(text, offset + WINDOW);
@@ -205,7 +214,7 @@ function commandsOf({ text, start }: Line): Command[] {
 
 function inCommands(line: Line, form: Form): SecretSpan[] {
   const spans: SecretSpan[] = [];
-  for (const command of commandsOf(line)) byForm(command, form, spans);
+  for (const command of (line.commands ??= commandsOf(line))) byForm(command, form, spans);
   // Of a secret that begins its line, the start may have passed for a prompt.
   return spans.map(([start, end]) => [
     start === line.start && line.text[start - 1] === "#" ? line.indent : start,
@@ -220,16 +229,17 @@ function endOfWord(text: string, from: number): number {
 /** Adds to `spans`. */
 function byForm(
   { text, lower, placeOf }: Command,
-  { match: form, then, section }: Form,
+  { match: form, then, keepsCase }: Form,
   spans: SecretSpan[],
 ): void {
   // Devices take any case. But a line that begins "Password" or "Key" is a sentence, or a table's heading.
-  const searched = !section && form.source.startsWith("^") ? text : lower;
+  const searched = keepsCase ? text : lower;
   form.lastIndex = 0;
   for (let match = form.exec(searched); match; match = form.exec(searched)) {
     if (then) then.lastIndex = form.lastIndex;
-    const groups = [match, then?.exec(text)].flatMap((found) => found?.indices?.slice(1) ?? []);
-    for (const group of groups.filter((each) => each !== undefined)) {
+    const groups = match.indices!.slice(1).concat(then?.exec(text)?.indices!.slice(1) ?? []);
+    for (const group of groups) {
+      if (group === undefined) continue;
       const [start, end] = bare(text, match.index, group);
       // As in "the tacacs key is wrong".
       const isSentence =

@@ -111,13 +111,13 @@ export function setUsersForms(forms: Forms | undefined, owner: string): void {
 
 /** Where the form of the text shows a secret, whether or not it is known. The places may overlap. */
 export function secretsByForm(text: string, about: About = currentOwners()): SecretSpan[] {
-  return secretsInLines(text, rulesOf(about)).concat(secretsByShape(text));
+  return both(secretsInLines(text, rulesOf(about)), secretsByShape(text));
 }
 
 /** The text with each secret replaced. It keeps its lines, but for a known secret that has several. */
 export function maskSecrets(text: string, about: About = currentOwners()): string {
   if (text.length < SHORTEST_TEXT) return text;
-  return withMasks(text, secretsByForm(text, about).concat(knownSecretsIn(text, registry, about)));
+  return withMasks(text, both(secretsByForm(text, about), knownSecretsIn(text, registry, about)));
 }
 
 /** A config or a reply, with what `standIn` gives in place of each secret. With `shapes`, no line is read as config. */
@@ -148,8 +148,7 @@ export function maskLines(
   about: About = currentOwners(),
   isConfig = true,
 ): string[] {
-  const text = lines.join("\n");
-  return asLines(text, secretsByForm(text, about).concat(knownSecretsIn(text, registry, about, isConfig)));
+  return maskByLine(lines.join("\n"), about, isConfig).split("\n");
 }
 
 /** The same by their form alone, so whichever secrets are known just now. */
@@ -193,31 +192,40 @@ export function maskValue<T extends Value>(
       if (isHidden(key, value, sensitivity)) return MASK;
       if (settings && canBeSecret(key, value) && registry.has(String(value), about)) return MASK;
       if (typeof value !== "string") return value;
-      return CONFIG_KEYS.has(key) ? maskLines([value], about).join("\n") : maskText(value);
+      return CONFIG_KEYS.has(key) ? maskByLine(value, about, true) : maskText(value);
     }
     if (value instanceof Uint8Array) {
       const text = Buffer.from(value.buffer, value.byteOffset, value.length).toString();
       return holdsSecrets(sensitivity) || knownSecretsIn(text, registry, about).length > 0 ? MASK : value;
     }
     if (Array.isArray(value)) {
-      const items =
-        !settings && !holdsSecrets(sensitivity) && areLines(value)
-          ? maskLines(value, about, CONFIG_KEYS.has(key))
-          : value.map((item) => visit(key, item, inList(sensitivity)));
+      if (!settings && !holdsSecrets(sensitivity) && areLines(value)) {
+        const text = value.join("\n");
+        const shown = maskByLine(text, about, CONFIG_KEYS.has(key));
+        return shown === text ? value : shown.split("\n");
+      }
+      const items = value.map((item) => visit(key, item, inList(sensitivity)));
       return items.every((item, at) => Object.is(item, value[at])) ? value : items;
     }
-    let isSame = true;
-    const given = entries(value);
+    const pairs = entries(value);
     // Keys that are commands: one may be in the section that an earlier one opened.
-    const keys = given.some(isCommandAndOutput) ? given.map(([name]) => name) : [];
-    const commands = areLines(keys) ? maskLines(keys, about, false) : [];
-    const pairs = given.map(([name, item], at): [Scalar, Value] => {
+    const keys = pairs.some(isCommandAndOutput) ? pairs.map(([name]) => name) : undefined;
+    const commands = keys && areLines(keys) ? maskLines(keys, about, false) : undefined;
+    let isSame = true;
+    for (let at = 0; at < pairs.length; at++) {
+      const name = pairs[at]![0];
+      const item = pairs[at]![1];
       const isSecret = namesSecret(key, sensitivity, item) && !String(name).includes(MASK);
-      const shownName = isSecret ? MASK : typeof name === "string" ? (commands[at] ?? maskText(name)) : name;
+      const shownName = isSecret
+        ? MASK
+        : typeof name === "string"
+          ? (commands?.[at] ?? maskText(name))
+          : name;
       const shown = visit(name, item, sensitivityOf(name, sensitivity));
-      isSame &&= shownName === name && Object.is(shown, item);
-      return [shownName, shown];
-    });
+      if (shownName === name && Object.is(shown, item)) continue;
+      pairs[at] = [shownName, shown];
+      isSame = false;
+    }
     if (isSame) return value;
     // Two keys that were masked alike must not become one.
     const distinct = numberRepeats<Scalar>();
@@ -272,8 +280,19 @@ function isCommandAndOutput([name, item]: [Scalar, Value]): boolean {
   return typeof name === "string" && typeof item === "string" && name.includes(" ");
 }
 
+/** Most texts have none, and `concat` is slow even then. */
+const both = (some: SecretSpan[], more: SecretSpan[]): SecretSpan[] =>
+  more.length === 0 ? some : some.concat(more);
+
+function maskByLine(text: string, about: About, isConfig: boolean): string {
+  const spans = secretsByForm(text, about).concat(knownSecretsIn(text, registry, about, isConfig));
+  return withMasks(text, spans, maskEachLine);
+}
+
+const maskEachLine = (secret: string): string => secret.replace(/.+/g, MASK);
+
 function asLines(text: string, spans: SecretSpan[]): string[] {
-  return withMasks(text, spans, (secret) => secret.replace(/.+/g, MASK)).split("\n");
+  return withMasks(text, spans, maskEachLine).split("\n");
 }
 
 function withMasks(text: string, spans: SecretSpan[], mask = (_: string): string => MASK): string {

@@ -8,6 +8,8 @@ const FILTER_BITS = 16;
 
 export type SecretSpan = [start: number, end: number];
 
+type Counts = (secret: string, start: number, end: number) => boolean;
+
 /** Finds any of many texts in one pass, at a cost that does not grow with their number. Adding one is as cheap. */
 export class SecretIndex {
   /** Each chunk, and the secrets that it stands for. */
@@ -40,26 +42,29 @@ export class SecretIndex {
   }
 
   /** Every place where one occurs, and `counts`. One that does not count changes nothing about the others. */
-  find(
-    text: string,
-    counts: (secret: string, start: number, end: number) => boolean = () => true,
-  ): SecretSpan[] {
+  find(text: string, counts: Counts = () => true): SecretSpan[] {
     const spans: SecretSpan[] = [];
     if (this.chunks.size === 0) return spans;
-    for (let at = 0, hash = 0; at < text.length; at++) {
+    const { filter } = this;
+    for (let at = 0, hash = 0, size = text.length; at < size; at++) {
       hash = roll(hash, text.charCodeAt(at));
       const start = at + 1 - SHORTEST;
-      if (this.filter[slotOf(hash)] === 0 || start < 0) continue;
-      const length = this.lengths.get(hash)?.find((each) => {
-        const secrets = start + each <= text.length && this.chunks.get(text.slice(start, start + each));
-        return secrets && secrets.some((secret) => counts(secret, start, start + each));
-      });
+      if (filter[slotOf(hash)] === 0 || start < 0) continue;
+      const length = this.longestAt(text, start, hash, counts);
       if (length === undefined) continue;
       const [last, end] = [spans.at(-1), start + length];
       if (last && start <= last[1]) last[1] = Math.max(last[1], end);
       else spans.push([start, end]);
     }
     return spans;
+  }
+
+  /** Apart from `find`, whose loop would else allocate these functions' variables at every character. */
+  private longestAt(text: string, start: number, hash: number, counts: Counts): number | undefined {
+    return this.lengths.get(hash)?.find((each) => {
+      const secrets = start + each <= text.length && this.chunks.get(text.slice(start, start + each));
+      return secrets && secrets.some((secret) => counts(secret, start, start + each));
+    });
   }
 
   private list(chunk: string): void {

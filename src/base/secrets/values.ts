@@ -49,7 +49,7 @@ export function knownSecretsIn(
   const spans = registry.index.find(text, counts);
   LEAD.lastIndex = 0;
   for (let lead = LEAD.exec(text); lead; lead = LEAD.exec(text)) {
-    for (const start of new Set([LEAD.lastIndex, LEAD.lastIndex + (lead[1]?.length ?? 0)])) {
+    for (const start of lead[1] ? [LEAD.lastIndex, LEAD.lastIndex + lead[1].length] : [LEAD.lastIndex]) {
       for (let end = Math.min(start + LONGEST_ORDINARY, text.length); end > start; end--) {
         if (!IN_WORD.test(text.charAt(end)) && registry.has(text.slice(start, end), owners))
           spans.push([start, end]);

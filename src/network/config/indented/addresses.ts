@@ -25,7 +25,7 @@ export class LeavingAddresses {
   ) {
     for (const section of from.sections) {
       const kept = to.same(section);
-      for (const node of section.items) {
+      for (const node of kept?.hasSameLines(section) ? [] : section.items) {
         const subnet = kept?.same(node) ? undefined : this.#subnetOf(node.line);
         if (subnet === undefined) continue;
         append(this.#at, subnet, { section, node });

@@ -1,5 +1,6 @@
 // Config text as statements, each with the banner or block that follows it.
 import { CommandError } from "../../../base/errors.ts";
+import { optimize } from "../../../base/heap.ts";
 import { firstMatch, firstRule, matches } from "../tree/contexts.ts";
 import type { FreeText } from "../tree/node.ts";
 import type { IndentedRules } from "./rules.ts";
@@ -13,10 +14,12 @@ export interface ConfigStatement {
 }
 
 export const MAX_DEPTH = 32;
+const MANY_LINES = 2000;
 const BANNER_MARKS = [..."^@~|&$*=+#%"];
 
 export function statementsOf(text: string, rules: IndentedRules): ConfigStatement[] {
   const lines = text.split(text.includes("\r") ? /\r\n?|\n/ : "\n");
+  if (lines.length > MANY_LINES) optimize();
   const hasTabs = text.includes("\t");
   const statements: ConfigStatement[] = [];
   for (let at = 0; at < lines.length; at++) {

@@ -28,24 +28,23 @@ export interface ConfigEdit {
 type Pair = Omit<Difference, "within">;
 type Nodes = readonly ConfigNode[];
 
-let comparison = 0;
-
 /** What differs under two nodes: first what is gone, then the rest in its new order. Empty if nothing does. */
 export function diffTrees(from: ConfigNode | undefined, to: ConfigNode | undefined): Difference[] {
   const differences: Difference[] = [];
   const old = visible(from);
   const fresh = visible(to);
-  const partners = from && to ? partnersOf(from, to, old, fresh) : [];
-  const isSorted = !to || old.length < 2 || from instanceof ConfigList;
-  const moved = isSorted ? undefined : movedOf(to.context, old, partners);
-  // Comparing what is within a line marks other nodes, so those that are gone are found first.
-  for (const before of old.filter(({ pairedIn }) => pairedIn !== comparison || partners.length === 0))
-    differences.push({
-      before,
-      after: undefined,
-      isMoved: undefined,
-      within: differencesUnder(before, undefined) ?? [],
-    });
+  const isList = from instanceof ConfigList;
+  for (let at = 0; at < old.length; at++) old[at]!.position = at;
+  const isPaired = new Array<boolean>(old.length).fill(false);
+  const partners =
+    !from || !to ? [] : isList ? entryPartners(from, to, old, fresh) : partnersIn(from, old, fresh, isPaired);
+  if (isList) for (const partner of partners) if (partner) isPaired[partner.position] = true;
+  const moved = !to || old.length < 2 || isList ? undefined : movedOf(to.context, partners);
+  for (let at = 0; at < old.length; at++) {
+    if (isPaired[at]) continue;
+    const within = differencesUnder(old[at], undefined) ?? [];
+    differences.push({ before: old[at], after: undefined, isMoved: undefined, within });
+  }
   for (let at = 0; at < fresh.length; at++) {
     const before = partners[at];
     const after = fresh[at]!;
@@ -124,37 +123,41 @@ export function editsOf(
   return edits;
 }
 
-/** For each new line, the old one that it stands for. Those are marked, which is far quicker than a set of them. */
-function partnersOf(from: ConfigNode, to: ConfigNode, old: Nodes, fresh: Nodes): (ConfigNode | undefined)[] {
-  const isList = from instanceof ConfigList;
-  const partners = isList ? entryPartners(from, to, old, fresh) : fresh.map((node) => from.same(node));
-  comparison++;
-  for (const partner of partners) if (partner) partner.pairedIn = comparison;
-  for (let at = 0; !isList && at < fresh.length; at++) {
-    // With no line that is the same, it is the one whose value it replaces.
-    const partner = partners[at] ?? from.get(fresh[at]!.key);
-    if (!partner || partner.isHidden) partners[at] = undefined;
-    else if (partner.pairedIn !== comparison) (partners[at] = partner).pairedIn = comparison;
+/** For each line, the one that is the same, or else the one whose value it replaces. */
+function partnersIn(
+  from: ConfigNode,
+  old: Nodes,
+  fresh: Nodes,
+  isPaired: boolean[],
+): (ConfigNode | undefined)[] {
+  let next = 0;
+  const partners = fresh.map((node) => {
+    const same = from.same(node, next < old.length ? old[next] : undefined);
+    if (!same || same.isHidden) return undefined;
+    isPaired[same.position] = true;
+    next = same.position + 1;
+    return same;
+  });
+  for (let at = partners.indexOf(undefined); at >= 0; at = partners.indexOf(undefined, at + 1)) {
+    const other = from.same(fresh[at]!) ?? from.get(fresh[at]!.key);
+    if (!other || other.isHidden || isPaired[other.position]) continue;
+    isPaired[other.position] = true;
+    partners[at] = other;
   }
   return partners;
 }
 
 /** `partners` has the old lines in their new order. */
-function movedOf(
-  context: ConfigContext,
-  old: Nodes,
-  partners: (ConfigNode | undefined)[],
-): Set<ConfigNode> | undefined {
+function movedOf(context: ConfigContext, partners: (ConfigNode | undefined)[]): Set<ConfigNode> | undefined {
   if (!context.ordered && context.inTurn.length === 0) return undefined;
   const sequences = new Map<string, ConfigNode[]>();
   for (const node of partners) {
     const sequence = node && sequenceOf(context, node.line);
     if (sequence !== undefined) append(sequences, sequence, node!);
   }
-  const places = new Map(sequences.size === 0 ? [] : old.map((node, at) => [node, at]));
   return new Set(
     [...sequences.values()].flatMap((nodes) => {
-      const inPlace = longestRise(nodes.map((node) => places.get(node)!));
+      const inPlace = longestRise(nodes.map(({ position }) => position));
       return nodes.filter((_, at) => !inPlace.has(at));
     }),
   );
@@ -175,9 +178,10 @@ function entryPartners(
   const byNumber = from.showsNumbers && (to as ConfigList).showsNumbers;
   const isNumbered = (node: ConfigNode): boolean => (node as ListEntry).numbering !== "none";
   if (byNumber && old.every(isNumbered) && fresh.every(isNumbered))
-    return (fresh as readonly ListEntry[]).map(({ seq, line }) =>
-      from.at(seq)?.line === line ? from.at(seq) : undefined,
-    );
+    return (fresh as readonly ListEntry[]).map(({ seq, line }) => {
+      const entry = from.at(seq);
+      return entry?.line === line ? entry : undefined;
+    });
   const nameOf = (node: ConfigNode): string => {
     const { seq, line, numbering } = node as ListEntry;
     return byNumber && numbering !== "none" ? `${seq} ${line}` : line;

@@ -168,6 +168,10 @@ export class ConfigList extends ConfigNode {
     }
   }
 
+  override clone(): ConfigNode {
+    return this.with(this.items.map((entry) => entry.with()));
+  }
+
   protected override blank(): ConfigList {
     return new ConfigList(this.line, this.rule, this.bare);
   }

@@ -32,10 +32,12 @@ export class ConfigNode {
   source: "printed" | "typed" | "guessed" = "printed";
   /** `outer`: it is written in the section around its own, as flat BGP is. `nowhere`: it is implied. */
   written: "outer" | "nowhere" | undefined;
-  /** For `diffTrees`: the last comparison in which it had a partner. */
-  pairedIn = 0;
-  #children = NONE;
+  /** For `diffTrees`: where it stood in its section when that was last compared. It spares a map of all lines. */
+  position = -1;
+  /** The children, in up to three forms. Each is made when it is first needed; one at least is always there. */
+  #toCopy: readonly ConfigNode[] | undefined;
   #items: readonly ConfigNode[] | undefined = NO_ITEMS;
+  #byPlace: Map<string, ConfigNode> | undefined = NONE;
   /** So that a negation does not search the whole section. */
   #index: WordIndex | undefined;
   #sections: Set<ConfigNode> | undefined;
@@ -52,16 +54,22 @@ export class ConfigNode {
 
   /** What is under it, in order. A later change makes a new array. */
   get items(): readonly ConfigNode[] {
-    return (this.#items ??= [...this.#children.values()]);
+    this.#items ??= this.#toCopy?.map((child) => child.clone()) ?? [...this.#children.values()];
+    this.#toCopy = undefined;
+    return this.#items;
   }
 
   /** The sections under it that have rules of their own. */
   get sections(): ConfigNode[] {
-    return this.#sections ? [...this.#sections].filter((section) => this.same(section) === section) : [];
+    const children = this.#children;
+    if (!this.#sections) return [];
+    return [...this.#sections].filter((section) =>
+      this.#repeats ? this.same(section) === section : children.get(section.key) === section,
+    );
   }
 
   get isEmpty(): boolean {
-    return this.#children.size === 0;
+    return this.#byPlace?.size === 0;
   }
 
   /** A group has no line of its own: what is under it is printed in its place. */
@@ -72,7 +80,8 @@ export class ConfigNode {
   /** Whether the device would print nothing for it. */
   get isHidden(): boolean {
     if (!this.context.hiddenIfEmpty && !this.isGroup) return false;
-    for (const child of this.#children.values()) if (!child.isHidden) return false;
+    for (const child of this.#toCopy ?? this.#items ?? this.#children.values())
+      if (!child.isHidden) return false;
     return true;
   }
 
@@ -84,8 +93,9 @@ export class ConfigNode {
 
   /** Whether both have the same lines under them, in print and in order. Most sections do, and this is quick to tell. */
   hasSameLines(other: ConfigNode): boolean {
-    const mine = this.items;
-    const theirs = other.items;
+    const mine = this.#toCopy ?? this.items;
+    const theirs = other.#toCopy ?? other.items;
+    if (mine === theirs) return true;
     if (mine.length !== theirs.length) return false;
     for (let at = 0; at < mine.length; at++) {
       const node = mine[at]!;
@@ -99,8 +109,9 @@ export class ConfigNode {
     return this.#children.get(key);
   }
 
-  /** The child that has this node's line. */
-  same(node: ConfigNode): ConfigNode | undefined {
+  /** The child that has this node's line. The child `likely` is tried first. */
+  same(node: ConfigNode, likely?: ConfigNode): ConfigNode | undefined {
+    if (likely?.key === node.key && !this.#repeats && likely.isSameLine(node)) return likely;
     const child = this.#children.get(node.key);
     if (child?.isSameLine(node)) return child;
     const twin = child || this.#repeats ? this.#children.get(twinPlace(node)) : undefined;
@@ -167,9 +178,13 @@ export class ConfigNode {
     return copy;
   }
 
+  /** Its sections are copied only when they are reached, so the original must stay as it is from now on. */
   clone(): ConfigNode {
     const copy = this.with();
-    for (const child of this.items) copy.adopt(child.clone());
+    if (this.isEmpty) return copy;
+    copy.#toCopy = this.#toCopy ?? this.items;
+    copy.#items = copy.#byPlace = undefined;
+    copy.#repeats = this.#repeats && new Map();
     return copy;
   }
 
@@ -182,8 +197,16 @@ export class ConfigNode {
     return new ConfigNode(this.line, this.context, this.shown);
   }
 
+  get #children(): Map<string, ConfigNode> {
+    if (this.#byPlace) return this.#byPlace;
+    const { items } = this;
+    this.#byPlace = NONE;
+    for (const child of items) this.adopt(child);
+    return this.#byPlace;
+  }
+
   #put<T extends ConfigNode>(place: string, child: T): T {
-    if (this.#children === NONE) this.#children = new Map();
+    if (this.#children === NONE) this.#byPlace = new Map();
     this.#children.set(place, child);
     this.#items = undefined;
     if (child.context !== UNKNOWN) (this.#sections ??= new Set()).add(child);
