@@ -1,0 +1,23 @@
+"""Gives the commands that take one IOS config to another."""
+import json
+import sys
+import time
+from pathlib import Path
+
+from hier_config import Platform, WorkflowRemediation, get_hconfig_driver, get_hconfig_fast_load
+
+driver = get_hconfig_driver(Platform.CISCO_IOS)
+
+
+def lines_of(config):
+    return [line.cisco_style_text() for line in config.all_children_sorted()]
+
+
+for line in sys.stdin:
+    began = time.perf_counter()
+    workflow = WorkflowRemediation(
+        *(get_hconfig_fast_load(driver, Path(path).read_text(encoding="utf8")) for path in json.loads(line))
+    )
+    commands = lines_of(workflow.remediation_config)
+    taken = 1000 * (time.perf_counter() - began)
+    print(json.dumps({"ms": taken, "commands": commands}), flush=True)
