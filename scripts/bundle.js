@@ -1,6 +1,6 @@
 // Builds dist/: one entry for each command and child, with chunks that load only when used.
 import { chmod, mkdir, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { basename, join, relative } from "node:path";
 import { build } from "esbuild";
 import ts from "typescript";
 import { bundleConsole } from "./bundle-console.js";
@@ -32,10 +32,9 @@ const options = {
     "bufferutil",
     "utf-8-validate",
   ],
-  // The inlined CommonJS packages need it for Node's built-ins.
-  banner: {
-    js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
-  },
+  // A process keeps the text of all that it loads. Names stay, for stack traces.
+  minifyWhitespace: true,
+  lineLimit: 200,
   metafile: true,
   write: false,
   logLevel: "warning",
@@ -60,6 +59,7 @@ const [, ...builds] = await Promise.all([
   build({ ...options, entryPoints: entries(WHOLE) }),
 ]);
 const outputFiles = builds.flatMap((result) => result.outputFiles);
+const outputs = Object.assign({}, ...builds.map(({ metafile }) => metafile.outputs));
 
 /**
  * On Node 20, `{ ...a, b }` makes a new hidden class each time, which slows all that reads it. `{ ...0, ...a, b }` means
@@ -73,7 +73,18 @@ function withQuickSpreads(code) {
     node.forEachChild(visit);
   };
   visit(ts.createSourceFile("chunk.js", code, ts.ScriptTarget.Latest));
-  return cuts.map((cut, at) => code.slice(cut, cuts[at + 1])).join(" ...0,");
+  return cuts.map((cut, at) => code.slice(cut, cuts[at + 1])).join("...0,");
+}
+
+/** Names the sources of a file, and gives the inlined CommonJS packages the `require` that they need. */
+function headOf(path, code) {
+  const { inputs } = outputs[relative(root, path)];
+  const lines = Object.keys(inputs).map((source) => `// ${source.replace(/.*node_modules\//, "")}`);
+  if (code.includes("typeof require"))
+    lines.push(
+      'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+    );
+  return lines.map((line) => `${line}\n`).join("");
 }
 
 /** Each `import()` goes through Node's whole resolver again, which costs more than most calls that follow it. */
@@ -100,10 +111,8 @@ await writeFile(join(root, "dist", "LICENSES.txt"), licenses);
 for (const { path, text } of outputFiles.sort((a, b) => b.path.includes(chunks) - a.path.includes(chunks))) {
   const isCommand = commands.includes(basename(path, ".js"));
   const draft = `${path}.${process.pid}`;
-  await writeFile(
-    draft,
-    (isCommand ? "#!/usr/bin/env node\n" : "") + withImportsKept(withQuickSpreads(text)),
-  );
+  const head = (isCommand ? "#!/usr/bin/env node\n" : "") + headOf(path, text);
+  await writeFile(draft, head + withImportsKept(withQuickSpreads(text)));
   if (isCommand) await chmod(draft, 0o755);
   await rename(draft, path);
 }

@@ -10,6 +10,8 @@ const START_UP_CPU_MS = 1000;
 const GROWTH = 0.1;
 /** Compacting stops the process, for too long past this size. V8 shrinks such a heap in steps, by itself. */
 const MAX_HEAP_BYTES = 128 * 2 ** 20;
+/** A process with a few devices has less. */
+const SMALL_HEAP_BYTES = 24 * 2 ** 20;
 /** Compacting takes at most this share of the time. */
 const MAX_TIME_SHARE = 0.005;
 
@@ -22,6 +24,15 @@ export function optimize(): void {
   clearInterval(starting);
   starting = undefined;
   setFlagsFromString("--opt --sparkplug");
+}
+
+/**
+ * For a process that starts many minions. That makes thousands of functions just warm enough to optimize, which took
+ * a third of its CPU, so only hotter ones are. V8's own budget is a quarter of this.
+ */
+export function optimizeForMany(): void {
+  setFlagsFromString("--interrupt-budget=500000");
+  optimize();
 }
 
 /** Call it once, as a daemon starts. From then on, memory that work left behind is given back when it is idle. */
@@ -38,7 +49,9 @@ export function keepHeapSmall(): void {
       const { total_physical_size: size, used_heap_size: inUse } = getHeapStatistics();
       if (size > compacted * (1 + GROWTH) && inUse < MAX_HEAP_BYTES) {
         const began = cpuMs();
-        await compact();
+        // After a small start, most bytecode is for what ran once. V8 makes the rest again when it is called.
+        const flushes = compacted === 0 && inUse < SMALL_HEAP_BYTES;
+        await compact(["compact-on-every-full-gc", ...(flushes ? ["stress-flush-code"] : [])]);
         if (compacted === 0) optimize();
         compacted = getHeapStatistics().total_physical_size;
         notBefore = performance.now() + (cpuMs() - began) / MAX_TIME_SHARE;
@@ -56,11 +69,13 @@ function cpuMs(): number {
 }
 
 /** Only the inspector's collection also shrinks the young generation. This session is in the process: no port opens. */
-async function compact(): Promise<void> {
+async function compact(flags: string[]): Promise<void> {
   if (!process.features.inspector) return;
   const session = new (await import("node:inspector")).Session();
   session.connect();
+  for (const flag of flags) setFlagsFromString(`--${flag}`);
   await new Promise((resolve) => session.post("HeapProfiler.collectGarbage", resolve));
+  for (const flag of flags) setFlagsFromString(`--no-${flag}`);
   // To disconnect inside the callback would deadlock.
   await new Promise((resolve) => setImmediate(resolve));
   session.disconnect();

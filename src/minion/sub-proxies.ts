@@ -1,5 +1,6 @@
 import { messageOf } from "../base/errors.ts";
 import { Limiter } from "../base/async/limiter.ts";
+import { optimizeForMany } from "../base/heap.ts";
 import { log } from "../base/log.ts";
 import type { Minion } from "./minion.ts";
 
@@ -27,6 +28,7 @@ export class SubProxies {
   /** Starts and stops minions until they are `ids`. Resolves when that is so. */
   async keep(ids: readonly string[]): Promise<void> {
     const wanted = new Set(this.closed ? [] : ids);
+    if (wanted.size > MADE_AT_ONCE) optimizeForMany();
     for (const [id, member] of this.members) if (!wanted.has(id)) this.remove(id, member);
     for (const id of wanted) if (!this.members.has(id)) this.add(id);
     await Promise.all([...this.leaving.values(), ...this.members.values()]);

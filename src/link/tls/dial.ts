@@ -34,6 +34,8 @@ export async function dial(
     port,
     key: identity.key,
     cert: identity.cert,
+    // Else Node loads its list of authorities, which takes time and memory.
+    ca: [],
     minVersion: "TLSv1.3",
     rejectUnauthorized: false,
   });

@@ -13,6 +13,7 @@ import { challenge, NOT_READING, peerOn } from "../../../link/tls/protocol.ts";
 import type { SignInState } from "../../../link/tls/protocol.ts";
 import type { FlowControlledCaller, Peer } from "../../../protocol/rpc/peer.ts";
 import type { ByteSemaphore } from "../../../base/async/byte-semaphore.ts";
+import { optimizeForMany } from "../../../base/heap.ts";
 import { log } from "../../../base/log.ts";
 import { RequestThrottle } from "./request-throttle.ts";
 import type { MinionRequests } from "./minion-requests.ts";
@@ -24,6 +25,7 @@ import type { WorkScheduler } from "./work-scheduler.ts";
 import type { JobServices } from "../../services/jobs/jobs.ts";
 
 const LONG_LIST = 100;
+const MANY_IDS = 32;
 
 /** What a link with no accepted id may send: enough to offer the keys of a large packed proxy. */
 const UNTRUSTED_BYTES = 16 * 2 ** 20;
@@ -56,6 +58,7 @@ export class ProxyConnection implements ProxyLink {
       const mustWait = standby && this.services.keys.stateOf(id, publicKey) === "accepted";
       if (mustWait && !this.services.minions.isVacant(id)) return this.supersede(id);
       this.claims.set(id, { publicKey });
+      if (this.claims.size === MANY_IDS) optimizeForMany();
       this.review(id);
     },
   );

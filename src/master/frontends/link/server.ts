@@ -23,7 +23,8 @@ export async function serveLinks(
   const shared = { scheduler: new WorkScheduler(), arriving: new ByteSemaphore(ARRIVING_BYTES) };
   const connections = new Set<ProxyConnection>();
 
-  const tlsOptions = (): SecureContextOptions => ({ ...identity.current, minVersion: "TLSv1.3" });
+  // Without `ca`, Node loads its list of authorities.
+  const tlsOptions = (): SecureContextOptions => ({ ...identity.current, ca: [], minVersion: "TLSv1.3" });
   // Certificates are self-signed: a proxy is trusted id by id, when it signs in.
   const server = createServer({
     ...tlsOptions(),
