@@ -4,7 +4,7 @@ import {
   fchmodSync,
   fdatasync,
   futimesSync,
-  openSync,
+  open,
   readFileSync,
   statSync,
   writeFile,
@@ -39,7 +39,7 @@ export async function ifPresent<T>(access: Promise<T>): Promise<T | undefined> {
 
 /** A trip through the thread pool costs more than reading or writing this much does. */
 const SMALL_BYTES = 2 ** 16;
-const [writeTo, flush] = [promisify(writeFile), promisify(fdatasync)];
+const [openFile, writeTo, flush] = [promisify(open), promisify(writeFile), promisify(fdatasync)];
 
 /** Nothing if it is not there. */
 export function readIfPresent(path: string): Promise<Buffer | undefined> {
@@ -84,7 +84,8 @@ export async function writeAtomically(
 ): Promise<void> {
   // Not named after the file, whose name may be as long as a name can be.
   const draft = join(dirname(path), `.brine-${randomUUID().slice(-12)}.tmp`);
-  const create = async (): Promise<number> => openSync(draft, "wx", 0o600);
+  // Making a file can wait for the disk, as a rename and a sync do.
+  const create = (): Promise<number> => openFile(draft, "wx", 0o600);
   const file = await create().catch((error: unknown) => {
     if (!makeFolder || !isMissing(error)) throw error;
     return privateFolder(dirname(path)).then(create);

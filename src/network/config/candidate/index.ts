@@ -7,6 +7,7 @@ import type { Applier } from "../applier.ts";
 import { bracesSyntax } from "../braces/index.ts";
 import { treeSyntax } from "../offline.ts";
 import { parsedOnce } from "../parsed-once.ts";
+import type { ConfigNode } from "../tree/node.ts";
 import { applierOver } from "./applier.ts";
 import { CliDatastore } from "./cli/datastore.ts";
 import { parseRules } from "./cli/rules.ts";
@@ -24,7 +25,7 @@ const compiled = new WeakMap<object, CandidateRules>();
 export async function candidateApplier(session: CliSession, data: Value, file: string): Promise<Applier> {
   const rules = getOrCreate(compiled, data as object, () => parseRules(data, file));
   const format = await formatOf(rules, session.platform);
-  const parse = parsedOnce((text) => format.syntax.parse(text));
+  const parse = parsedOnce<ConfigNode>((text, earlier) => format.syntax.parse(text, earlier));
   const store = new CliDatastore(session, rules, format.syntax);
   return applierOver(
     store,

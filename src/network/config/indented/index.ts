@@ -42,8 +42,8 @@ export function syntaxOf(rules: IndentedRules): OfflineSyntax {
     return projection.root;
   };
   return {
-    parse(text) {
-      const tree = parseConfig(text, rules);
+    parse(text, earlier) {
+      const tree = parseConfig(text, rules, earlier && parsed.get(earlier)?.speller);
       parsed.set(tree.root, tree);
       return tree.root;
     },

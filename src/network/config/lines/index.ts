@@ -7,6 +7,7 @@ import type { BackupRules } from "../../platform/index.ts";
 import type { Applier } from "../applier.ts";
 import { syntaxOf } from "../indented/index.ts";
 import { parseConfig } from "../indented/parse.ts";
+import type { ConfigTree } from "../indented/parse.ts";
 import { parsedOnce } from "../parsed-once.ts";
 import { LinesDraft } from "./draft.ts";
 import { readConfig, readSnapshot } from "./read.ts";
@@ -25,7 +26,7 @@ export function linesApplier(session: CliSession, data: Value, file: string, bac
     compiled.set(backup, { data, rules: parseRules(data, file, backup) });
   const { rules } = compiled.get(backup)!;
   const snapshot = (): Promise<string> => session.converse((send) => readSnapshot(send, rules));
-  const parse = parsedOnce((text) => parseConfig(text, rules));
+  const parse = parsedOnce<ConfigTree>((text, earlier) => parseConfig(text, rules, earlier?.speller));
   return {
     kind: "lines",
     syntax: syntaxOf(rules),

@@ -2,8 +2,8 @@ import type { ConfigNode } from "./node.ts";
 
 /** One way of writing a config: indented lines, braces or XML. */
 export interface ConfigSyntax {
-  /** Reads a config as a device prints it. No line of it is lost. */
-  parse(text: string): ConfigNode;
+  /** Reads a config as a device prints it. No line of it is lost. `earlier` is a like config, whose work it may reuse. */
+  parse(text: string, earlier?: ConfigNode): ConfigNode;
   /** Text that the device loads, and that `parse` reads as the same tree. */
   print(root: ConfigNode): string;
 }
