@@ -277,8 +277,7 @@ export class CliSession {
     // A body is typed as the device answers, when there is no time to ask.
     if (this.#isDirectPush([command, ...(this.isDryRun?.() ? [] : (options.body ?? []))]))
       await pushGuard.check();
-    const sizes = this.#modes.rules.shows.test(command) ? this.#replySizes : undefined;
-    return this.#modes.send(command, options, sizes);
+    return this.#modes.send(command, options);
   };
 
   #inTurn<T>(work: () => Promise<T>, stay?: OnEvict): Promise<T> {

@@ -76,7 +76,7 @@ function tellStage({ plan, watch }: PlanTurn, stage: TurnStage, watched: GuardRe
 /** A master that is away is told when it is back. */
 async function deliver(engine: ChangeEngine, turn: PlanTurn, { report, made }: TurnEnding): Promise<void> {
   const change = made && { ...made, loads: [], predicted: undefined, edits: undefined };
-  const part = change && (await packPart({ change, steps: [], checks: { calls: [] }, hasTimer: false }));
+  const part = change && packPart({ change, steps: [], checks: { calls: [] }, hasTimer: false });
   try {
     await currentMinion().plans.end(turn.plan, turn.step, report, part);
   } catch (error) {

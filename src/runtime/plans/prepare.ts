@@ -106,7 +106,7 @@ export async function preparePart(
 
 /** Plans what was rendered again, on the config as it is now. */
 export async function refreshPart(plan: string): Promise<DeviceReview> {
-  const { change, steps, checks } = await unpackPart((await currentMinion().plans.get(plan)).part);
+  const { change, steps, checks } = unpackPart((await currentMinion().plans.get(plan)).part);
   const replay = async (run: RecordedRun): Promise<unknown> => {
     await withChangeEngine(async (engine) => checkAddress(engine, change));
     for (const step of steps) await take(run, step);
@@ -136,7 +136,7 @@ async function store(plan: string, { run, others }: Trial, checks: PlanChecks): 
     guards: await guardsOf(engine.device, GUARDS),
   }));
   await run.close();
-  const bytes = await packPart({ change, steps: run.steps, checks, hasTimer: whyNoTimer === undefined });
+  const bytes = packPart({ change, steps: run.steps, checks, hasTimer: whyNoTimer === undefined });
   const lines = [...change.diff.split("\n"), ...change.commands];
   const [diff, commands] = [masked(change.diff.split("\n")), masked(change.commands)];
   const isHidden = [...diff, ...commands].some((line) => line.includes(MASK));

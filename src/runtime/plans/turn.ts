@@ -68,7 +68,7 @@ export function checkPart(plan: string): Promise<DeviceReport> {
   return alone(async (stop) => {
     await finishEarlier(stop);
     const { part, status, step } = await plans.get(plan);
-    const { change } = await unpackPart(part);
+    const { change } = unpackPart(part);
     if (step !== undefined) {
       const report = await withChangeEngine((engine) => unjournalled(engine, change, step));
       if (report.status === "unknown") return report;
@@ -112,7 +112,7 @@ export function takeTurn(plan: string, token: string, allowLockout: boolean): Pr
     let journal: ChangeEngine["journal"] | undefined;
     const pushed = await withChangeEngine(
       async (engine) => {
-        const part = await unpackPart(orders.part);
+        const part = unpackPart(orders.part);
         journal = engine.journal;
         return step === "apply"
           ? push(engine, turn, part, orders, stop)
