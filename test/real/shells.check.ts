@@ -40,6 +40,23 @@ describe("a Unix shell behind OpenSSH's server", function () {
     await assert.rejects(session.run(["cat"], { timeout: 0.2 }), /The outcome is unknown/);
   });
 
+  it("matches Readline's replies to lines that were typed ahead", async () => {
+    await open("cumulus");
+    // Each child process puts the terminal back in its own mode, with the rest of the lines waiting.
+    const lines = Array.from({ length: 100 }, (_, at) => [`/bin/echo n${at}x | rev`, `: ${at}`][at % 2]);
+    const wanted = lines.map((_, at) => (at % 2 ? "" : [...`n${at}x`].reverse().join("")));
+    for (let run = 0; run < 5; run++) {
+      const { replies } = await session.converse((send) =>
+        send(lines[0], { isConfig: true, ahead: lines.slice(1) }),
+      );
+      assert.deepEqual(
+        replies.map(({ output }) => output),
+        wanted,
+      );
+    }
+    assert.equal(await show(session, "echo after"), "after");
+  });
+
   it("reads Cumulus's files at bash's prompt", async () => {
     await open("cumulus");
     const config = await readRunning(session, session.definition.backup);

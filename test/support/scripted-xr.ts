@@ -133,6 +133,9 @@ class XrShell {
       target.push(line);
     } else if (line.includes("bogus")) return INVALID;
     else {
+      // A line that a submode lacks is tried in those around it.
+      const sibling = this.#path.findIndex((open) => open.split(" ")[0] === line.split(" ")[0]);
+      if (sibling >= 0) this.#path.length = sibling;
       target.push([...this.#path, line].join("\n"));
       if (MODES[line.split(" ")[0]]) this.#path.push(line);
     }

@@ -51,6 +51,48 @@ typed:
     redistribute reload-delay remark role route-map route-target router router-id seq server service service-policy set
     sflow shutdown snmp snmp-server spanning-tree speed state storm-control switchport tacacs-server tcp timers trace
     transceiver trunk username vlan vrf vrrp vxlan
+  # None of these asks, or begins an exec command. `speed` is left out, since it asks before it splits a port.
+  ahead:
+    max_bytes: 2048
+    notices: ["^! "]
+    lines:
+      - "(no )?(ip|ipv6) (route|routing|unicast-routing|name-server|host|community-list|extcommunity-list|as-path access-list)"
+      - '(no )?(ip|ipv6) prefix-list \S+ (seq|permit|deny)'
+      - "(no )?(ntp server|logging (host|vrf|source-interface)|snmp-server (contact|location)|dns domain)"
+      - 'no (vlan \d[\d,-]*$|route-map|(ip|ipv6) (access-list|prefix-list)|interface (Vlan|Loopback|Port-Channel)\d+$)'
+    sections:
+      - start: 'interface (Ethernet|Port-Channel|Vlan|Loopback|Management|Vxlan|Tunnel) ?\d[\d/.]*'
+        passes_up: true
+        named_in_prompt: true
+        lines:
+          - '(no )?(description|shutdown|switchport|mtu|load-interval|channel-group|mlag|lacp|vrf \S+$|vxlan|vrrp|bfd|isis)'
+          - "(no )?(spanning-tree|storm-control|lldp|sflow|qos|service-policy|encapsulation dot1q|logging event|snmp trap)"
+          - "(no )?(ip|ipv6) (address|enable|access-group|helper-address|ospf|virtual-router|proxy-arp|nd|igmp)"
+      - start: 'vlan \d+'
+        passes_up: true
+        named_in_prompt: true
+        lines: ["(no )?(name|state|trunk group)"]
+      - start: 'vrf instance \S+'
+        passes_up: true
+        lines: ["(no )?(description|rd)"]
+      - start: '(ip|ipv6) access-list (standard )?\S+'
+        passes_up: true
+        lines: ['(\d+ )?(permit|deny|remark)', 'no \d+$', "counters per-entry"]
+      - start: '(ip|ipv6) prefix-list \S+'
+        passes_up: true
+        lines: ['(no )?seq \d+']
+      - start: 'route-map \S+ (permit|deny) \d+'
+        passes_up: true
+        lines: ["(no )?(description|match|set|continue)"]
+      - start: 'router ospf \d+( vrf \S+)?'
+        lines: ["(no )?(router-id|network|area|passive-interface|redistribute|max-lsa)"]
+      - start: 'router bgp [\d.]+'
+        lines: &bgp
+          - "(no )?(neighbor|network|aggregate-address|redistribute|router-id|maximum-paths|bgp|timers bgp|distance bgp|rd|route-target)"
+        sections:
+          - &family { start: "address-family (ipv4|ipv6|evpn)", lines: *bgp }
+          - { start: 'vlan \d+', lines: ["(no )?(rd|route-target|redistribute)"] }
+          - { start: 'vrf \S+', lines: *bgp, sections: [*family] }
 
 diff: { command: show session-config diffs, style: unified }
 commit:

@@ -31,6 +31,31 @@ typed:
     abort, banner, clear, commit, describe, do, end, exit, pwd, quit, save, show
   refuse_at_top: admin, configure, load, replace, rollback, run
   allow: ["^no banner ", "^(no )?(desc|descr|descri) "]
+  ahead:
+    lines: ["(no )?(domain (name|name-server)|snmp-server (contact|location))"]
+    sections:
+      - start: 'interface [A-Za-z-]+\d[\d/.]*'
+        lines:
+          - "(no )?(description|shutdown|mtu|bandwidth|load-interval|bundle id|encapsulation dot1q|service-policy|vrf)"
+          - "(no )?(ipv4|ipv6) (address|enable|access-group|mtu)"
+      - start: '(ipv4|ipv6) (access-list|prefix-list) \S+'
+        lines: ['\d+ (permit|deny|remark)', 'no \d+$']
+      - start: router static
+        sections:
+          - start: "address-family (ipv4|ipv6) unicast"
+            lines: ['(no )?(\d+(\.\d+){3}|[\da-f]*:[\da-f:]*)/\d+']
+      - start: 'router bgp [\d.]+'
+        lines: ["bgp router-id"]
+        sections:
+          - start: 'neighbor [\da-f.:]+'
+            lines: ["(no )?(remote-as|description|update-source|use|shutdown|ebgp-multihop|bfd)"]
+            sections:
+              - start: "address-family (ipv4|ipv6|vpnv4|vpnv6) unicast"
+                passes_up: true
+                lines:
+                  [
+                    '(no )?(route-policy \S+ (in|out)$|maximum-prefix|next-hop-self|route-reflector-client|soft-reconfiguration)',
+                  ]
 
 diff:
   command: show commit changes diff

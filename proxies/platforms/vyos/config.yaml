@@ -23,6 +23,11 @@ exclusive: false
 typed:
   comment: "^#"
   needs: '(^|\n)set system '
+  # Not `system`: outside configuration mode, `set system image` and `delete system image` are commands.
+  ahead:
+    max_bytes: 2048
+    notices: ["^Nothing to delete"]
+    lines: ["(set|delete) (interfaces|protocols|policy|firewall|nat|vrf|qos|high-availability|service)"]
 
 commit:
   command: commit

@@ -17,6 +17,8 @@ const ANSI_PAGER = { marker: "\x1b[7m--More--\x1b[m\x07", erase: "\r\x1b[K" };
 /** The terminal side of a session: echo, line editing, the pager and questions. Text is bytes, one a character. */
 export class RouterTerminal {
   #input = "";
+  /** Input that came with a line, and that the terminal driver has yet to echo. */
+  #unechoed = "";
   #line = "";
   #output = "";
   #afterReturn = false;
@@ -48,7 +50,10 @@ export class RouterTerminal {
   }
 
   receive(bytes: Buffer): void {
-    this.#input += bytes.toString("latin1");
+    const text = bytes.toString("latin1");
+    this.#input += text;
+    if (this.device.faults.earlyEcho)
+      this.#unechoed = text.replace(/^[^\n]*\n?/, "").replaceAll("\n", "\r\n");
     this.#work();
   }
 
@@ -116,7 +121,8 @@ export class RouterTerminal {
 
   #enter(): void {
     const [onLine, text] = [this.#onLine, this.#takeLine()];
-    this.#output += "\r\n";
+    this.#output += `\r\n${this.#unechoed}`;
+    this.#unechoed = "";
     if (onLine) onLine(text);
     else if (this.cli.takesText) this.#show(this.cli.run(text));
     else this.#receiveCommand(text);
@@ -208,6 +214,7 @@ export class RouterTerminal {
   }
 
   #finish(lines: string[]): void {
+    if (this.device.faults.flushOnError && lines.some((line) => line.startsWith("% "))) this.#input = "";
     this.#output += [...lines, this.cli.prompt].join("\r\n");
     if (this.device.faults.logNoise) this.#output += `\r\n${LOG_LINE}\r\n`;
   }

@@ -18,6 +18,10 @@ export interface RouterFaults {
   stuckPager?: boolean;
   /** How the echo of a command that passes column 80 is drawn. */
   longEcho?: "scroll" | "wrap";
+  /** The terminal driver echoes waiting input while a line runs, and the line editor echoes it again. */
+  earlyEcho?: boolean;
+  /** An error drops the input that is waiting. */
+  flushOnError?: boolean;
   /** Print a log line in the middle of every output, and another after every prompt. */
   logNoise?: boolean;
   /** Send at most this many bytes a packet. */

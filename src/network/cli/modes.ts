@@ -8,6 +8,7 @@ import { SessionPosition } from "../../transport/cli/position.ts";
 import { Privilege } from "../../transport/cli/privilege.ts";
 import type { PrivilegeOptions } from "../../transport/cli/privilege.ts";
 import { parsePrompt } from "../../transport/cli/reply-lines.ts";
+import type { Prompt } from "../../transport/cli/reply-lines.ts";
 import { sendLine } from "../../transport/cli/send.ts";
 import type { SentLine } from "../../transport/cli/send.ts";
 import { MOST_READINGS, wholeReply } from "../../transport/cli/whole-reply.ts";
@@ -28,6 +29,8 @@ export interface SendReply extends CliReply {
   refusal?: string;
   /** The refusal is Brine's own, and cannot be a notice: the line was cut, or met a question that nothing answers. */
   isWithdrawn?: boolean;
+  /** After lines that were typed ahead: one for each line, or none if they could not be matched. */
+  replies?: SendReply[];
 }
 
 const DEEPEST_MODE = 8;
@@ -79,8 +82,15 @@ export class SessionModes {
           "and may have split its lines. Turn off logging to this console or terminal",
       );
     }
-    const { lines, questions, logsAt: _, ...verdict } = sent;
-    const prompt = channel.prompt!;
+    if (!sent.replies) return this.#note(command, sent, channel.prompt!);
+    const commands = [command, ...options.ahead!];
+    const replies = sent.replies.map(({ prompt, ...each }, at) => this.#note(commands[at]!, each, prompt));
+    return { ...(replies.at(-1) ?? this.#note(command, sent, channel.prompt!)), replies };
+  }
+
+  #note(command: string, sent: SentLine, prompt: Prompt): SendReply {
+    const { rules } = this;
+    const { lines, questions, logsAt: _, replies: __, ...verdict } = sent;
     // Without a terminal, each command starts afresh.
     if (rules.terminal) this.position?.follow(rules, { command, lines, questions, prompt });
     const reply = {

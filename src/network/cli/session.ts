@@ -13,6 +13,7 @@ import { ExecChannel } from "../../transport/cli/exec-channel.ts";
 import { checkInput } from "../../transport/cli/input.ts";
 import type { SendOptions } from "../../transport/cli/input.ts";
 import { Transcript } from "../../transport/cli/transcript.ts";
+import { hasPlainEcho } from "../../transport/cli/typed-ahead.ts";
 import {
   consoleUserOf,
   DEFAULT_CONNECT_TIMEOUT,
@@ -203,6 +204,16 @@ export class CliSession {
     this.#check(text, { body, isConfig: true });
   }
 
+  /** Over SSH one write arrives whole. A serial line or telnet may lose a part, and leave the rest of a line to be run. */
+  get mayTypeAhead(): boolean {
+    return !this.isConsole && this.login.transport !== "telnet" && this.#modes.rules.terminal;
+  }
+
+  /** Whether a line may be among those typed at once. The echo of a secret could not be kept out of the transcript. */
+  takesAhead(line: string): boolean {
+    return hasPlainEcho(line, this.#modes.rules) && this.#channel.masker.reply(line) === line;
+  }
+
   /** What `read` gets from this session, with the device's own bytes for it. */
   async withBytes(read: () => Promise<string>): Promise<TextWithBytes> {
     const record = (this.#channel.record = new ByteRecord(this.encoding.decode));
@@ -274,8 +285,13 @@ export class CliSession {
   readonly #send: Send = async (command, options = {}) => {
     this.#check(command, options);
     this.#guard(command, options.shownAs);
+    const { ahead = [] } = options;
+    for (const line of ahead) {
+      this.#check(line, {});
+      this.#guard(line);
+    }
     // A body is typed as the device answers, when there is no time to ask.
-    if (this.#isDirectPush([command, ...(this.isDryRun?.() ? [] : (options.body ?? []))]))
+    if (this.#isDirectPush([command, ...ahead, ...(this.isDryRun?.() ? [] : (options.body ?? []))]))
       await pushGuard.check();
     return this.#modes.send(command, options);
   };

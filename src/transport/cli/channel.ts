@@ -12,6 +12,7 @@ import { LONGEST_PROMPT, parsePrompt } from "./reply-lines.ts";
 import type { Prompt } from "./reply-lines.ts";
 import { Terminal } from "./terminal.ts";
 import type { Transcript } from "./transcript.ts";
+import type { MatchedReply } from "./typed-ahead.ts";
 
 export interface ChannelOptions {
   dialect: Dialect;
@@ -40,6 +41,8 @@ export interface CliResponse {
   withdrawn?: { fault: LineFault; isWiped: boolean };
   /** How a command that had no terminal failed, whatever it printed. */
   failure?: string;
+  /** After lines that were typed ahead: one for each line, or none if they could not be matched. */
+  replies?: MatchedReply[];
 }
 
 /** What a session needs of its channel, with a terminal or without. */
@@ -161,6 +164,14 @@ export class CliChannel {
     if (!pending) return;
     pending.entered = undefined;
     const { exchange } = pending;
+    if (exchange.ahead) {
+      const { entered } = exchange.ahead;
+      exchange.ahead.add(line);
+      exchange.reading.begun = true;
+      // The limit is for each line.
+      if (exchange.ahead.entered > entered) pending.deadline.refresh();
+      return;
+    }
     const count = exchange.reading.lines.length;
     exchange.reading.add(line);
     if (exchange.reading.lines.length > count) this.record?.add(bytes);
@@ -175,7 +186,7 @@ export class CliChannel {
     clearTimeout(pending.silence);
     const step = this.#terminal.isTransient ? undefined : exchange.next(this.#tail());
     if (!step) return;
-    if (step.after === 0 && step.action !== "finish") return this.#take(pending, step);
+    if (step.after === 0 && !step.action.startsWith("finish")) return this.#take(pending, step);
     const { bytes } = exchange;
     const act = (): unknown =>
       this.#pending === pending && exchange.bytes === bytes && this.#take(pending, step);
@@ -198,6 +209,12 @@ export class CliChannel {
           logsAt: reading.logsAt.filter((at) => at <= step.rest.after),
           skippedBody: exchange.body.length > 0,
         });
+      case "finish all":
+        this.prompt = step.prompt;
+        return this.#takePending()?.resolve({ lines: [], replies: exchange.ahead!.replies(step.prompt) });
+      case "probe":
+        exchange.ahead!.noteProbe();
+        return this.#press(this.dialect.probe + this.dialect.enter, "a probe, to see if lines are waiting");
       case "enter":
         exchange.held = undefined;
         return void this.stream.write(this.dialect.enter);
@@ -231,7 +248,8 @@ export class CliChannel {
         return this.#typeText(pending, step.announced);
       case "refuse question": {
         const message = `the device asked ${this.#quoteDevice(this.#tail())} after ${this.#subject(request)}`;
-        const error = new CommandError(`${message}. Nothing was answered, and the session was closed`);
+        const outcome = exchange.ahead ? "The" : "Nothing was answered, and the";
+        const error = new CommandError(`${message}. ${outcome} session was closed`);
         return this.end("the device asked a question", error);
       }
       case "refuse text":
@@ -264,8 +282,12 @@ export class CliChannel {
     const masked = transcript && (pending.exchange.request.shownAs ?? this.masker.next(">", line));
     pending.hidesEcho = masked !== line;
     transcript?.add(">", masked!);
-    const keys = isQuoted ? keysFor(line, this.dialect) : line;
-    const { held } = pending.exchange;
+    const { held, request } = pending.exchange;
+    let keys = isQuoted ? keysFor(line, this.dialect) : line;
+    for (const next of request.ahead ?? []) {
+      transcript?.add(">", this.masker.next(">", next));
+      keys += this.dialect.enter + next;
+    }
     this.stream.write(encoding.encode(held ? keys : keys + this.dialect.enter));
     if (held) this.#look(pending);
   }
@@ -300,8 +322,10 @@ export class CliChannel {
     );
   }
 
-  #subject({ input, shownAs }: CliRequest): string {
+  #subject({ input, shownAs, ahead }: CliRequest): string {
     if (input === undefined) return "the login";
+    if (typeof input === "string" && ahead?.length)
+      return `the ${ahead.length + 1} lines from ${this.quote(input)} to ${this.quote(ahead.at(-1)!)}`;
     return typeof input === "string" ? this.quote(shownAs ?? input) : "an answer";
   }
 

@@ -2,7 +2,7 @@
 const MAY_SCROLL = 16;
 const FRAGMENT = 10;
 
-const squeeze = (text: string): string => text.replace(/\s+/g, "");
+export const squeeze = (text: string): string => text.replace(/\s+/g, "");
 
 /** Recognises a command's echo, however the device wrapped, scrolled or redrew it. */
 export class Echo {

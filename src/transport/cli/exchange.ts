@@ -5,8 +5,13 @@ import { errorIn } from "./input.ts";
 import type { SendOptions } from "./input.ts";
 import { LONGEST_PROMPT, parsePrompt, ReplyLines } from "./reply-lines.ts";
 import type { Prompt, FinalPrompt } from "./reply-lines.ts";
+import { TypedAhead } from "./typed-ahead.ts";
+import type { AheadState } from "./typed-ahead.ts";
 
-export interface CliRequest extends Pick<SendOptions, "body" | "invitation" | "isConfig" | "shownAs"> {
+export interface CliRequest extends Pick<
+  SendOptions,
+  "ahead" | "body" | "invitation" | "isConfig" | "shownAs"
+> {
   /** A command, an answer that the device may not echo, or nothing, to wait for the first prompt. */
   input?: string | { answer: string; withEnter: boolean };
   /** In seconds. */
@@ -28,6 +33,8 @@ export type ExchangeStep = { after: number } & (
   | { action: "type text"; announced: boolean }
   | { action: "hand over" | "refuse question" | "refuse text" }
   | { action: "enter" }
+  | { action: "probe" }
+  | { action: "finish all"; prompt: Prompt }
   | { action: "wipe"; fault: LineFault }
   | { action: "withdraw"; fault: LineFault; isWiped: boolean }
 );
@@ -57,6 +64,8 @@ export class CliExchange {
   pagedWith: KeyRule | undefined;
   /** A line of config that is entered only once its echo has been seen. */
   held: HeldLine | undefined;
+  /** It reads the output in place of `reading`, if more than one line was typed. */
+  readonly ahead: TypedAhead | undefined;
   readonly #isLogin: boolean;
 
   /** `name` is the device's, and `prompt` the last that it showed. */
@@ -75,6 +84,8 @@ export class CliExchange {
     this.reading = new ReplyLines(dialect, prompt?.text ?? "", typed, mayBeAlias);
     this.#isLogin = input === undefined;
     if (request.isConfig && typed) this.held = HeldLine.ifNeeded(typed, dialect);
+    if (typed && request.ahead?.length)
+      this.ahead = new TypedAhead([typed, ...request.ahead], dialect, prompt!, (each) => this.isOwn(each));
   }
 
   get #mayPressEnter(): boolean {
@@ -102,6 +113,7 @@ export class CliExchange {
 
   /** `tail` is the unfinished line. */
   next(tail: string): ExchangeStep | undefined {
+    if (this.ahead) return stepFor(this.ahead.state(tail));
     if (this.held) return this.#beforeEnter(this.held, tail);
     if (!this.reading.begun) return this.#withoutEcho(tail);
     const rest = this.reading.rest(tail);
@@ -253,6 +265,11 @@ export class CliExchange {
     const line = this.reading.lines.slice(-8).findLast((each) => each.trim() !== "");
     return line?.trimEnd().slice(-LONGEST_PROMPT) ?? "";
   }
+}
+
+function stepFor(state: AheadState | undefined): ExchangeStep | undefined {
+  if (state?.kind === "done") return { after: NOW, action: "finish all", prompt: state.prompt };
+  return state && { after: LONG, action: state.kind === "probe" ? "probe" : "refuse question" };
 }
 
 /** Some systems take several commands on a line, with ";" between them. */

@@ -23,6 +23,8 @@ export interface SendOptions {
   isConfig?: boolean;
   /** For a command whose secrets the masker cannot find. Transcripts and errors have this, and neither it nor its reply. */
   shownAs?: string;
+  /** Lines of config that are typed after it at once. Neither it nor they may ask anything, or act outside a candidate. */
+  ahead?: string[];
 }
 
 /** As the last line of a body it is pressed as a key, with no Enter. */

@@ -4,6 +4,7 @@ import type { Channel } from "./channel.ts";
 import type { LineFault } from "./held-line.ts";
 import { errorIn, withoutHeading } from "./input.ts";
 import type { SendOptions } from "./input.ts";
+import type { Prompt } from "./reply-lines.ts";
 
 export interface SentLine {
   lines: string[];
@@ -13,6 +14,8 @@ export interface SentLine {
   questions: string[];
   refusal?: string;
   isWithdrawn?: boolean;
+  /** After lines that were typed ahead: one for each line, or none if they could not be matched. */
+  replies?: (SentLine & { prompt: Prompt })[];
 }
 
 const INTERRUPT = "\x03";
@@ -28,12 +31,17 @@ export async function sendLine(
   options: SendOptions & { timeout: number },
   sizes?: Map<string, number>,
 ): Promise<SentLine> {
-  const { timeout, answers = [], body, invitation, isConfig, shownAs } = options;
+  const { timeout, answers = [], body, invitation, isConfig, shownAs, ahead } = options;
   const shown = shownAs ?? command;
   const { dialect } = channel;
   const step = { timeout, isConfig, shownAs, expect: answers.map(({ match }) => match) };
-  let response = await channel.exchange({ ...step, input: command, body, invitation, sizes });
+  let response = await channel.exchange({ ...step, input: command, body, invitation, sizes, ahead });
   const { skippedBody, withdrawn } = response;
+  const replies = response.replies?.map(({ lines, prompt }) => {
+    const said = withoutHeading(lines, dialect);
+    return { lines: said, questions: [], refusal: errorIn(said, dialect, true), prompt };
+  });
+  if (replies) return { lines: [], questions: [], replies };
   if (withdrawn) {
     const refusal = `${FAULTS[withdrawn.fault]}, so it was not entered`;
     if (!withdrawn.isWiped) await interrupt(channel, `${channel.quote(shown)}: ${refusal}`, timeout);

@@ -62,10 +62,16 @@ export class EosCli implements RouterCli {
     if (editor?.onText) return editor.run(typed) as string[];
     const line = this.eos.top.value(`alias ${typed.trim()}`) ?? typed.trim();
     if (line === "" || line.startsWith("!")) return [];
-    const { deny, refuse, ignore } = this.device.faults;
+    const { deny, refuse, ignore, askOn } = this.device.faults;
     if (deny?.test(line)) return [`% Authorization denied for command '${line}'`];
     if (!editor) return this.#execute(line);
     if (refuse?.test(line)) return INVALID;
+    if (askOn?.test(line))
+      return {
+        request: "Do you wish to proceed with this command? [y/N]",
+        onAnswer: (answer) =>
+          /^y/i.test(answer) ? this.#configure(editor, line) : ["Command aborted by user"],
+      };
     return ignore?.test(line) ? [] : this.#configure(editor, line);
   }
 

@@ -1,5 +1,6 @@
 // A candidate on a command line. The session stays in it between calls, and it is made again if it had to leave.
 import { CommandError, messageOf } from "../../../../base/errors.ts";
+import { log } from "../../../../base/log.ts";
 import { maskLines, maskSecrets } from "../../../../base/secrets/masker.ts";
 import type { CliSession, OnEvict } from "../../../cli/session.ts";
 import type { DraftStart } from "../../applier.ts";
@@ -22,9 +23,18 @@ import { checkPasted, paste } from "./pasted.ts";
 import { NO_DIFF } from "./rules.ts";
 import type { CandidateRules, TypedLoadRules } from "./rules.ts";
 import { CommandScreen } from "./screen.ts";
-import { LeftCandidateError, LineSender } from "./sender.ts";
+import { AheadError, LeftCandidateError, LineSender } from "./sender.ts";
+import type { Lookahead } from "./sender.ts";
 import { typeSetCommands, UNPRINTED } from "./set-commands.ts";
 import { planSteps } from "./typed.ts";
+
+/** The addresses of devices that lost track of lines sent ahead. They get one line at a time from then on. */
+const oneAtATime = new Set<string>();
+
+function stopSendingAhead({ address }: CliSession): void {
+  oneAtATime.add(address);
+  log.warning(`${address} did not answer lines that were sent ahead as expected, and now gets one at a time`);
+}
 
 export class CliCandidate implements CandidateConfig {
   readonly prefersCommands: boolean;
@@ -64,7 +74,16 @@ export class CliCandidate implements CandidateConfig {
   async load(load: CandidateLoad): Promise<DeviceWords> {
     if (load.replace) this.#loads = [];
     if (this.#hasFailed) await this.close();
-    const words = await this.#inside((dialogue) => this.#type(dialogue, load));
+    const { address } = this.main;
+    const wasAhead = !oneAtATime.has(address);
+    const type = (): Promise<DeviceWords> => this.#inside((dialogue) => this.#type(dialogue, load));
+    const words = await type().catch(async (error: unknown) => {
+      // Only a new candidate is sure to hold nothing of the first attempt.
+      if (!wasAhead || !oneAtATime.has(address)) throw error;
+      await this.close();
+      if (!this.main.isOpen) throw error;
+      return type();
+    });
     this.#loads.push(load);
     return words;
   }
@@ -176,12 +195,14 @@ export class CliCandidate implements CandidateConfig {
       if (!load.isPrinted) checkPasted(load.text);
       return await paste(dialogue, rules, load.text, load.replace);
     } catch (error) {
+      if (error instanceof AheadError) stopSendingAhead(this.main);
       throw error instanceof CommandError ? await this.#loadFailure(dialogue, error, load.text) : error;
     }
   }
 
   async #typeLines(dialogue: Dialogue, rules: TypedLoadRules, load: CandidateLoad): Promise<DeviceWords> {
-    if (rules.clear === undefined) return typeSetCommands(dialogue, rules, this.syntax, load);
+    const sender = new LineSender(dialogue, this.#lookahead(rules));
+    if (rules.clear === undefined) return typeSetCommands(dialogue, sender, rules, this.syntax, load);
     const { text, replace, isPrinted } = load;
     const steps = planSteps(linesOf(text), rules);
     const screen = (this.#screen ??= new CommandScreen(rules, this.baseline));
@@ -191,9 +212,18 @@ export class CliCandidate implements CandidateConfig {
     if (replace && steps.length === 0)
       throw new CommandError("the config is empty, and would erase the device's");
     if (replace) await dialogue.ask(rules.clear);
-    const sender = new LineSender(dialogue);
     await sender.type(steps, isPrinted);
     return { notes: sender.notes, output: sender.transcript.join("\n") };
+  }
+
+  #lookahead({ ahead }: TypedLoadRules): Lookahead | undefined {
+    const session = this.#session;
+    if (!ahead || !session.mayTypeAhead || oneAtATime.has(session.address)) return undefined;
+    return {
+      rules: ahead,
+      takes: (line) => session.takesAhead(line),
+      onFailure: () => session.isOpen || stopSendingAhead(session),
+    };
   }
 
   async #loadFailure(dialogue: Dialogue, error: CommandError, text: string): Promise<CommandError> {

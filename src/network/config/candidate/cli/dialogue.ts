@@ -57,12 +57,20 @@ export class Dialogue {
 
   /** False too in a configuration mode whose lines take effect at once. */
   get isInCandidate(): boolean {
-    return this.#mode === "config" && this.rules.inside.test(this.prompt);
+    return this.isInside({ mode: this.#mode, prompt: this.prompt });
+  }
+
+  isInside({ mode, prompt }: Pick<SendReply, "mode" | "prompt">): boolean {
+    return mode === "config" && this.rules.inside.test(prompt);
+  }
+
+  get place(): string {
+    return this.placeIn(this.prompt);
   }
 
   /** The prompt's part that names the submode. What is before it may be a clock. */
-  get place(): string {
-    return this.prompt.slice(Math.max(0, this.prompt.search(this.rules.inside)));
+  placeIn(prompt: string): string {
+    return prompt.slice(Math.max(0, prompt.search(this.rules.inside)));
   }
 
   async send(line: string, options?: SendOptions): Promise<SendReply> {

@@ -10,6 +10,7 @@ import {
 } from "../../../../base/schema/index.ts";
 import type { Infer } from "../../../../base/schema/index.ts";
 import type { Value } from "../../../../base/values/value.ts";
+import { AHEAD } from "./ahead.ts";
 
 const pattern = regex();
 const commands = many("text", { minLength: 1 });
@@ -43,6 +44,8 @@ const TYPED = object({
   words: optional(convert("text", (text) => new Set(text.split(/[\s,]+/)))),
   /** The device's reply to a line that it cannot parse. */
   invalid: optional(pattern),
+  /** Without it, each line waits for the reply to the last. */
+  ahead: optional(AHEAD),
 });
 
 /** Config that one command reads whole. */

@@ -8,7 +8,7 @@ import { LineError } from "./dialogue.ts";
 import type { CandidateLine, Dialogue } from "./dialogue.ts";
 import { checkPasted } from "./pasted.ts";
 import type { TypedLoadRules } from "./rules.ts";
-import { LineSender } from "./sender.ts";
+import type { LineSender } from "./sender.ts";
 
 export const UNPRINTED =
   "the device did not print its candidate config, as this platform's config.yaml expects";
@@ -16,6 +16,7 @@ export const UNPRINTED =
 /** No line is typed as it was written: each is read as words, and written again with their quotes. */
 export async function typeSetCommands(
   dialogue: Dialogue,
+  sender: LineSender,
   rules: TypedLoadRules,
   syntax: ConfigSyntax | SetSyntax,
   { text, replace, isPrinted }: CandidateLoad,
@@ -26,7 +27,6 @@ export async function typeSetCommands(
   const lines = replace ? await replacement(dialogue, rules, syntax, text) : syntax.requoted(text);
   const broken = lines.find((line) => /[\x00-\x1f\x7f]/.test(line.text));
   if (broken) throw new CommandError(`a value has a tab or a line break, in ${quoted(broken)}; take it out`);
-  const sender = new LineSender(dialogue);
   const steps = lines.map((line) => ({ ...line, indent: 0, inBlock: false }));
   await sender.type(steps, true).catch((error: unknown) => {
     // A command that was worked out is no line of the user's text.
