@@ -111,6 +111,7 @@ export class JobReport {
   private take(progress: RunProgress): void {
     if (this.flags.async && !("jid" in progress)) return;
     this.status.clear();
+    this.printer.gather();
     if ("planned" in progress) return void (this.planned = progress.planned);
     if ("starting" in progress) return this.start(progress.starting);
     if ("minions" in progress) return this.begin(progress);

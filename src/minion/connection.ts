@@ -44,11 +44,13 @@ export class Connection implements DeviceQueue {
     const { obstacle } = connector;
     if (obstacle !== undefined && !this.moved.has(job)) throw new CommandError(obstacle);
     return this.queue.run(async () => {
-      await this.closeMoved();
+      if (this.moved.size > 0) await this.closeMoved();
       const session = this.moved.get(job) ?? (await unlessTerminated(() => connector.ready()));
       // The master may have given up on the job while it waited in the queue.
       if (job.permit) {
-        await unlessTerminated(async () => job.permit?.());
+        checkNotTerminated();
+        const asking = job.permit();
+        if (asking) await unlessTerminated(() => asking);
         job.permit = undefined;
       }
       if (this.revoked !== undefined) throw new CommandError(this.revoked);

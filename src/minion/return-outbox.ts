@@ -61,11 +61,13 @@ export class ReturnOutbox {
     });
     this.sending.set(result, write);
     try {
-      await this.deliver(result).finally(() => clearTimeout(timer));
+      await this.deliver(result);
+      clearTimeout(timer);
       confirmed++;
       this.sending.delete(result);
       if (writing) await writing.then(() => this.remove(result.jid));
     } catch (error) {
+      clearTimeout(timer);
       if (this.waiting.size < MAX_WAITING_RETURNS || writing) this.waiting.set(result.jid, await write());
       else
         this.log.error(

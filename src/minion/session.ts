@@ -91,7 +91,7 @@ export class DeviceSession {
       if (error instanceof SessionLostError) this.lose(error.message);
       throw error;
     } finally {
-      await sessionLock.queue.drained();
+      if (sessionLock.queue.length > 0) await sessionLock.queue.drained();
       sessionLock.ended = true;
     }
   }

@@ -107,7 +107,7 @@ export async function bind(
   const bound: Record<string, Value | undefined> = {};
   const given = positions.length;
   for (const each of parameters) {
-    if (each.takes === "keywords") bound[each.name] = await readKeywords(extra);
+    if (each.takes === "keywords") bound[each.name] = extra.length > 0 ? await readKeywords(extra) : {};
     else if (each.takes === "positions") {
       const rest: Value[] = [];
       for (const item of positions.splice(0))

@@ -68,20 +68,21 @@ export function checkNotTerminated(job = scopeIfAny()?.job): void {
 }
 
 /** Runs `work`. If the job is terminated meanwhile, calls `cleanUp` and fails without waiting for it. */
-export async function unlessTerminated<T>(
+export function unlessTerminated<T>(
   work: () => Promise<T>,
   cleanUp?: () => void,
   job = scopeIfAny()?.job,
 ): Promise<T> {
-  if (!job) return work();
-  checkNotTerminated(job);
-  const listeners = (job.onTerminated ??= new Set());
   return new Promise<T>((resolve, reject) => {
+    if (!job) return resolve(work());
+    checkNotTerminated(job);
+    const listeners = (job.onTerminated ??= new Set());
     const listener = (reason: string): void => (cleanUp?.(), reject(refusal(reason)));
     listeners.add(listener);
-    void work()
-      .finally(() => listeners.delete(listener))
-      .then(resolve, reject);
+    work().then(
+      (value) => (listeners.delete(listener), resolve(value)),
+      (error: Error) => (listeners.delete(listener), reject(error)),
+    );
   });
 }
 

@@ -1,8 +1,10 @@
 import { getOrCreate } from "../maps.ts";
 
+const IDLE = Promise.resolve();
+
 /** Runs one task at a time, in order. Each keeps the async context of whoever queued it. */
 export class Queue {
-  private tail: Promise<unknown> = Promise.resolve();
+  private tail = IDLE;
   /** Tasks that are running or waiting. */
   length = 0;
 
@@ -15,7 +17,8 @@ export class Queue {
       await before;
       return await work();
     } finally {
-      this.length--;
+      // A promise holds its async context, and so the job that made it.
+      if (--this.length === 0) this.tail = IDLE;
       release();
     }
   }

@@ -47,7 +47,9 @@ function fromMaps(value: unknown): Value {
   if (value instanceof Uint8Array) return value;
   if (Array.isArray(value)) return value.map(fromMaps);
   if (!(value instanceof Map)) throw new CommandError("a message holds something that is not plain data");
-  return mapping(Array.from(value, ([key, item]) => [scalar(key), fromMaps(item)]));
+  const pairs: [Scalar, Value][] = [];
+  value.forEach((item, key) => pairs.push([scalar(key), fromMaps(item)]));
+  return mapping(pairs);
 }
 
 function scalar(value: unknown): Scalar {

@@ -176,8 +176,17 @@ export class Printer {
     } else for (const pair of entries(some)) append(this.ahead, JSON.stringify(path), pair);
   }
 
+  /** What is printed from now until the running code yields shares one write. */
+  gather(): void {
+    if (process.stdout.writableCorked > 0) return;
+    process.stdout.cork();
+    queueMicrotask(() => process.stdout.uncork());
+  }
+
   /** A notice, such as a minion's. It goes to stderr, so that the results stay parseable. */
   notice(text: string): void {
+    // It must not pass the result that it is about.
+    process.stdout.uncork();
     process.stderr.write(`${text.replace(/\p{Cc}/gu, " ")}\n`);
   }
 

@@ -14,6 +14,7 @@ import { released } from "../../protocol/job.ts";
 import { dial } from "./dial.ts";
 import type { MasterTrust } from "./dial.ts";
 import type { Identity } from "./identity.ts";
+import { JobStarts } from "./job-starts.ts";
 import { Permits } from "./permits.ts";
 import type { JobNotice } from "./permits.ts";
 import { challenge, FAILOVER_HEARTBEAT_SECONDS } from "./protocol.ts";
@@ -45,6 +46,7 @@ export class TlsLink implements Link {
     (question) =>
       this.connection?.peer.call("may-start", question) ?? Promise.reject(new LinkDownError(this.problem)),
   );
+  private readonly starts = new JobStarts();
   private problem: string;
   /** What has been logged since the link was last up. */
   private readonly logged = new Set<string>();
@@ -146,8 +148,10 @@ export class TlsLink implements Link {
     if (notice === "job") {
       const sent = body as unknown as JobNotice;
       const permitOf = this.permits.issue(sent);
-      for (const id of sent.ids) this.sessions.get(id)?.listener.job(released(sent.job), permitOf(id));
+      const job = released(sent.job);
+      this.starts.begin(sent.ids, (id) => this.sessions.get(id)?.listener.job(job, permitOf(id)));
     } else if (notice === "key") {
+      this.starts.finish();
       const { id, state } = body as { id: string; state: SignInState };
       const session = this.sessions.get(id);
       if (!session || !this.connection) return;

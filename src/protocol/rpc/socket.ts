@@ -86,6 +86,13 @@ function shortAddress(path: string): { path: string; release(): void } {
 }
 
 export function peerOnSocket(socket: Socket, handler: Handler, whenLost: string): Peer {
+  /** The first frame of a burst leaves at once, since its sender may act on having sent it. The rest share a write. */
+  const write = (bytes: Uint8Array): void => {
+    socket.write(bytes);
+    if (socket.writableCorked > 0) return;
+    socket.cork();
+    process.nextTick(() => socket.uncork());
+  };
   const peer = new Peer(
     {
       send(frame) {
@@ -93,9 +100,9 @@ export function peerOnSocket(socket: Socket, handler: Handler, whenLost: string)
           return peer.close("the other side has stopped reading");
         const header = Buffer.from([SOCKET_VERSION, 0, 0, 0, 0]);
         header.writeUInt32BE(frame.length, 1);
-        if (frame.length < SMALL_FRAME_BYTES) return void socket.write(Buffer.concat([header, frame]));
+        if (frame.length < SMALL_FRAME_BYTES) return write(Buffer.concat([header, frame]));
         socket.write(header);
-        socket.write(frame);
+        write(frame);
       },
       whenRoom: whenRoomOn(socket),
       setPaused: (isPaused) => void (isPaused ? socket.pause() : socket.resume()),
