@@ -5,6 +5,7 @@ import { build } from "esbuild";
 import ts from "typescript";
 import { bundleConsole } from "./bundle-console.js";
 import { licensesOf } from "./licenses.js";
+import { AS_SCRIPT, precompiled } from "./precompile.js";
 
 const root = join(import.meta.dirname, "..");
 const { bin, dependencies } = JSON.parse(await readFile(join(root, "package.json"), "utf8"));
@@ -56,9 +57,8 @@ const [, ...builds] = await Promise.all([
       "certificate-child": "src/link/tls/certificate-child.ts",
     },
   }),
-  build({ ...options, entryPoints: entries(WHOLE) }),
+  build({ ...options, ...AS_SCRIPT, entryPoints: entries(WHOLE) }),
 ]);
-const outputFiles = builds.flatMap((result) => result.outputFiles);
 const outputs = Object.assign({}, ...builds.map(({ metafile }) => metafile.outputs));
 
 /**
@@ -107,12 +107,20 @@ const chunks = join(root, "dist", "chunks");
 await mkdir(chunks, { recursive: true });
 const licenses = await licensesOf(root, ...builds.map(({ metafile }) => metafile));
 await writeFile(join(root, "dist", "LICENSES.txt"), licenses);
+const outputFiles = builds
+  .flatMap((result) => result.outputFiles)
+  .flatMap(({ path, text }) => {
+    const code = withImportsKept(withQuickSpreads(text));
+    if (WHOLE.includes(basename(path, ".js"))) return precompiled(path, code);
+    return { path, contents: headOf(path, text) + code };
+  });
 // Chunks first, and each file in one step, so that a command that starts meanwhile finds a whole build.
-for (const { path, text } of outputFiles.sort((a, b) => b.path.includes(chunks) - a.path.includes(chunks))) {
+for (const { path, contents } of outputFiles.sort(
+  (a, b) => b.path.includes(chunks) - a.path.includes(chunks),
+)) {
   const isCommand = commands.includes(basename(path, ".js"));
   const draft = `${path}.${process.pid}`;
-  const head = (isCommand ? "#!/usr/bin/env node\n" : "") + headOf(path, text);
-  await writeFile(draft, head + withImportsKept(withQuickSpreads(text)));
+  await writeFile(draft, isCommand ? `#!/usr/bin/env node\n${contents}` : contents);
   if (isCommand) await chmod(draft, 0o755);
   await rename(draft, path);
 }
