@@ -34,7 +34,8 @@ function refuseNull(value: PrintedValue, printed: readonly PrintedValue[]): void
 function checkLines(text: string, spans: PrintedSpan[], printed: readonly PrintedValue[]): void {
   const free = findBanners(text, spans);
   let next = 0;
-  for (const [at, span] of spans.entries()) {
+  for (let at = 0; at < spans.length; at++) {
+    const span = spans[at] as PrintedSpan;
     while ((free[next]?.end ?? Infinity) < span.end) next++;
     if ((free[next]?.start ?? Infinity) <= span.start || !/[\n\r";{}\\]/.test(span.text)) continue;
     if (span.madeOf !== undefined && BREAK.test(span.text)) {

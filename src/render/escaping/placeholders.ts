@@ -2,6 +2,7 @@
 // the interpreter, is the template's own, with a placeholder where each value goes.
 import { CommandError, SourceError } from "../../base/errors.ts";
 import { checkLength } from "../jinja/limits.ts";
+import { TextBuilder } from "../text-builder.ts";
 
 // Unicode's non-characters. What they stand for is never scanned again, so data cannot forge one.
 export const PLACEHOLDER = /\uFDD0(\d+)\uFDD1/g;
@@ -50,21 +51,23 @@ export function fillPlaceholders(
   printed: readonly PrintedValue[],
   found?: (value: PrintedValue, start: number) => void,
 ): string {
-  let [text, from] = ["", 0];
+  const text = new TextBuilder();
+  let from = 0;
   // By hand, since a replace() with a function costs as much as the rest of the render.
   for (let at; (at = written.indexOf("\uFDD0", from)) >= 0;) {
-    let [end, index] = [at + 1, 0];
+    let end = at + 1;
+    let index = 0;
     for (let digit; (digit = written.charCodeAt(end) - 48) >= 0 && digit <= 9; end++)
       index = index * 10 + digit;
-    const value = end > at + 1 && written[end] === "\uFDD1" ? printed[index] : undefined;
+    const value = end > at + 1 && written.charCodeAt(end) === 0xfdd1 ? printed[index] : undefined;
     if (!value) throw new CommandError("the template holds the reserved character U+FDD0; remove it");
-    text += written.slice(from, at);
+    text.add(written.slice(from, at));
     found?.(value, text.length);
-    text += value.text;
+    text.add(value.text);
     checkLength(text.length);
     from = end + 1;
   }
-  return text + written.slice(from);
+  return text.toString() + written.slice(from);
 }
 
 /** The same, and where the values are in it. */

@@ -99,7 +99,7 @@ export class Method extends TemplateObject {
     super("a function");
   }
 
-  override invoke(args: Val[], keywords: KeywordArgs): Awaitable<Val> {
+  override invoke(args: readonly Val[], keywords: KeywordArgs): Awaitable<Val> {
     return this.on(this.self, args, keywords);
   }
 }

@@ -1,9 +1,8 @@
-import { after } from "./awaitable.ts";
 import type { Awaitable } from "./awaitable.ts";
 import { FinalError, TemplateError } from "./errors.ts";
 import { work } from "./limits.ts";
 import { sized } from "./values/convert.ts";
-import { defined, Dict, FailedOutput } from "./values/types.ts";
+import { defined, Dict, FailedOutput, Undefined } from "./values/types.ts";
 import type { KeywordArgs, Val } from "./values/types.ts";
 
 /** A filter, test, method or global function. `self` is what it is applied to. */
@@ -38,14 +37,16 @@ export function table<Self extends Val = Val>(
       optional: text.endsWith("?"),
       takesUndefined: text.includes("~"),
     }));
+    const bindArguments = binder(parameters);
     for (const name of names.split("|")) {
       builtins.set(name, (self, args, keywords) => {
         try {
           // What goes in counts as work even when little comes out.
           work(typeof self === "string" ? 8 + (self.length >> 6) : 8);
           const subject = takesUndefined && !(self instanceof FailedOutput) ? self : (defined(self) as Self);
-          const result = implementation(subject, ...bind(parameters, args, keywords)) ?? null;
-          return result === self ? result : after(result, sized);
+          const result = implementation(subject, ...bindArguments(args, keywords)) ?? null;
+          if (result instanceof Promise) return result.then(sized);
+          return result === self ? result : sized(result);
         } catch (error) {
           if (!(error instanceof TemplateError) || error instanceof FinalError) throw error;
           throw new FinalError(`the ${role} '${name}': ${error.message}`);
@@ -55,6 +56,18 @@ export function table<Self extends Val = Val>(
   }
   return builtins;
 }
+
+/** Arguments that are already what `bind` would make of them are passed as they are. */
+function binder(parameters: readonly Parameter[]): (args: readonly Val[], keywords: KeywordArgs) => readonly Val[] {
+  const least = parameters.findLastIndex(({ optional }) => !optional) + 1;
+  const most = parameters.some(({ stars }) => stars > 0) ? -1 : parameters.length;
+  return (args, keywords) =>
+    keywords.size === 0 && args.length >= least && args.length <= most && !args.some(isUndefined)
+      ? args
+      : bind(parameters, args, keywords);
+}
+
+const isUndefined = (value: Val): boolean => value instanceof Undefined;
 
 function bind(parameters: readonly Parameter[], args: readonly Val[], keywords: KeywordArgs): Val[] {
   const bound = new Array<Val | undefined>(parameters.length);

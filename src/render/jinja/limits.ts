@@ -22,6 +22,8 @@ const DEFAULTS: RenderLimits = {
   hostCalls: 500_000,
   megabytes: 512,
 };
+/** Up to this many, adding strings is quicker than a call of `join`. */
+const FEW_PARTS = 8;
 const SLICE_MS = 10;
 const WORK_BETWEEN_CHECKS = 256;
 
@@ -148,7 +150,10 @@ export function joinText(parts: readonly string[], separator: string): string {
   let length = -separator.length;
   for (const part of parts) length += part.length + separator.length;
   checkLength(length);
-  return parts.join(separator);
+  if (parts.length > FEW_PARTS) return parts.join(separator);
+  let text = parts[0] ?? "";
+  for (let at = 1; at < parts.length; at++) text += separator + parts[at];
+  return text;
 }
 
 export function repeatText(text: string, times: number): string {

@@ -108,8 +108,10 @@ export const SEQUENCE_FILTERS = table("filter", {
   "random_shuffle(seed?)": (value, seed) => sample(value, lengthOf(value), seed),
   reverse: (value) => (typeof value === "string" ? reverseText(value) : itemsOf(value).toReversed()),
   "~items": (value) => (value instanceof Undefined ? [] : asDict(value).tuples()),
-  "join(d?, attribute?)": (value, separator = "", attribute = null) =>
-    joinText(itemsOf(value).map(pathReader(attribute)).map(str), str(separator)),
+  "join(d?, attribute?)": (value, separator = "", attribute = null) => {
+    const items = attribute === null ? itemsOf(value) : itemsOf(value).map(pathReader(attribute));
+    return joinText(items.map(str), str(separator));
+  },
   "sort(reverse?, case_sensitive?, attribute?)": sort,
   sorted_ignorecase: (value) => sortBy(itemsOf(value), (item) => asText(item).toLowerCase()),
   "dictsort(case_sensitive?, by?, reverse?)": (value, caseSensitive = false, by = "key", reverse = false) => {

@@ -4,7 +4,7 @@ import { resultOrUndefined } from "../../../base/errors.ts";
 import { table } from "../builtin.ts";
 import { TemplateError } from "../errors.ts";
 import { checkCount, joinText, repeatText, work } from "../limits.ts";
-import { asInteger, asText, characters, itemsOf, lengthOf, truthy } from "../values/convert.ts";
+import { asDict, asInteger, asText, characters, itemsOf, lengthOf, truthy } from "../values/convert.ts";
 import { percentFormat } from "../values/format.ts";
 import { str } from "../values/print.ts";
 import { Pattern } from "../values/regex.ts";
@@ -131,9 +131,10 @@ export const TEXT_FILTERS = table("filter", {
   "replace(old, new, count?)": (value, old, replacement, limit = null) =>
     replace(str(value), str(old), str(replacement), asInteger(limit ?? -1)),
   "format(*values, **named)": (value, values, named) => {
-    if (truthy(values) && truthy(named))
+    const isNamed = asDict(named).size > 0;
+    if (isNamed && truthy(values))
       throw new TemplateError("it takes positional or keyword arguments, not both");
-    return percentFormat(str(value), truthy(named) ? named : new Tuple(itemsOf(values)));
+    return percentFormat(str(value), isNamed ? named : new Tuple(itemsOf(values)));
   },
   "indent(width?, first?, blank?)": indent,
   "truncate(length?, killwords?, end?, leeway?)": truncate,

@@ -91,11 +91,16 @@ export function compile(node: Expression): Code {
 }
 
 export function compileAll(nodes: readonly Expression[]): Code<Val[]> {
+  return inOrder(nodes.map(compile));
+}
+
+/** Literals need no new list for each call. */
+function compileArguments(nodes: readonly Expression[]): Code<readonly Val[]> {
   const constants = nodes.flatMap((node) => (node.type === "literal" ? [node.value] : []));
-  if (constants.length < nodes.length) return inOrder(nodes.map(compile));
+  if (constants.length < nodes.length) return compileAll(nodes);
   return ({ render: { taint } }) => {
     if (taint) for (const value of constants) taint.literal(value);
-    return constants.slice();
+    return constants;
   };
 }
 
@@ -132,7 +137,7 @@ export function compileFilter(node: Node<"filter" | "test">): Step<Val> {
 export function invoke(
   node: Node<"call">,
   callee: Val,
-  args: Val[],
+  args: readonly Val[],
   keywords: KeywordArgs,
   { render: { taint } }: TemplateScope,
   caller?: Val,
@@ -175,10 +180,10 @@ function joinAsText(items: Val[], scope: TemplateScope): string {
 
 export function withArguments<Subject>(
   { args: { values, names }, line }: Node<"call" | "filter" | "test">,
-  use: (subject: Subject, args: Val[], keywords: KeywordArgs, scope: TemplateScope) => Awaitable<Val>,
+  use: (subject: Subject, args: readonly Val[], keywords: KeywordArgs, scope: TemplateScope) => Awaitable<Val>,
 ): Step<Subject> {
-  const operands = compileAll(values);
-  const pass = (given: Val[], scope: TemplateScope, subject: Subject): Awaitable<Val> => {
+  const operands = compileArguments(values);
+  const pass = (given: readonly Val[], scope: TemplateScope, subject: Subject): Awaitable<Val> => {
     if (!names) return use(subject, given, NO_KEYWORDS, scope);
     const keywords = new Map<string, Val>();
     return use(subject, takeKeywords(given, names, keywords), keywords, scope);
@@ -200,7 +205,7 @@ function followedBy(subject: Code, line: number, call: Step<Val>): Code {
 }
 
 /** Puts the named arguments in `keywords`, and returns the positional ones. */
-function takeKeywords(values: Val[], names: (string | undefined)[], keywords: Map<string, Val>): Val[] {
+function takeKeywords(values: readonly Val[], names: (string | undefined)[], keywords: Map<string, Val>): Val[] {
   let args: Val[] = [];
   const add = (value: Val, name: string): void => {
     if (keywords.has(name)) throw new TemplateError(`the argument '${name}' is given twice`);

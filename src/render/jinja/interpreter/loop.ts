@@ -20,6 +20,7 @@ export interface LoopCode {
 export function runLoop(code: LoopCode, items: Val, scope: TemplateScope, depth = 0): Awaitable<Jump> {
   const { node, body, slots } = code;
   const loop = new Loop(code, itemsOf(items), scope, depth);
+  const loopSlot = slots.of("loop");
   // As in Jinja, the else part runs unless some iteration reached the end of the body.
   let finishedOnce = false;
   const ended = (jump: Jump): boolean => {
@@ -29,15 +30,17 @@ export function runLoop(code: LoopCode, items: Val, scope: TemplateScope, depth 
   const iterate = (item: Val | undefined): Awaitable<boolean> => {
     if (item === undefined) return false;
     const inner = scope.inner(slots);
-    inner.set("loop", loop);
+    inner.values[loopSlot] = loop;
     scope.at(node.line);
     inner.assign(node.target, item);
-    return after(inner.step(body), ended);
+    const jump = inner.step(body);
+    return jump instanceof Promise ? jump.then(ended) : ended(jump);
   };
-  return after(
-    repeat(() => after(loop.advance(), iterate)),
-    () => (finishedOnce ? undefined : code.otherwise(scope.inner(slots))),
-  );
+  const next = (): Awaitable<boolean> => {
+    const item = loop.advance();
+    return item instanceof Promise ? item.then(iterate) : iterate(item);
+  };
+  return after(repeat(next), () => (finishedOnce ? undefined : code.otherwise(scope.inner(slots))));
 }
 
 /** The `loop` variable. Its `if` is tested as late as possible, since the body may change the answer. */
@@ -92,7 +95,7 @@ class Loop extends TemplateObject {
           return choices[this.index % choices.length] ?? null;
         });
       case "changed":
-        return new Callable((values) => {
+        return new Callable(([...values]) => {
           const same = this.lastSeen !== undefined && equals(this.lastSeen, values);
           this.lastSeen = values;
           return !same;
@@ -102,7 +105,7 @@ class Loop extends TemplateObject {
     }
   }
 
-  override invoke([items, ...more]: Val[], keywords: KeywordArgs): Awaitable<Val> {
+  override invoke([items, ...more]: readonly Val[], keywords: KeywordArgs): Awaitable<Val> {
     if (!this.code.node.recursive)
       throw new TemplateError("loop() can be called only in a loop marked 'recursive'");
     if (items === undefined || more.length || keywords.size)

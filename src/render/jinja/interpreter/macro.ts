@@ -33,11 +33,12 @@ export class Macro extends TemplateObject {
     return definition.uses.has(name.replace("catch_", ""));
   }
 
-  override invoke(args: Val[], keywords: KeywordArgs): Awaitable<Val> {
+  override invoke(args: readonly Val[], keywords: KeywordArgs): Awaitable<Val> {
     const { definition, fallbacks, body, slots } = this.code;
     const scope = this.closure.inner(slots);
     const left = this.bind(args, keywords, scope);
     return scope.render.capture(() => {
+      if (left.length === 0) return body(scope);
       const defaults = mapInOrder(left, (at) => {
         const [fallback, name = ""] = [fallbacks[at], definition.parameters[at]?.name];
         return after(fallback ? fallback(scope) : this.notGiven(name), (value) => scope.set(name, value));
@@ -47,7 +48,7 @@ export class Macro extends TemplateObject {
   }
 
   /** Sets the arguments that were given, and returns the positions of the parameters that were not. */
-  private bind(args: Val[], keywords: KeywordArgs, scope: TemplateScope): number[] {
+  private bind(args: readonly Val[], keywords: KeywordArgs, scope: TemplateScope): number[] {
     const { name: macro, parameters, uses } = this.code.definition;
     const unused = keywords.size ? new Map(keywords) : undefined;
     const left: number[] = [];

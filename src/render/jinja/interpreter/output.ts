@@ -1,13 +1,10 @@
+import { TextBuilder } from "../../text-builder.ts";
 import { FinalError } from "../errors.ts";
 import { MAX_TEXT } from "../limits.ts";
 
-/** Pieces are joined in batches, so that they are garbage while that is still cheap. */
-const BATCH = 4096;
-
+/** Text being produced. */
 export class Output {
-  private length = 0;
-  private done = "";
-  private batch = "";
+  private readonly written = new TextBuilder();
   private readonly places: Places | undefined;
 
   /** Only text that will be parsed needs its places. */
@@ -16,24 +13,17 @@ export class Output {
   }
 
   write(text: string, file: string, line: number, isOwnText: boolean): void {
-    const { length } = text;
-    if (length === 0) return;
-    if (this.length + length > MAX_TEXT) {
+    const { written } = this;
+    if (text.length === 0) return;
+    if (written.length + text.length > MAX_TEXT) {
       throw new FinalError(`the output grew past the limit of ${MAX_TEXT} characters`);
     }
-    this.places?.add(this.length, file, line, isOwnText);
-    this.length += length;
-    if ((this.batch += text).length < BATCH) return;
-    // To read a character makes V8 join the pieces.
-    this.batch.charCodeAt(0);
-    this.done += this.batch;
-    this.batch = "";
+    this.places?.add(written.length, file, line, isOwnText);
+    written.add(text);
   }
 
   get text(): string {
-    this.done += this.batch;
-    this.batch = "";
-    return this.done;
+    return this.written.toString();
   }
 
   /** The place that wrote the first visible character of a line. Ask only once the output is complete. */

@@ -41,7 +41,7 @@ export class SaltName extends TemplateObject {
     return this.name === "" || this.render.callHost((host) => host.has(this.name));
   }
 
-  override invoke(args: Val[], keywords: KeywordArgs): Awaitable<Val> {
+  override invoke(args: readonly Val[], keywords: KeywordArgs): Awaitable<Val> {
     const { name, render } = this;
     if (name === "get") {
       const named = new SaltName(render, asText(args[0] ?? null));
@@ -114,7 +114,7 @@ export function ifElse(render: Render): Callable {
 }
 
 /** In Salt these functions change their first argument. The host changed only a copy, so the change is replayed. */
-function applyInPlace(name: string, args: Val[], keywords: KeywordArgs, result: Val): Val {
+function applyInPlace(name: string, args: readonly Val[], keywords: KeywordArgs, result: Val): Val {
   const isUpdate = name === "slsutil.update" || name === "napalm_formula.dictupdate";
   const isSetval = name === "napalm_formula.setval";
   if (!isUpdate && !isSetval && name !== "defaults.merge" && name !== "defaults.update") return result;

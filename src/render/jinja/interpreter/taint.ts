@@ -11,7 +11,7 @@ import { TemplateError } from "../errors.ts";
 import { MAX_TEXT } from "../limits.ts";
 import { str } from "../values/print.ts";
 import { Dict, isTuple, Tuple } from "../values/types.ts";
-import type { Val } from "../values/types.ts";
+import type { KeywordArgs, Val } from "../values/types.ts";
 
 export const ESCAPERS = ["e", "escape", "forceescape", "xmlattr"];
 const SERIALIZERS = [
@@ -88,8 +88,15 @@ export class TaintTracker {
   }
 
   /** Runs a filter, a method of text or `%`. It is run again on the texts with placeholders, to see where the data went. */
-  follow(name: string, run: Builtin, ...call: Parameters<Builtin>): Awaitable<Val> {
-    return after(run(...call), (result) => {
+  follow(name: string, run: Builtin, self: Val, args: readonly Val[], keywords: KeywordArgs): Awaitable<Val> {
+    const result = run(self, args, keywords);
+    const mayHoldText = result instanceof Promise || name === "map";
+    if (!mayHoldText && (typeof result !== "string" || !this.mayMatter(result))) return result;
+    return this.followResult(name, run, [self, args, keywords], result);
+  }
+
+  private followResult(name: string, run: Builtin, call: Parameters<Builtin>, made: Awaitable<Val>): Awaitable<Val> {
+    return after(made, (result) => {
       const texts = name === "map" && Array.isArray(result) ? result : [result];
       const matters = (text: Val): text is string => typeof text === "string" && this.mayMatter(text);
       if (!texts.some(matters)) return result;
@@ -220,7 +227,8 @@ class PlaceholderTexts {
   private longCharacters = 0;
 
   get(text: string): string | undefined {
-    if (text.length <= LONG_TEXT) return this.short.get(text);
+    // To look it up would hash it.
+    if (text.length <= LONG_TEXT) return this.short.size > 0 ? this.short.get(text) : undefined;
     return this.long.findLast((each) => each.text === text)?.written;
   }
 

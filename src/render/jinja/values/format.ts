@@ -246,6 +246,7 @@ function padNumber(prefix: string, whole: string, rest: string, spec: FormatSpec
 
 function pad(prefix: string, body: string, spec: FormatSpec, usualAlign: string): string {
   const missing = spec.width && spec.width - prefix.length - characters(body).length;
+  if (missing <= 0) return prefix + body;
   const align = spec.align ?? usualAlign;
   if (align === "=") return prefix + repeatText(spec.fill, missing) + body;
   const before = align === "<" ? 0 : align === ">" ? missing : Math.floor(missing / 2);

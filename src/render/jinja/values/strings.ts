@@ -1,6 +1,6 @@
 import { isAscii, isUtf8 } from "node:buffer";
 import { TemplateError } from "../errors.ts";
-import { checkCount, checkLength, repeatText, work } from "../limits.ts";
+import { checkCount, checkLength, joinText, repeatText, work } from "../limits.ts";
 import { asInteger, asText, itemsOf, lengthOf } from "./convert.ts";
 import type { Val } from "./types.ts";
 
@@ -69,8 +69,7 @@ export function replace(text: string, old: string, replacement: string, limit = 
     const gaps = ["", ...(itemsOf(text) as string[]), ""];
     parts = limit < 0 || limit >= gaps.length ? gaps : [...gaps.slice(0, limit), gaps.slice(limit).join("")];
   } else parts = split(text, old, limit);
-  checkLength(text.length + (parts.length - 1) * (replacement.length - old.length));
-  return parts.join(replacement);
+  return joinText(parts, replacement);
 }
 
 /** `String.replace` that stops as soon as the result is too long. */

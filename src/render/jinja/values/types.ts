@@ -91,13 +91,13 @@ export class TemplateObject {
     return this.read?.(name);
   }
 
-  invoke?(args: Val[], keywords: KeywordArgs): Awaitable<Val>;
+  invoke?(args: readonly Val[], keywords: KeywordArgs): Awaitable<Val>;
   print?(): string;
 }
 
 export class Callable extends TemplateObject {
   constructor(
-    override readonly invoke: (args: Val[], keywords: KeywordArgs) => Awaitable<Val>,
+    override readonly invoke: (args: readonly Val[], keywords: KeywordArgs) => Awaitable<Val>,
     read?: (name: string) => Val | undefined,
   ) {
     super("a function", read);
