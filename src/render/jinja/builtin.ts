@@ -58,7 +58,9 @@ export function table<Self extends Val = Val>(
 }
 
 /** Arguments that are already what `bind` would make of them are passed as they are. */
-function binder(parameters: readonly Parameter[]): (args: readonly Val[], keywords: KeywordArgs) => readonly Val[] {
+function binder(
+  parameters: readonly Parameter[],
+): (args: readonly Val[], keywords: KeywordArgs) => readonly Val[] {
   const least = parameters.findLastIndex(({ optional }) => !optional) + 1;
   const most = parameters.some(({ stars }) => stars > 0) ? -1 : parameters.length;
   return (args, keywords) =>

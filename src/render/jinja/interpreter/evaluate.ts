@@ -180,7 +180,12 @@ function joinAsText(items: Val[], scope: TemplateScope): string {
 
 export function withArguments<Subject>(
   { args: { values, names }, line }: Node<"call" | "filter" | "test">,
-  use: (subject: Subject, args: readonly Val[], keywords: KeywordArgs, scope: TemplateScope) => Awaitable<Val>,
+  use: (
+    subject: Subject,
+    args: readonly Val[],
+    keywords: KeywordArgs,
+    scope: TemplateScope,
+  ) => Awaitable<Val>,
 ): Step<Subject> {
   const operands = compileArguments(values);
   const pass = (given: readonly Val[], scope: TemplateScope, subject: Subject): Awaitable<Val> => {
@@ -205,7 +210,11 @@ function followedBy(subject: Code, line: number, call: Step<Val>): Code {
 }
 
 /** Puts the named arguments in `keywords`, and returns the positional ones. */
-function takeKeywords(values: readonly Val[], names: (string | undefined)[], keywords: Map<string, Val>): Val[] {
+function takeKeywords(
+  values: readonly Val[],
+  names: (string | undefined)[],
+  keywords: Map<string, Val>,
+): Val[] {
   let args: Val[] = [];
   const add = (value: Val, name: string): void => {
     if (keywords.has(name)) throw new TemplateError(`the argument '${name}' is given twice`);

@@ -95,7 +95,12 @@ export class TaintTracker {
     return this.followResult(name, run, [self, args, keywords], result);
   }
 
-  private followResult(name: string, run: Builtin, call: Parameters<Builtin>, made: Awaitable<Val>): Awaitable<Val> {
+  private followResult(
+    name: string,
+    run: Builtin,
+    call: Parameters<Builtin>,
+    made: Awaitable<Val>,
+  ): Awaitable<Val> {
     return after(made, (result) => {
       const texts = name === "map" && Array.isArray(result) ? result : [result];
       const matters = (text: Val): text is string => typeof text === "string" && this.mayMatter(text);
