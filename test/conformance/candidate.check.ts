@@ -61,7 +61,14 @@ describe("devices with a candidate config, by public recordings", function () {
       as,
       ours,
     } = PLATFORMS[platform];
-    const recorded = (line) => exchange.find(({ send }) => send.trim() === line)?.reply;
+    // A line that stands in many sections gets the reply of the next one.
+    let next = 0;
+    const recorded = (line) => {
+      const isIt = ({ send }) => send.trim() === line;
+      const at = exchange.findIndex((each, index) => index >= next && isIt(each));
+      if (at >= 0 && !/^(\w+ )?(show|commit|exit|terminal|$)/.test(line)) next = at + 1;
+      return (exchange[at] ?? (/^(\w+ )?(show|commit)/.test(line) ? exchange.find(isIt) : undefined))?.reply;
+    };
     const bodyOf = (reply) =>
       reply
         .replace(/\n(\n\[edit\])?\n?.*$/, "")
@@ -90,6 +97,8 @@ describe("devices with a candidate config, by public recordings", function () {
         (/^(\w+ )?(show|commit)/.test(line) && reply ? bodyOf(reply) : "");
       if (!output && prompt !== outside)
         prompt = /\n(.*\(config.*#)$/.exec(line.startsWith("show") ? "" : (reply ?? ""))?.[1] ?? prompt;
+      // The recorded config has one port that the recording does not type.
+      if (line === "interface Ethernet20") prompt = prompt.replace(/(-if-\w+)?\)/, "-if-Et20)");
       return `${output && `${output}\n`}${prompt}`;
     };
     const device = await startReplay({
@@ -130,6 +139,11 @@ describe("devices with a candidate config, by public recordings", function () {
       const outcome = await applyLoads(applier, [{ text: await applier.read("running"), replace: true }]);
       assert.deepEqual([outcome.diff, outcome.problem], ["", undefined]);
       assert.ok(typed.length > 100 && !typed.some((line) => line.startsWith("commit")));
+      // The recorded prompts bear out the rules for sending ahead, so nothing is typed again.
+      assert.equal(
+        typed.filter((line) => /^(rollback clean-config|clear|load override terminal)$/.test(line)).length,
+        1,
+      );
     });
 
     it(`${platform}: accepts every public config, and reads and prints it without loss`, async () => {

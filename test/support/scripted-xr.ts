@@ -1,7 +1,14 @@
 // IOS XR's two-stage config, as far as the tests go. A line is kept as its path, joined by line breaks.
 const TIME = "Thu Jan  1 10:00:00.123 UTC";
 const HEADER = [TIME, "Building configuration...", "!! IOS XR Configuration 7.9.2"];
-const MODES = { router: "bgp", neighbor: "bgp-nbr", interface: "if", ntp: "ntp", "route-policy": "rpl" };
+const MODES = {
+  router: "bgp",
+  neighbor: "bgp-nbr",
+  interface: "if",
+  ntp: "ntp",
+  "prefix-set": "pfx",
+  "route-policy": "rpl",
+};
 const PORT = "TenGigE0/0/0/1";
 const INVALID = ["    ^", "% Invalid input detected at '^' marker."];
 
@@ -128,7 +135,7 @@ class XrShell {
     } else if (/^(abort|end)$/.test(line)) this.leaveConfig();
     else if (line === "clear") this.#target = [];
     else if (line === "exit") this.#path.pop();
-    else if (line === "end-policy") {
+    else if (/^end-(policy|set)$/.test(line)) {
       this.#path.pop();
       target.push(line);
     } else if (line.includes("bogus")) return INVALID;

@@ -58,7 +58,7 @@ typed:
     lines:
       - "(no )?(ip|ipv6) (route|routing|unicast-routing|name-server|host|community-list|extcommunity-list|as-path access-list)"
       - '(no )?(ip|ipv6) prefix-list \S+ (seq|permit|deny)'
-      - "(no )?(ntp server|logging (host|vrf|source-interface)|snmp-server (contact|location)|dns domain)"
+      - "(no )?(ntp server|logging (host|vrf|source-interface|level)|snmp-server (contact|location)|dns domain)"
       - 'no (vlan \d[\d,-]*$|route-map|(ip|ipv6) (access-list|prefix-list)|interface (Vlan|Loopback|Port-Channel)\d+$)'
     sections:
       - start: 'interface (Ethernet|Port-Channel|Vlan|Loopback|Management|Vxlan|Tunnel) ?\d[\d/.]*'
@@ -68,6 +68,8 @@ typed:
           - '(no )?(description|shutdown|switchport|mtu|load-interval|channel-group|mlag|lacp|vrf \S+$|vxlan|vrrp|bfd|isis)'
           - "(no )?(spanning-tree|storm-control|lldp|sflow|qos|service-policy|encapsulation dot1q|logging event|snmp trap)"
           - "(no )?(ip|ipv6) (address|enable|access-group|helper-address|ospf|virtual-router|proxy-arp|nd|igmp)"
+          - "(no )?(dot1x (pae|port-control|host-mode|authentication|reauthentication|reauthorization|timeout|mac)|poe (priority|limit|reboot|link|shutdown))"
+          - "(no )?(pim ipv4|mpls (ip|ldp)|flow tracker|flowcontrol)"
       - start: 'vlan \d+'
         passes_up: true
         named_in_prompt: true
@@ -92,6 +94,7 @@ typed:
         sections:
           - &family { start: "address-family (ipv4|ipv6|evpn)", lines: *bgp }
           - { start: 'vlan \d+', lines: ["(no )?(rd|route-target|redistribute)"] }
+          - { start: 'vlan-aware-bundle \S+', lines: ["(no )?(rd|route-target|redistribute|vlan)"] }
           - { start: 'vrf \S+', lines: *bgp, sections: [*family] }
 
 diff: { command: show session-config diffs, style: unified }

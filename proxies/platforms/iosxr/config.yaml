@@ -34,12 +34,14 @@ typed:
   ahead:
     lines: ["(no )?(domain (name|name-server)|snmp-server (contact|location))"]
     sections:
-      - start: 'interface [A-Za-z-]+\d[\d/.]*'
+      - start: 'interface [A-Za-z-]+\d[\w/.]*( l2transport)?'
         lines:
-          - "(no )?(description|shutdown|mtu|bandwidth|load-interval|bundle id|encapsulation dot1q|service-policy|vrf)"
+          - "(no )?(description|shutdown|mtu|bandwidth|load-interval|bundle id|encapsulation dot1q|rewrite ingress|service-policy|vrf)"
           - "(no )?(ipv4|ipv6) (address|enable|access-group|mtu)"
       - start: '(ipv4|ipv6) (access-list|prefix-list) \S+'
         lines: ['\d+ (permit|deny|remark)', 'no \d+$']
+      - start: 'prefix-set \S+'
+        lines: ['(\d+(\.\d+){3}|[\da-f]*:[\da-f:]*)/\d+,?']
       - start: router static
         sections:
           - start: "address-family (ipv4|ipv6) unicast"

@@ -163,6 +163,12 @@ describe("lines that are sent ahead into a candidate", function () {
     assert.deepEqual(leftBehind(), [0, []]);
   });
 
+  it("keep a secret out of the transcript, by sending its line alone", async () => {
+    const { session } = await start();
+    assert.equal(session.takesAhead("neighbor 10.0.0.1 remote-as 1"), true);
+    assert.equal(session.takesAhead("neighbor 10.0.0.1 password 0 not-for-logs"), false);
+  });
+
   it("take few round trips on IOS XR", async () => {
     const xr = new Xr();
     const { push, tripsOf } = await far("iosxr", await scripted(xr.shell));
@@ -172,5 +178,9 @@ describe("lines that are sent ahead into a candidate", function () {
     ]).flat();
     assert.ok((await tripsOf(() => push(ports.join("\n")))) < 20);
     assert.deepEqual(xr.lines, ["hostname r1", ...ports]);
+    const prefixes = Array.from({ length: 100 }, (_, at) => ` 10.${at}.0.0/16 le 24${at < 99 ? "," : ""}`);
+    const set = ["prefix-set OURS", ...prefixes, "end-set"];
+    assert.ok((await tripsOf(() => push(set.join("\n")))) < 20);
+    assert.deepEqual(xr.lines.slice(-set.length), set);
   });
 });

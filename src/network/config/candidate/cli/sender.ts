@@ -90,8 +90,8 @@ export class LineSender {
 
   /** Only for a known line that reaches its section with no `exit`. */
   #landingOf(entry: Entry, levels: Level[]): Landing | undefined {
-    const { text, body, trial, inBlock } = entry.step;
-    if (!this.ahead || body || trial || inBlock) return undefined;
+    const { text, body, trial } = entry.step;
+    if (!this.ahead || body || trial) return undefined;
     const open = levels.map(({ known }) => known);
     const landing = landingOf(text, this.ahead.rules, open);
     const depth = this.#depthFor(entry, levels);
