@@ -4,6 +4,7 @@ import type { AddressInfo, Server, Socket } from "node:net";
 import ssh2 from "ssh2";
 import type { AuthContext, Connection, KeyboardAuthContext, PublicKeyAuthContext } from "ssh2";
 import { routerPorts, serveForwarding } from "./forwarding.ts";
+import { gatherWrites } from "../../base/gather-writes.ts";
 import { MAX_TIMER_MS } from "../../base/time.ts";
 import { sharedHostKey } from "./host-key.ts";
 import { IosCli } from "./ios/cli.ts";
@@ -52,6 +53,7 @@ export class Router extends RouterState {
         keepaliveInterval: MAX_TIMER_MS,
       };
       ssh ??= new ssh2.Server(settings, (client, { port }) => this.#serve(client, port));
+      gatherWrites(socket);
       ssh.injectSocket(socket);
     });
   }

@@ -3,6 +3,7 @@ import type { Duplex } from "node:stream";
 import ssh2 from "ssh2";
 import type { AuthHandlerMiddleware, Client, ClientChannel, NegotiatedAlgorithms, SFTPWrapper } from "ssh2";
 import { AuthError, codeOf, CommandError, ConfigError, messageOf } from "../../base/errors.ts";
+import { gatherWrites } from "../../base/gather-writes.ts";
 import { log } from "../../base/log.ts";
 import { chooseAlgorithms, explainMismatch, faultIn, forSsh2, unaskedFor } from "./algorithms.ts";
 import { skipPrimeTest } from "./group-exchange.ts";
@@ -23,7 +24,9 @@ const reportedAsOld = new Set<string>();
 const isAgentRefusal = (error: Error & { level?: string }): boolean => error.level === "agent";
 
 export function dialTcp({ host, port }: SshTarget): Duplex {
-  return connect({ host, port, noDelay: true });
+  const socket = connect({ host, port, noDelay: true });
+  gatherWrites(socket);
+  return socket;
 }
 
 export type SshRequest<T> = (done: (error?: Error | null, answer?: T) => void) => void;
