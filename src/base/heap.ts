@@ -6,14 +6,20 @@ const CHECK_MS = 2000;
 const IDLE_LOAD = 0.05;
 /** Start-up needs less CPU time than this, unless the process serves many devices. */
 const START_UP_CPU_MS = 1000;
+/** A start that waits for the master or the device may be idle more than once in this time. */
+const START_UP_MS = 30_000;
 /** The heap is compacted once it has grown by this share. */
 const GROWTH = 0.1;
 /** Compacting stops the process, for too long past this size. V8 shrinks such a heap in steps, by itself. */
 const MAX_HEAP_BYTES = 128 * 2 ** 20;
-/** A process with a few devices has less. */
-const SMALL_HEAP_BYTES = 24 * 2 ** 20;
 /** Compacting takes at most this share of the time. */
 const MAX_TIME_SHARE = 0.005;
+
+/**
+ * For the environment of a proxy that Brine starts; the systemd units have it too. Else glibc keeps a pool of freed
+ * memory for each of V8's threads.
+ */
+export const SMALL_MALLOC = { MALLOC_ARENA_MAX: "1" };
 
 /** Set while a daemon starts with its compilers off. */
 let starting: NodeJS.Timeout | undefined;
@@ -50,11 +56,12 @@ export function keepHeapSmall(): void {
       if (size > compacted * (1 + GROWTH) && inUse < MAX_HEAP_BYTES) {
         const began = cpuMs();
         // After a small start, most bytecode is for what ran once. V8 makes the rest again when it is called.
-        const flushes = compacted === 0 && inUse < SMALL_HEAP_BYTES;
+        const flushes = began < 2 * START_UP_CPU_MS && performance.now() < START_UP_MS;
         await compact(["compact-on-every-full-gc", ...(flushes ? ["stress-flush-code"] : [])]);
         if (compacted === 0) optimize();
         compacted = getHeapStatistics().total_physical_size;
-        notBefore = performance.now() + (cpuMs() - began) / MAX_TIME_SHARE;
+        const pause = flushes ? 0 : (cpuMs() - began) / MAX_TIME_SHARE;
+        notBefore = performance.now() + pause;
       }
     }
     used = cpuMs();

@@ -21,32 +21,42 @@ function installDropped(folder) {
   if (dropped.length > 0) execFileSync("npm", ["install", ...flags, ...dropped], { stdio: "pipe" });
 }
 
-/** In a `describe`: its `dist` is that release's commands once `before` hooks have run. */
-export function lastRelease() {
-  const release = {};
-  let folder;
-  before(function () {
-    let archive;
-    try {
-      const paths = ["package.json", "tsconfig.json", "scripts", "src", "modules", "proxies"];
-      archive = execFileSync("git", ["archive", RELEASE, ...paths], {
-        cwd: ROOT,
-        maxBuffer: 2 ** 26,
-        stdio: "pipe",
-      });
-    } catch {
-      console.log(`\nSkipped: this copy has no history with the release ${RELEASE}.`);
-      this.skip();
-    }
-    folder = mkdtempSync(join(tmpdir(), "brine-release-"));
-    const code = join(folder, "release");
+/** Builds it in a temporary folder, which `remove` takes away. Gives nothing, and says so, without its history. */
+export function buildRelease() {
+  let archive;
+  try {
+    const paths = ["package.json", "tsconfig.json", "scripts", "src", "modules", "proxies"];
+    archive = execFileSync("git", ["archive", RELEASE, ...paths], {
+      cwd: ROOT,
+      maxBuffer: 2 ** 26,
+      stdio: "pipe",
+    });
+  } catch {
+    console.log(`\nSkipped: this copy has no history with the release ${RELEASE}.`);
+    return undefined;
+  }
+  const folder = mkdtempSync(join(tmpdir(), "brine-release-"));
+  const remove = () => rmSync(folder, { recursive: true, force: true });
+  const code = join(folder, "release");
+  try {
     mkdirSync(code);
     symlinkSync(join(ROOT, "node_modules"), join(folder, "node_modules"));
     installDropped(code);
     execFileSync("tar", ["-x", "-C", code], { input: archive });
     execFileSync(process.execPath, [join(code, "scripts", "bundle.js")]);
-    release.dist = join(code, "dist");
+  } catch (error) {
+    remove();
+    throw error;
+  }
+  return { dist: join(code, "dist"), remove };
+}
+
+/** In a `describe`: its `dist` is that release's commands once `before` hooks have run. */
+export function lastRelease() {
+  const release = {};
+  before(function () {
+    if (!Object.assign(release, buildRelease()).dist) this.skip();
   });
-  after(() => folder && rmSync(folder, { recursive: true, force: true }));
+  after(() => release.remove?.());
   return release;
 }
