@@ -16,7 +16,7 @@ const MAX_HEAP_BYTES = 128 * 2 ** 20;
 const MAX_TIME_SHARE = 0.005;
 
 /**
- * For the environment of a proxy that Brine starts; the systemd units have it too. Else glibc keeps a pool of freed
+ * For the environment of a proxy that Brine starts; a proxy's systemd unit has it too. Else glibc keeps a pool of freed
  * memory for each of V8's threads.
  */
 export const SMALL_MALLOC = { MALLOC_ARENA_MAX: "1" };

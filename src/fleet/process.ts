@@ -4,6 +4,7 @@ import type { ChildProcess } from "node:child_process";
 import type { Socket } from "node:net";
 import { createInterface } from "node:readline";
 import { messageOf } from "../base/errors.ts";
+import { SMALL_MALLOC } from "../base/heap.ts";
 import type { Mapping } from "../base/values/value.ts";
 import type { Handler, Peer } from "../protocol/rpc/peer.ts";
 import { peerOnSocket } from "../protocol/rpc/socket.ts";
@@ -58,7 +59,11 @@ export class FleetProcess {
     const node = [process.execPath, ...process.execArgv, "--trace-sigint", process.argv[1] as string];
     const [program = "", ...args] = withDeathSignal([...node, ...settings.args]);
     // Detached, so that Ctrl-C reaches only the supervisor, which stops the rest in good order.
-    this.process = spawn(program, args, { detached: true, stdio: ["ignore", "inherit", "pipe", "pipe"] });
+    this.process = spawn(program, args, {
+      env: { ...SMALL_MALLOC, ...process.env },
+      detached: true,
+      stdio: ["ignore", "inherit", "pipe", "pipe"],
+    });
     this.ended = new Promise<string>((resolve) => {
       this.process.on("error", (error) => resolve(`could not be started (${messageOf(error)})`));
       this.process.on("exit", (code, signal) => {

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import type { ChildProcess } from "node:child_process";
 import { closeSync, mkdirSync, openSync, readFileSync } from "node:fs";
+import { SMALL_MALLOC } from "../base/heap.ts";
 import { commandPath } from "./commands.ts";
 import type { LabFolder } from "./folder.ts";
 
@@ -40,6 +41,7 @@ export class Daemon {
             process.execPath,
             [commandPath(launch.command), "-c", launch.configDir, ...(launch.args ?? [])],
             {
+              env: { ...(launch.command === "brine-proxy" && SMALL_MALLOC), ...process.env },
               stdio: ["ignore", log, log, "ipc"],
               detached: true,
             },
