@@ -37,7 +37,8 @@ export function optimize(): void {
  * a third of its CPU, so only hotter ones are. V8's own budget is a quarter of this.
  */
 export function optimizeForMany(): void {
-  setFlagsFromString("--interrupt-budget=500000");
+  // Later releases of V8 have no such flag, and complain of it.
+  if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=500000");
   optimize();
 }
 
