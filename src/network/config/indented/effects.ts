@@ -1,6 +1,7 @@
 // What else a device changes at a command.
 import { firstMatch, matches, meaningOf } from "../tree/contexts.ts";
 import type { EffectRule } from "../tree/contexts.ts";
+import { ConfigList } from "../tree/list.ts";
 import { ConfigNode } from "../tree/node.ts";
 
 type Groups = Record<string, string | undefined>;
@@ -24,7 +25,9 @@ export function removeAll(
 
 function removeEverywhere(section: ConfigNode, words: string): boolean {
   // A section that is not merely another view of the same peers, such as a VRF's, has its own.
-  const views = section.sections.filter(({ context }) => context.cascades.length === 0);
+  const views = section
+    .sectionsHolding([words, `no ${words}`])
+    .filter(({ context }) => context.cascades.length === 0);
   const within = views.filter((view) => removeEverywhere(view, words)).length > 0;
   removeAll(section, `no ${words}`);
   return removeAll(section, words).length > 0 || within;
@@ -67,13 +70,15 @@ function casesOf(rule: EffectRule, from: ConfigNode[], first: Groups): EffectCas
   };
   const around = ({ path, groups }: EffectCase, source: string): Found[] =>
     path.flatMap((section) => linesLike(section, source, groups));
-  const holds = (node: ConfigNode, source: string, groups: Groups): boolean =>
-    linesLike(node, source, groups).length > 0 || node.sections.some((inner) => holds(inner, source, groups));
   for (const source of rule.within) narrow(({ groups }) => matching(from, source, groups));
-  for (const source of rule.in)
+  for (const [at, source] of rule.in.entries())
     narrow(({ path, groups }) => {
-      if (rule.opens) openSection(path.at(-1)!, fill(source, groups));
-      return linesLike(path.at(-1)!, source, groups);
+      const section = path.at(-1)!;
+      if (rule.opens) openSection(section, fill(source, groups));
+      // Of all sections of a kind, only those with a line for `each` count, and a config may have thousands.
+      const isByEach = rule.each !== undefined && at === rule.in.length - 1 && !/\{|\(\?<\w/.test(source);
+      const leads = isByEach ? leadsOf(rule.each!, groups) : undefined;
+      return leads ? matching(section.holding(leads), source, groups) : linesLike(section, source, groups);
     }, true);
   if (rule.each !== undefined) narrow(({ path, groups }) => linesLike(path.at(-1)!, rule.each!, groups));
   for (const source of rule.when) narrow((known) => around(known, source));
@@ -81,6 +86,14 @@ function casesOf(rule: EffectRule, from: ConfigNode[], first: Groups): EffectCas
     (known) =>
       !rule.unless.some((source) => holds(known.path.at(-1)!, source, known.groups)) &&
       !rule.whenNot.some((source) => around(known, source).length > 0),
+  );
+}
+
+/** Whether it has such a line, or one of its sections does. */
+function holds(node: ConfigNode, source: string, groups: Groups, leads = leadsOf(source, groups)): boolean {
+  if (linesLike(node, source, groups, leads).length > 0) return true;
+  return (leads ? node.sectionsHolding(leads) : node.sections).some((inner) =>
+    holds(inner, source, groups, leads),
   );
 }
 
@@ -114,17 +127,34 @@ export function reprint(
   };
 }
 
+const ONE_NAMED_GROUP = /^\(\?<\w+>((?:[^()]|\([^()]*\))*)\)$/;
+/** Each is followed by a space, by the end, or by optional words that run to the end. */
+const PLAIN_WORDS = /^(\(\?:no \)\?)?((?:(?:[\w-]+|\{[a-z]\w*\})(?: (?![?*])|$|(?=\(\?: [^()|]*\)\?$)))*)/;
+
 type Found = [ConfigNode, Groups];
 
-export function linesLike(section: ConfigNode, source: string, groups: Groups): Found[] {
+export function linesLike(
+  section: ConfigNode,
+  source: string,
+  groups: Groups,
+  leads = leadsOf(source, groups),
+): Found[] {
   if (section.isEmpty) return [];
-  const [, mayBeNegated, words] = /^(\(\?:no \)\?)?((?:(?:[\w-]+|\{[a-z]\w*\})(?: (?![?*])|$))*)/.exec(
-    source,
-  )!;
+  // A list has no index of its entries.
+  const nodes =
+    leads && !(section instanceof ConfigList)
+      ? leads.flatMap((lead) => section.startingWith(lead))
+      : section.items;
+  return matching(nodes, source, groups);
+}
+
+/** The words that a line must begin with to match, if the pattern shows any. */
+function leadsOf(pattern: string, groups: Groups): string[] | undefined {
+  const source = ONE_NAMED_GROUP.exec(pattern)?.[1] ?? pattern;
+  const [, mayBeNegated, words] = PLAIN_WORDS.exec(source)!;
   const lead = fill(words!, groups).trimEnd();
-  if (lead === "" || hasChoice(source)) return matching(section.items, source, groups);
-  const nodes = section.startingWith(lead);
-  return matching(mayBeNegated ? nodes.concat(section.startingWith(`no ${lead}`)) : nodes, source, groups);
+  if (lead === "" || hasChoice(source)) return undefined;
+  return mayBeNegated ? [lead, `no ${lead}`] : [lead];
 }
 
 /** Whether it has a `|` outside all brackets. */

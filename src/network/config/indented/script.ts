@@ -104,11 +104,11 @@ export function runScript(
 
 /** The line as the commands that it is in a section. */
 function commandReader(text: string, config: ConfigNode, { rules, speller }: ConfigTree): Reader {
-  let commands: readonly SpeltCommand[] | undefined;
+  const known: (readonly SpeltCommand[])[] = [];
   return ({ context }) => {
-    if (commands?.[0]!.context !== context)
-      commands = speller.commandsIn(inFull(text, context, config, rules.negation), context);
-    return commands;
+    for (const commands of known) if (commands[0]!.context === context) return commands;
+    known.push(speller.commandsIn(inFull(text, context, config, rules.negation), context));
+    return known.at(-1)!;
   };
 }
 

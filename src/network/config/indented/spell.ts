@@ -120,6 +120,7 @@ export function commandsIn(text: string, context: ConfigContext, rules: Indented
 
 /** As in `Gi1/0/1 - 4, Gi1/0/7` and `Ethernet1/1-Ethernet1/4`. */
 export function interfacesOf(text: string): string[] {
+  if (!/[,-]/.test(text)) return [text];
   return text.split(/ ?, ?/).flatMap((part) => {
     const [, stem, first, last] = /^(.*?)(\d+) ?- ?(?:[A-Za-z-]*(?:\d+[/.])*)(\d+)$/.exec(part) ?? [];
     const count = Number(last) - Number(first) + 1;

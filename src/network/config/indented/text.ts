@@ -1,6 +1,7 @@
 // Config text as statements, each with the banner or block that follows it.
 import { CommandError } from "../../../base/errors.ts";
 import { optimize } from "../../../base/heap.ts";
+import { getOrCreate } from "../../../base/maps.ts";
 import { firstMatch, firstRule, matches } from "../tree/contexts.ts";
 import type { FreeText } from "../tree/node.ts";
 import type { IndentedRules } from "./rules.ts";
@@ -14,18 +15,24 @@ export interface ConfigStatement {
 }
 
 export const MAX_DEPTH = 32;
+/** So many take long enough to be worth compiling the code for. */
 const MANY_LINES = 2000;
+/** The lines that are left out or have text after them. Few are, which one test tells. */
+const specials = new WeakMap<IndentedRules, (RegExp | { match: RegExp })[]>();
 const BANNER_MARKS = [..."^@~|&$*=+#%"];
 
 export function statementsOf(text: string, rules: IndentedRules): ConfigStatement[] {
   const lines = text.split(text.includes("\r") ? /\r\n?|\n/ : "\n");
   if (lines.length > MANY_LINES) optimize();
   const hasTabs = text.includes("\t");
+  const special = getOrCreate(specials, rules, () => [...rules.volatile, ...rules.banners, ...rules.blocks]);
   const statements: ConfigStatement[] = [];
   for (let at = 0; at < lines.length; at++) {
     const raw = lines[at]!;
     const line = hasTabs ? raw.trim().replaceAll("\t", " ") : raw.trim();
-    if (line === "" || matches(rules.volatile, line)) continue;
+    if (line === "") continue;
+    const isPlain = !matches(special, line);
+    if (!isPlain && matches(rules.volatile, line)) continue;
     const number = at + 1;
     const statement: ConfigStatement = {
       number,
@@ -35,6 +42,7 @@ export function statementsOf(text: string, rules: IndentedRules): ConfigStatemen
       free: undefined,
     };
     statements.push(statement);
+    if (isPlain) continue;
     const banner = firstMatch(rules.banners, line)?.[0];
     const block = firstRule(rules.blocks, line)?.rule;
     if (banner !== undefined && banner !== line) {

@@ -34,10 +34,10 @@ export function diffTrees(from: ConfigNode | undefined, to: ConfigNode | undefin
   const old = visible(from);
   const fresh = visible(to);
   const isList = from instanceof ConfigList;
-  for (let at = 0; at < old.length; at++) old[at]!.position = at;
   const isPaired = new Array<boolean>(old.length).fill(false);
   const partners =
     !from || !to ? [] : isList ? entryPartners(from, to, old, fresh) : partnersIn(from, old, fresh, isPaired);
+  if (isList) number(old);
   if (isList) for (const partner of partners) if (partner) isPaired[partner.position] = true;
   const moved = !to || old.length < 2 || isList ? undefined : movedOf(to.context, partners);
   for (let at = 0; at < old.length; at++) {
@@ -69,8 +69,10 @@ function differencesUnder(
 
 /** Two configs without the top-level sections that they have in common. */
 export function changedParts(from: ConfigNode, to: ConfigNode): [ConfigNode, ConfigNode] {
-  const part = (root: ConfigNode, other: ConfigNode): ConfigNode =>
-    root.with(root.items.filter((node) => other.same(node)?.hasSameLines(node) !== true));
+  const part = (root: ConfigNode, other: ConfigNode): ConfigNode => {
+    const same = sameLinesIn(other, other.items, root.items);
+    return root.with(root.items.filter((node, at) => same[at]?.hasSameLines(node) !== true));
+  };
   return [part(from, to), part(to, from)];
 }
 
@@ -123,6 +125,21 @@ export function editsOf(
   return edits;
 }
 
+function number(nodes: Nodes): void {
+  for (let at = 0; at < nodes.length; at++) nodes[at]!.position = at;
+}
+
+/** For each of `nodes`, the child of `section` that has its line. That is mostly the next of `children`. */
+function sameLinesIn(section: ConfigNode, children: Nodes, nodes: Nodes): (ConfigNode | undefined)[] {
+  number(children);
+  let next = 0;
+  return nodes.map((node) => {
+    const same = section.same(node, next >= 0 && next < children.length ? children[next] : undefined);
+    if (same) next = same.position + 1;
+    return same;
+  });
+}
+
 /** For each line, the one that is the same, or else the one whose value it replaces. */
 function partnersIn(
   from: ConfigNode,
@@ -130,14 +147,8 @@ function partnersIn(
   fresh: Nodes,
   isPaired: boolean[],
 ): (ConfigNode | undefined)[] {
-  let next = 0;
-  const partners = fresh.map((node) => {
-    const same = from.same(node, next < old.length ? old[next] : undefined);
-    if (!same || same.isHidden) return undefined;
-    isPaired[same.position] = true;
-    next = same.position + 1;
-    return same;
-  });
+  const partners = sameLinesIn(from, old, fresh).map((same) => (same?.isHidden ? undefined : same));
+  for (const same of partners) if (same) isPaired[same.position] = true;
   for (let at = partners.indexOf(undefined); at >= 0; at = partners.indexOf(undefined, at + 1)) {
     const other = from.same(fresh[at]!) ?? from.get(fresh[at]!.key);
     if (!other || other.isHidden || isPaired[other.position]) continue;

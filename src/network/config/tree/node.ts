@@ -1,5 +1,6 @@
 import { UNKNOWN } from "./contexts.ts";
 import type { ConfigContext } from "./contexts.ts";
+import { HolderIndex } from "./holder-index.ts";
 import { WordIndex } from "./word-index.ts";
 
 /** What follows a command and is not commands: a banner between two marks, or a block up to the line `until`. */
@@ -41,6 +42,9 @@ export class ConfigNode {
   /** So that a negation does not search the whole section. */
   #index: WordIndex | undefined;
   #sections: Set<ConfigNode> | undefined;
+  #holders: HolderIndex | undefined;
+  /** The indexes of sections that it is in, which are told of each line that it gets. */
+  #listedIn: { index: HolderIndex; place: string }[] | undefined;
   /** How often each line has been added, where one has been added twice. */
   #repeats: Map<string, number> | undefined;
 
@@ -165,6 +169,22 @@ export class ConfigNode {
     return [...found];
   }
 
+  /** The children that may have, at any depth, a line which begins with one of `leads`. No other has one. */
+  holding(leads: readonly string[]): ConfigNode[] {
+    const children = this.#children;
+    if (!this.#holders) {
+      this.#holders = new HolderIndex();
+      for (const [place, child] of children) child.#listIn(this.#holders, place);
+    }
+    return this.#holders.find(leads).flatMap((place) => children.get(place) ?? []);
+  }
+
+  /** Those of them that are `sections`. */
+  sectionsHolding(leads: readonly string[]): ConfigNode[] {
+    if (this.#children.size === 0 || !this.#sections) return [];
+    return this.holding(leads).filter(({ context }) => context !== UNKNOWN);
+  }
+
   /** The same line, with these children in place of its own. */
   with(children: readonly ConfigNode[] = NO_ITEMS): ConfigNode {
     const copy = this.blank();
@@ -205,12 +225,21 @@ export class ConfigNode {
     return this.#byPlace;
   }
 
+  #listIn(index: HolderIndex, place: string): void {
+    (this.#listedIn ??= []).push({ index, place });
+    index.addPlace(place, this.isGroup);
+    for (const { line, context } of this.#toCopy ?? this.items) index.add(place, line, context !== UNKNOWN);
+  }
+
   #put<T extends ConfigNode>(place: string, child: T): T {
     if (this.#children === NONE) this.#byPlace = new Map();
     this.#children.set(place, child);
     this.#items = undefined;
     if (child.context !== UNKNOWN) (this.#sections ??= new Set()).add(child);
     this.#index?.add(place, child.line);
+    if (this.#holders) child.#listIn(this.#holders, place);
+    if (this.#listedIn)
+      for (const each of this.#listedIn) each.index.add(each.place, child.line, child.context !== UNKNOWN);
     return child;
   }
 }
