@@ -43,7 +43,7 @@ export function syntaxOf(rules: IndentedRules): OfflineSyntax {
   };
   return {
     parse(text, earlier) {
-      const tree = parseConfig(text, rules, earlier && parsed.get(earlier)?.speller);
+      const tree = parseConfig(text, rules, earlier ? parsed.get(earlier)?.speller : undefined);
       parsed.set(tree.root, tree);
       return tree.root;
     },
