@@ -34,17 +34,27 @@ export function escapeXml(text: string): string {
 /** The elements at a path of names, such as `a/b`, below `from`. A step `**` stands for any depth, none included. */
 export function findXml(from: XmlElement | undefined, path: string): XmlElement[] {
   let found = from ? [from] : [];
+  let atAnyDepth = false;
   for (const step of path.split("/")) {
-    found = found.flatMap((each) =>
-      step === "**" ? withDescendants(each, []) : each.children.filter((child) => child.name === step),
-    );
+    if (step !== "**") {
+      const next: XmlElement[] = [];
+      for (const each of found) addChildren(each, step, atAnyDepth, next);
+      found = next;
+    }
+    atAnyDepth = step === "**";
   }
+  if (atAnyDepth) return found.flatMap((each) => withDescendants(each, []));
   return found;
 }
 
 /** The trimmed text of the first element at that path. */
 export function xmlText(from: XmlElement | undefined, path: string): string | undefined {
   return findXml(from, path)[0]?.text.trim();
+}
+
+function addChildren({ children }: XmlElement, name: string, atAnyDepth: boolean, found: XmlElement[]): void {
+  for (const child of children) if (child.name === name) found.push(child);
+  if (atAnyDepth) for (const child of children) addChildren(child, name, true, found);
 }
 
 function withDescendants(element: XmlElement, found: XmlElement[]): XmlElement[] {

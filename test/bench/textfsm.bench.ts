@@ -1,10 +1,11 @@
-// `textfsm.extract` as a job on a minion, beside Python's textfsm. Each call of either reads a template's file that
-// it has not seen, and compiles it. Both keep their latest regular expressions, as they do for users.
+// TextFSM beside Python's: the parser alone, and `textfsm.extract` as a whole job on a minion. Each call of any of the
+// three reads a template's file that it has not seen, and compiles it. All keep their latest regular expressions.
 import assert from "node:assert/strict";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { packagePath } from "../../src/base/package.ts";
+import { parserOf } from "../../src/network/textfsm/index.ts";
 import { asFast, Peer } from "./peers.ts";
 import { median, milliseconds } from "./support.ts";
 import type { Figure } from "./support.ts";
@@ -80,25 +81,34 @@ export async function measure(): Promise<Figure[]> {
     writeFileSync(join(fileRoot, name), `# ${name}\n${template}`);
     return name;
   };
+  const ways = {
+    "the parser": (name, text) =>
+      parserOf([{ file: name, text: readFileSync(join(fileRoot, name), "utf8") }])(text),
+    "a whole job": async (name, text) => (await minion.call("textfsm.extract", [`salt://${name}`, text])).out,
+  };
   try {
     for (const { rows, target, calls, rounds } of SIZES) {
       for (const [kind, [template, row]] of Object.entries(KINDS)) {
         const text = Array.from({ length: rows }, (_, at) => row(at)).join("");
-        const [ours, theirs]: number[][] = [[], []];
-        // The first round warms both, and checks them.
+        const times = { peer: [], "the parser": [], "a whole job": [] };
+        // The first round warms each, and checks the records.
         for (let round = 0; round <= rounds; round++) {
           const names = Array.from({ length: calls }, () => newFile(template));
           const templates = names.map((name) => join(fileRoot, name));
           const { ms, records } = await peer.ask({ templates, text, show: round === 0 });
-          let answer;
-          const taken = await milliseconds(async () => {
-            for (const name of names) answer = await minion.call("textfsm.extract", [`salt://${name}`, text]);
-          });
-          assert.equal(answer.out.length, rows);
-          if (round === 0) assert.deepEqual(answer.out, records);
-          else [ours[round - 1], theirs[round - 1]] = [taken / calls, ms / calls];
+          if (round > 0) times.peer.push(ms / calls);
+          for (const [way, parse] of Object.entries(ways)) {
+            let ours;
+            const taken = await milliseconds(async () => {
+              for (const name of names) ours = await parse(name, text);
+            });
+            assert.equal(ours.length, rows);
+            if (round > 0) times[way].push(taken / calls);
+            else assert.deepEqual(ours, records);
+          }
         }
-        figures.push(asFast(`${rows} rows with ${kind}`, target, median(ours), median(theirs)));
+        for (const way of Object.keys(ways))
+          figures.push(asFast(`${rows} rows with ${kind}, ${way}`, target, median(times[way]), median(times.peer)));
       }
     }
   } finally {
