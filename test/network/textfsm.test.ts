@@ -68,6 +68,11 @@ describe("TextFSM", () => {
     "makes no last record after End": [template(["A (\\w+)"], "^a ${A} -> End"), "a x\na y", []],
     "stops and records at EOF": [template(["A (\\w+)"], "^a ${A} -> EOF"), "a x\na y", [{ a: "x" }]],
     "makes no last record when EOF is declared": [template(["A (\\w+)"], "^a $A", "EOF"), "a x", []],
+    "breaks lines where Python's splitlines does": [
+      template(["A (.*)"], "^${A} -> Record"),
+      "a\r\n\r\nb\r\r\n\nc\fd\u2028e\n",
+      ["a", "", "b", "", "", "c", "d", "e"].map((a) => ({ a })),
+    ],
     "anchors every alternative": [template(["A (\\d)"], "^x|y${A}"), " y1", []],
   };
   for (const [name, [source, text, expected]] of Object.entries(cases))

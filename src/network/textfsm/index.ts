@@ -55,7 +55,11 @@ export function parserOf(sources: readonly TextfsmFile[]): TextfsmParser {
       } else rows = records;
       names.push(...added.map((at) => own[at] ?? ""));
     }
-    return (rows ?? []).map((row) => mapping(names.map((name, at) => [name, row[at] ?? ""])));
+    const pairs = names.map((name): [string, Cell] => [name, ""]);
+    return (rows ?? []).map((row) => {
+      pairs.forEach((pair, at) => (pair[1] = row[at] ?? ""));
+      return mapping(pairs);
+    });
   };
 }
 

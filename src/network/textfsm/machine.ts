@@ -13,29 +13,35 @@ export type Item = string | null | Mapping;
 export type Cell = string | Item[];
 
 /** Where Python's `splitlines` breaks. */
-const LINE_END = /\r\n|[\n-\r\x1c-\x1e\x85\u2028\u2029]/;
+const LINE_END = /\r\n|[\n-\r\x1c-\x1e\x85\u2028\u2029]/g;
 /** Other devices in the process get their turn this often. */
 const SLICE_MS = 20;
 const MAX_QUOTED = 200;
 
 /** The records, each with a cell for each of the template's columns. */
 export async function runTemplate(template: Template, text: string): Promise<Cell[][]> {
-  const lines = text.split(LINE_END);
-  if (lines.at(-1) === "") lines.pop();
   const machine = new Machine(template);
-  let done = 0;
-  const isRunning = (): boolean => done < lines.length && !isFinal(machine.state);
+  let [at, done, line] = [0, 0, ""];
+  const isRunning = (): boolean => at < text.length && !machine.hasEnded;
+  const nextLine = (): string => {
+    const start = (LINE_END.lastIndex = at);
+    const isEnded = LINE_END.test(text);
+    at = isEnded ? LINE_END.lastIndex : text.length;
+    const isPair = at - start > 1 && text.endsWith("\r\n", at);
+    done++;
+    return (line = text.slice(start, isEnded ? at - (isPair ? 2 : 1) : at));
+  };
   while (isRunning()) {
     if (done > 0) await setImmediate();
     try {
       withRegexLimit(() => {
         const until = performance.now() + SLICE_MS;
-        do machine.read(lines[done++] ?? "");
+        do machine.read(nextLine());
         while (isRunning() && performance.now() < until);
       });
     } catch (error) {
       if (!(error instanceof CommandError)) throw error;
-      const quoted = JSON.stringify(maskSecrets(lines[done - 1] ?? "").slice(0, MAX_QUOTED));
+      const quoted = JSON.stringify(maskSecrets(line).slice(0, MAX_QUOTED));
       const reason = `${error.message}, at line ${done} of the text: ${quoted}`;
       throw new SourceError(reason, template.file, machine.rule?.line);
     }
@@ -57,12 +63,15 @@ interface Slot {
 
 class Machine {
   state = "Start";
+  hasEnded = false;
   /** The one being tried. */
   rule?: Rule;
   readonly records: Cell[][] = [];
   private readonly slots: Slot[];
+  private rules: Rule[];
 
   constructor(private readonly template: Template) {
+    this.rules = template.states.get(this.state) ?? [];
     this.slots = template.columns.map((column) => ({
       column,
       isList: column.options.has("List"),
@@ -75,7 +84,7 @@ class Machine {
   }
 
   read(line: string): void {
-    for (const rule of this.template.states.get(this.state) ?? []) {
+    for (const rule of this.rules) {
       this.rule = rule;
       const groups = rule.match(line);
       if (!groups) continue;
@@ -85,7 +94,7 @@ class Machine {
       if (rule.recordAction === "Record") this.record();
       else if (rule.recordAction !== "NoRecord") this.clear(rule.recordAction === "Clearall");
       if (rule.lineAction === "Continue") continue;
-      this.state = rule.target ?? this.state;
+      if (rule.target) this.enter(rule.target);
       return;
     }
   }
@@ -100,6 +109,12 @@ class Machine {
     if (hasAny && !lacksOne)
       this.records.push(this.slots.map(({ isList, text, items }) => (isList ? items.slice() : (text ?? ""))));
     this.clear(false);
+  }
+
+  private enter(state: string): void {
+    this.state = state;
+    this.hasEnded = isFinal(state);
+    this.rules = this.template.states.get(state) ?? [];
   }
 
   private assign(slot: Slot, text: string | undefined): void {

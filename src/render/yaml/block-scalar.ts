@@ -1,4 +1,4 @@
-import { NEWLINE, NOTHING } from "./cursor.ts";
+import { NEWLINE, NOTHING, TAB } from "./cursor.ts";
 import type { Cursor } from "./cursor.ts";
 import { folded } from "./inline-scalar.ts";
 import { REASONS } from "./reasons.ts";
@@ -19,6 +19,8 @@ export function readBlockScalar(cursor: Cursor, parent: number): string {
     const start = cursor.at + 1;
     const indented = cursor.afterSpaces(start);
     const end = cursor.lineEnd(indented);
+    // It would end the block unseen, and a later line of the block could pass for a comment.
+    if (indented - start < margin && cursor.code(indented) === TAB) cursor.fail(REASONS.tab, indented);
     if (indented < end && (indented - start < margin || cursor.isDocumentMark(start))) break;
     cursor.at = end;
     if (end - start <= margin) continue;

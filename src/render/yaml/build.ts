@@ -27,7 +27,7 @@ export interface LoadOptions {
 }
 
 /** A collection comes with its value. The others get theirs once it is known whether they are keys. */
-export interface Node {
+export interface YamlNode {
   kind: "plain" | "quoted" | "alias" | "collection";
   /** A scalar's text, or an alias's name. */
   text: string;
@@ -51,16 +51,16 @@ const MISPLACED_REFERENCE =
   "!env and !file work only on a value in a pillar file, and not where a variable or import_yaml brings them in";
 
 export function nodeOf(
-  kind: Node["kind"],
+  kind: YamlNode["kind"],
   text: string,
   start: number,
   end: number,
   properties?: Properties,
-): Node {
+): YamlNode {
   return { kind, text, start, end, properties, value: null };
 }
 
-export function isNothing({ kind, text, properties }: Node): boolean {
+export function isNothing({ kind, text, properties }: YamlNode): boolean {
   return kind === "plain" && text === "" && !properties?.tag;
 }
 
@@ -85,7 +85,7 @@ export class Builder {
     this.mayHoldConfusables = BEYOND_ASCII.test(source.text);
   }
 
-  value(node: Node, isKey = false): Value {
+  value(node: YamlNode, isKey = false): Value {
     if (node.kind === "collection") return node.value;
     if (node.kind === "alias") return this.alias(node);
     this.begin(node);
@@ -93,7 +93,7 @@ export class Builder {
   }
 
   /** Starts a list or a mapping. */
-  open(start: number, properties: Properties | undefined): Node {
+  open(start: number, properties: Properties | undefined): YamlNode {
     const node = nodeOf("collection", "", start, start, properties);
     if (++this.nesting > YAML_LIMITS.depth) this.fail(TOO_DEEP, node);
     this.begin(node);
@@ -101,7 +101,7 @@ export class Builder {
     return node;
   }
 
-  close(node: Node, content: Value[] | Mapping): Node {
+  close(node: YamlNode, content: Value[] | Mapping): YamlNode {
     this.nesting--;
     node.value = this.finish(node, this.collection(node, content));
     return node;
@@ -113,13 +113,13 @@ export class Builder {
     this.options.onEntry?.(this.path, this.source.lineAt(offset));
   }
 
-  leave(node: Node): Value {
+  leave(node: YamlNode): Value {
     const value = this.value(node);
     this.path.pop();
     return value;
   }
 
-  private begin({ properties }: Node): void {
+  private begin({ properties }: YamlNode): void {
     if (properties?.anchor) {
       if (this.anchors.has(properties.anchor))
         this.source.fail("an earlier anchor has the same name; rename one", properties.start);
@@ -134,7 +134,7 @@ export class Builder {
     this.total.values++;
   }
 
-  private finish(node: Node, value: Value): Value {
+  private finish(node: YamlNode, value: Value): Value {
     const anchor = node.properties?.anchor;
     if (!anchor) return value;
     // Most likely a password that begins with the sign.
@@ -151,7 +151,7 @@ export class Builder {
     return value;
   }
 
-  private alias(node: Node): Value {
+  private alias(node: YamlNode): Value {
     if (node.properties) this.fail(REASONS.properties, node);
     if (!this.anchors.has(node.text)) {
       this.fail("a value starts with * and names no earlier anchor; if it is text, put it in quotes", node);
@@ -173,7 +173,7 @@ export class Builder {
     return anchored.value;
   }
 
-  private collection({ properties }: Node, content: Value[] | Mapping): Value {
+  private collection({ properties }: YamlNode, content: Value[] | Mapping): Value {
     if (!properties?.tag || properties.tag === "!") return content;
     const tag = standardTag(properties.tag);
     if (Array.isArray(content) ? tag === "seq" : tag === "map" || tag === "omap") return content;
@@ -181,7 +181,7 @@ export class Builder {
     this.source.fail(REASONS.tag, properties.start);
   }
 
-  private scalar(node: Node, isKey: boolean): Value {
+  private scalar(node: YamlNode, isKey: boolean): Value {
     const { text } = node;
     const tag = node.properties?.tag;
     this.total.characters += text.length;
@@ -203,7 +203,7 @@ export class Builder {
     return this.options.plain?.(text) ?? readPlainScalar(text);
   }
 
-  private refuseConfusables({ start, end }: Node, isKey: boolean): void {
+  private refuseConfusables({ start, end }: YamlNode, isKey: boolean): void {
     const { text } = this.source;
     const written = text.slice(start, end);
     if (!BEYOND_ASCII.test(written)) return;
@@ -216,12 +216,12 @@ export class Builder {
     if (confusable) this.source.fail(confusable.reason, start + confusable.index - lead.length);
   }
 
-  private reach(height: number, node: Node): void {
+  private reach(height: number, node: YamlNode): void {
     this.deepest = Math.max(this.deepest, this.path.length + height);
     if (this.deepest > YAML_LIMITS.depth) this.fail(TOO_DEEP, node);
   }
 
-  private fail(reason: string, node: Node): never {
+  private fail(reason: string, node: YamlNode): never {
     this.source.fail(reason, node.start);
   }
 }

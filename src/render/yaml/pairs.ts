@@ -2,7 +2,7 @@ import { isEmptyKey, markEmptyKeys } from "../../base/values/empty-keys.ts";
 import { entries, isMapping, mapping } from "../../base/values/value.ts";
 import type { Mapping, Scalar, Value } from "../../base/values/value.ts";
 import { isNothing } from "./build.ts";
-import type { Builder, Node } from "./build.ts";
+import type { Builder, YamlNode } from "./build.ts";
 import { REASONS } from "./reasons.ts";
 import { standardTag } from "./scalar.ts";
 
@@ -22,7 +22,7 @@ export class Pairs {
 
   constructor(private readonly builder: Builder) {}
 
-  key(node: Node): void {
+  key(node: YamlNode): void {
     const { source } = this.builder;
     this.offset = node.start;
     this.pending = undefined;
@@ -35,7 +35,7 @@ export class Pairs {
     this.builder.enter(this.pending, node.start);
   }
 
-  value(node: Node): void {
+  value(node: YamlNode): void {
     if (this.pending === undefined) return this.merge(this.builder.value(node));
     const value = this.builder.leave(node);
     this.written.push([this.pending, value]);
@@ -78,7 +78,7 @@ export class Pairs {
   }
 }
 
-function isMergeKey({ kind, text, properties }: Node): boolean {
+function isMergeKey({ kind, text, properties }: YamlNode): boolean {
   if (kind === "alias" || kind === "collection") return false;
   return properties?.tag ? standardTag(properties.tag) === "merge" : kind === "plain" && text === "<<";
 }

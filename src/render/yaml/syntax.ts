@@ -2,7 +2,7 @@
 import type { Value } from "../../base/values/value.ts";
 import { readBlockScalar } from "./block-scalar.ts";
 import { Builder, isNothing, nodeOf } from "./build.ts";
-import type { LoadOptions, Node } from "./build.ts";
+import type { LoadOptions, YamlNode } from "./build.ts";
 import { COLON, COMMA, Cursor, DASH, END, isBlank, isFlowMark, QUESTION, SPACE, TAB } from "./cursor.ts";
 import { readPlain, readQuoted } from "./inline-scalar.ts";
 import { Pairs } from "./pairs.ts";
@@ -43,7 +43,7 @@ class Parser {
   }
 
   /** A node inside a collection that is indented by `parent`. Leaves the cursor at the content of a later line. */
-  private block(parent: number, after: After): Node {
+  private block(parent: number, after: After): YamlNode {
     const { cursor } = this;
     const from = cursor.at;
     let mayNest = after !== "key";
@@ -81,7 +81,7 @@ class Parser {
     }
   }
 
-  private list(column: number, properties: Properties | undefined): Node {
+  private list(column: number, properties: Properties | undefined): YamlNode {
     const { cursor, builder } = this;
     const node = builder.open(cursor.at, properties);
     const items: Value[] = [];
@@ -95,7 +95,12 @@ class Parser {
   }
 
   /** `first` is its first key, if that has been read. */
-  private mapping(column: number, start: number, properties: Properties | undefined, first?: Node): Node {
+  private mapping(
+    column: number,
+    start: number,
+    properties: Properties | undefined,
+    first?: YamlNode,
+  ): YamlNode {
     const { cursor, builder } = this;
     if (first?.kind === "collection") cursor.source.fail(REASONS.collectionKey, start);
     const node = builder.open(start, properties);
@@ -128,7 +133,7 @@ class Parser {
   }
 
   /** Anything but an indented list or mapping. `parent` is undefined inside brackets. */
-  private content(parent: number | undefined, own?: Properties, above?: Properties): Node {
+  private content(parent: number | undefined, own?: Properties, above?: Properties): YamlNode {
     const { cursor } = this;
     const start = cursor.at;
     switch (cursor.text[start]) {
@@ -148,7 +153,7 @@ class Parser {
         );
       case "|":
       case ">":
-        if (parent === undefined) cursor.fail(REASONS.reserved);
+        if (parent === undefined) return cursor.fail(REASONS.reserved);
         return nodeOf("quoted", readBlockScalar(cursor, parent), start, cursor.at, own);
       case "%":
         return cursor.fail(start === cursor.lineStart ? REASONS.directive : REASONS.reserved);
@@ -168,7 +173,7 @@ class Parser {
   }
 
   /** `[...]` or `{...}`. As in Salt, its later lines may start in any column. */
-  private flow(properties: Properties | undefined): Node {
+  private flow(properties: Properties | undefined): YamlNode {
     const { cursor, builder } = this;
     const start = cursor.at++;
     const node = builder.open(start, properties);
@@ -190,7 +195,7 @@ class Parser {
   }
 
   /** Adds a pair to `pairs`, or without them gives a list's item, which may be a mapping of one pair. */
-  private flowEntry(opener: number, pairs?: Pairs): Node {
+  private flowEntry(opener: number, pairs?: Pairs): YamlNode {
     const { cursor, builder } = this;
     const start = cursor.at;
     const isExplicit =
@@ -210,7 +215,7 @@ class Parser {
     return pairs ? node : builder.close(node, target.mapping());
   }
 
-  private flowNode(opener: number): Node {
+  private flowNode(opener: number): YamlNode {
     let properties: Properties | undefined;
     this.skipInFlow(opener);
     for (let more; (more = readProperties(this.cursor, this.prefixes)); this.skipInFlow(opener))
@@ -234,17 +239,17 @@ class Parser {
       if (mark === "[" || mark === "{") depth++;
       else if ((mark === "]" || mark === "}") && --depth === 0) cursor.fail(REASONS.comma);
     }
-    cursor.source.fail(REASONS.openBracket, opener);
+    return cursor.source.fail(REASONS.openBracket, opener);
   }
 
   /** A quote that is left open runs on to the next one, and the text after that is then at fault. */
-  private failAfter({ kind, start, end }: Node): never {
+  private failAfter({ kind, start, end }: YamlNode): never {
     const { cursor } = this;
     if (kind === "quoted" && cursor.lineEnd(start) < end) cursor.fail(REASONS.runawayQuote, start);
-    cursor.fail(REASONS.afterValue);
+    return cursor.fail(REASONS.afterValue);
   }
 
-  private nothing(properties?: Properties): Node {
+  private nothing(properties?: Properties): YamlNode {
     return nodeOf("plain", "", properties?.start ?? this.cursor.at, this.cursor.at, properties);
   }
 
@@ -260,7 +265,7 @@ class Parser {
   }
 
   /** For a key with no `?` before it. The cursor is at its colon. */
-  private checkKey(key: Node, start: number): void {
+  private checkKey(key: YamlNode, start: number): void {
     const { cursor } = this;
     if (key.kind === "collection" || isNothing(key)) return;
     if (cursor.at - start > LONGEST_KEY) cursor.fail(REASONS.longKey, start);

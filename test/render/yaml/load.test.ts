@@ -119,6 +119,10 @@ describe("loading YAML", () => {
     });
   }
 
+  it("never ends a block at a line that holds only a tab", () => {
+    assert.throws(() => loadYaml("a: |\n  x\n\t\n  # y\n", "f"), /line 3: a tab/);
+  });
+
   it("never drops what follows a ? key", () => {
     assert.throws(() => loadYaml("? x\n- y\n", "f"), /line 2/);
   });
