@@ -1,4 +1,5 @@
 import { CommandError, messageOf, SourceError } from "../base/errors.ts";
+import { getOrCreate } from "../base/maps.ts";
 import { didYouMean } from "../base/suggest.ts";
 import { entries, isMapping, kindOf } from "../base/values/value.ts";
 import type { Mapping, Value } from "../base/values/value.ts";
@@ -31,6 +32,10 @@ const RULE_OPTIONS = ["match", "order", "ignore_missing"];
 
 /** A top file without templating parses to the same frozen data each time, so its targets are compiled once. */
 const compiled = new WeakMap<object, { nodegroups: object; name: string; rules: TopRule[] }>();
+
+/** By the node groups. A top file with templating differs for each minion, and most of its targets do not. */
+const targets = new WeakMap<object, Map<string, Target>>();
+const MAX_TARGETS = 1000;
 
 /** The rules of the `top.sls` of each of `envs`, and of the files that they include, in the order they apply. */
 export async function readTop(reader: TopReader, envs: readonly string[]): Promise<TopRule[]> {
@@ -115,6 +120,13 @@ function rule(
   }
   const order = Number(options.order ?? 0);
   if (!Number.isFinite(order)) throw new CommandError("'order' must be a number");
-  const target = compileTarget(expression, String(options.match ?? "compound"), { nodegroups });
+  const [known, type] = [
+    getOrCreate(targets, nodegroups, () => new Map<string, Target>()),
+    String(options.match ?? "compound"),
+  ];
+  if (known.size >= MAX_TARGETS) known.clear();
+  const target = getOrCreate(known, JSON.stringify([type, expression]), () =>
+    compileTarget(expression, type, { nodegroups }),
+  );
   return { expression, target, names, order, ignoreMissing: options.ignore_missing === true };
 }

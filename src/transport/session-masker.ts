@@ -4,8 +4,8 @@ import type { SecretRules } from "../base/secrets/masker.ts";
 /** The masker for one session. A device's bytes arrive outside any job, so it remembers whose session that is. */
 export class SessionMasker {
   readonly #owners = currentOwners();
-  readonly #sent = lineMasker(this.#owners);
-  readonly #received = lineMasker(this.#owners);
+  /** Few sessions have a transcript. */
+  readonly #lines: Partial<Record<">" | "<", (line: string) => string>> = {};
 
   /** `logins` are hidden wherever they stand, however ordinary: a device may echo what it was asked for. */
   constructor(private readonly logins: readonly string[]) {}
@@ -25,7 +25,7 @@ export class SessionMasker {
 
   /** The next line of a transcript, which may be in a section that an earlier one opened. */
   next(kind: ">" | "<", line: string): string {
-    return this.#withoutLogins(kind === ">" ? this.#sent(line) : this.#received(line));
+    return this.#withoutLogins((this.#lines[kind] ??= lineMasker(this.#owners))(line));
   }
 
   #withoutLogins(text: string): string {

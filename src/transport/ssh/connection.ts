@@ -5,6 +5,7 @@ import type { AuthHandlerMiddleware, Client, ClientChannel, NegotiatedAlgorithms
 import { AuthError, codeOf, CommandError, ConfigError, messageOf } from "../../base/errors.ts";
 import { gatherWrites } from "../../base/gather-writes.ts";
 import { log } from "../../base/log.ts";
+import { getOrCreate } from "../../base/maps.ts";
 import { chooseAlgorithms, explainMismatch, faultIn, forSsh2, unaskedFor } from "./algorithms.ts";
 import { skipPrimeTest } from "./group-exchange.ts";
 import { addressOf, describeKey } from "./host-keys.ts";
@@ -16,6 +17,9 @@ import type { SshTarget } from "./options.ts";
 const CLOSE_MS = 1000;
 const GREETING_PACKETS = 1000;
 const NO_MORE_AUTH_METHODS = "14";
+
+const MAX_OFFERS = 32;
+const offers = new Map<string, unknown>();
 
 /** The servers whose old algorithms have been logged. */
 const reportedAsOld = new Set<string>();
@@ -105,6 +109,13 @@ export interface ConnectSettings {
   nextMethod?: NextMethod;
 }
 
+/** ssh2 keeps its encoded offer, of 4 KB, for later key exchanges, and never changes it. So equal offers are one. */
+function shareOffer(client: Client, algorithms: object): void {
+  const { _protocol: protocol } = client as unknown as { _protocol: { _offer: unknown } };
+  if (offers.size >= MAX_OFFERS) offers.clear();
+  protocol._offer = getOrCreate(offers, JSON.stringify(algorithms), () => protocol._offer);
+}
+
 function reportOld(target: SshTarget, agreed: NegotiatedAlgorithms): void {
   const [address, names] = [addressOf(target), unaskedFor(agreed, target)];
   if (names.length === 0 || reportedAsOld.has(address)) return;
@@ -170,6 +181,7 @@ export async function negotiate(
           (key ??= describeKey(blob)).fingerprint === describeKey(blob).fingerprint,
       });
       skipPrimeTest(client);
+      shareOffer(client, algorithms);
       socket.on("data", record);
       // As in OpenSSH, only silence calls for a keepalive. ssh2 has no public way to be told so.
       socket.on("data", () => (client as { _resetKA?: () => void })._resetKA?.());
