@@ -14,6 +14,8 @@ const GROWTH = 0.1;
 const MAX_HEAP_BYTES = 128 * 2 ** 20;
 /** Compacting takes at most this share of the time. */
 const MAX_TIME_SHARE = 0.005;
+/** A process that has been idle this long may compact so much ahead of its share, as after a second burst of work. */
+const [LONG_IDLE_MS, AHEAD_MS] = [10_000, 180_000];
 
 /**
  * For the environment of a proxy that Brine starts; a proxy's systemd unit has it too. Else glibc keeps a pool of freed
@@ -49,10 +51,11 @@ export function keepHeapSmall(): void {
   // Left alone, a large heap grows to four times what is in use.
   setFlagsFromString("--heap-growing-percent=50");
   starting = setInterval(() => cpuMs() > START_UP_CPU_MS && optimize(), 250).unref();
-  let [used, compacted, notBefore] = [cpuMs(), 0, 0];
+  let [used, compacted, notBefore, idleMs] = [cpuMs(), 0, 0, 0];
   const check = async (): Promise<void> => {
     const isIdle = cpuMs() - used < IDLE_LOAD * CHECK_MS;
-    if (isIdle && performance.now() >= notBefore) {
+    idleMs = isIdle ? idleMs + CHECK_MS : 0;
+    if (isIdle && performance.now() + (idleMs >= LONG_IDLE_MS ? AHEAD_MS : 0) >= notBefore) {
       const { total_physical_size: size, used_heap_size: inUse } = getHeapStatistics();
       if (size > compacted * (1 + GROWTH) && inUse < MAX_HEAP_BYTES) {
         const began = cpuMs();
@@ -62,7 +65,7 @@ export function keepHeapSmall(): void {
         if (compacted === 0) optimize();
         compacted = getHeapStatistics().total_physical_size;
         const pause = flushes ? 0 : (cpuMs() - began) / MAX_TIME_SHARE;
-        notBefore = performance.now() + pause;
+        [notBefore, idleMs] = [Math.max(notBefore, performance.now()) + pause, 0];
       }
     }
     used = cpuMs();
