@@ -69,10 +69,7 @@ export async function learnFromJob(
     given.push(mapping([[topicOf(call), own]]));
   }
   learnSecrets(given, "job", owners);
-  const secrets = [...textsIn(given)].flatMap((text) =>
-    secretsByForm(text, about).map((span) => text.slice(...span)),
-  );
-  for (const secret of secrets) addSecret(secret, "job", owners);
+  for (const secret of secretsInText(given, about)) addSecret(secret, "job", owners);
   for (const [call, word, name, value] of read) {
     const shown = await maskCollection(word, name, value, { about, under: topicOf(call) });
     collections.set(call, (collections.get(call) ?? new Map<string, string>()).set(word, shown));
@@ -85,15 +82,13 @@ function topicOf({ fun, typed = [], arg = [] }: Call): string {
   return (typeof named === "string" && /snmp|tacacs|radius/.exec(named)?.[0]) || "";
 }
 
-/** Each text once, since a long list of ports says the same words again and again. */
-function textsIn(value: Value, found = new Set<string>()): Set<string> {
-  if (typeof value === "string") return found.add(value);
+function secretsInText(value: Value, about: Owners): string[] {
+  if (typeof value === "string") return secretsByForm(value, about).map((span) => value.slice(...span));
   // As one text, since a command may be in the section that the one before it opened.
   if (Array.isArray(value) && value.every((item) => typeof item === "string"))
-    return found.add(value.join("\n"));
-  if (Array.isArray(value)) for (const item of value) textsIn(item, found);
-  else if (isMapping(value)) for (const [, item] of entries(value)) textsIn(item, found);
-  return found;
+    return secretsInText(value.join("\n"), about);
+  const parts = Array.isArray(value) ? value : isMapping(value) ? entries(value).map(([, item]) => item) : [];
+  return parts.flatMap((part) => secretsInText(part, about));
 }
 
 /** As it was typed if masking its text hides all that masking its data does, and else as JSON. */
