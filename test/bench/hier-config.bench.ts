@@ -42,6 +42,13 @@ export async function measure() {
     return `the whole command takes ${ours.toFixed(0)} ms, and the whole script ${theirs.toFixed(0)} ms`;
   };
   try {
+    // Both are warmed on smaller configs, as a proxy that has been running for a while is.
+    for (const shape of Object.values(SHAPES))
+      for (const every of Object.values(CHANGES)) {
+        site.write({ "running.cfg": configOf(shape, 4000), "intended.cfg": configOf(shape, 4000, every) });
+        await compare();
+        await peer.ask(paths);
+      }
     for (const [name, shape] of Object.entries(SHAPES))
       for (const [amount, every] of Object.entries(CHANGES)) {
         const [running, intended] = [configOf(shape, LINES), configOf(shape, LINES, every)];
