@@ -38,14 +38,15 @@ await run(createRequire(import.meta.url), import.meta.url);
 `;
   return [
     { path: join(dirname(path), `${stem}.js`), contents: script },
-    { path: join(dirname(path), `${stem}.v8`), contents: compile(script) },
+    { path: join(dirname(path), `${stem}.v8`), contents: compile(script, `${stem}.js`) },
     { path, contents: command },
   ];
 }
 
-function compile(script) {
+/** Stack traces show the `filename` that is given here. */
+function compile(script, filename) {
   setFlagsFromString("--no-lazy");
-  const compiled = new Script(script);
+  const compiled = new Script(script, { filename });
   // The result names the flags, which must be those that the command runs with.
   setFlagsFromString("--lazy");
   return compiled.createCachedData();

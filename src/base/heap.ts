@@ -35,8 +35,8 @@ export function optimize(): void {
 }
 
 /**
- * For a process that starts many minions. That makes thousands of functions just warm enough to optimize, which took
- * a third of its CPU, so only hotter ones are. V8's own budget is a quarter of this.
+ * For a process that starts many minions, or prints their returns. That makes thousands of functions just warm enough to
+ * optimize, which took a third of its CPU, so only hotter ones are. V8's own budget is a quarter of this.
  */
 export function optimizeForMany(): void {
   // Later releases of V8 have no such flag, and complain of it.

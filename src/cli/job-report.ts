@@ -22,6 +22,7 @@ export interface ReportFlags {
   hideTimeout?: boolean;
 }
 
+const MANY = 100;
 const RULE = "-".repeat(43);
 /** Past this, one document is printed as it comes, and so is not sorted. */
 const WHOLE_BYTES = 32 * 2 ** 20;
@@ -136,6 +137,8 @@ export class JobReport {
 
   private begin({ jid, minions, absent = [] }: Extract<RunProgress, { jid: string }>): void {
     for (const id of absent) this.absent.add(id);
+    // Optimizing what prints each return would cost more than it saves.
+    if (minions.length >= MANY) void import("../base/heap.ts").then((heap) => heap.optimizeForMany());
     this.jid = jid;
     this.markStarted(minions);
     for (const id of minions) this.jids.set(id, jid);
