@@ -163,6 +163,15 @@ describe("the commands from one indented config to another", () => {
       it(what, () =>
         assert.equal(syntax.commands(syntax.parse(text(from)), syntax.parse(text(to))).join(";"), expected),
       );
+
+    it("spaces a list's numbers for its new entries, however long the list is", () => {
+      const entries = (name, count) => Array.from({ length: count }, (_, at) => `permit ${name}${at}`);
+      const acl = (...added) =>
+        syntax.parse(["acl A", ...entries("a", 500), ...added, "deny all"].join("\n "));
+      assert.equal(syntax.commands(acl(), acl(...entries("b", 9)))[0], "renumber A 10 10");
+      const commands = syntax.commands(acl(), acl(...entries("b", 10)));
+      assert.deepEqual([commands[0], commands.at(-2)], ["renumber A 20 20", " 10010 permit b9"]);
+    });
   });
 
   it("are predicted to reach it, and print as what was read", () => {

@@ -94,9 +94,10 @@ export class ListEditor {
     if (!isNeeded || !renumberCommand(list, name, first, step)) return false;
     const renumber = (from: number, by: number): number =>
       this.commands.push({ headers: [], text: renumberCommand(list, name, from, by)! });
-    const gap = 10 * Math.ceil((wanted.length + 1) / 10);
-    const places = new Map(old.map((entry, at) => [entry, (at + 1) * gap]));
     const stays = new Map(keptByText(list, this.target!));
+    // Room for the new entries alone, or a long list would pass the device's highest number.
+    const gap = 10 * Math.ceil((wanted.filter((entry) => !stays.has(entry)).length + 1) / 10);
+    const places = new Map(old.map((entry, at) => [entry, (at + 1) * gap]));
     renumber(gap, gap);
     const drop = (entry: ListEntry): void => this.#remove(entry, places.get(entry));
     const kept = new Set(stays.values());
