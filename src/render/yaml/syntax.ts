@@ -204,7 +204,7 @@ class Parser {
     const key = this.flowNode(opener);
     const hasColon = cursor.code() === COLON;
     if (!pairs && !hasColon && !isExplicit) return key;
-    if (!pairs && !isExplicit) this.checkKey(key, start);
+    if (!pairs && !isExplicit) this.checkKey(key, start, opener);
     const node = pairs ? key : builder.open(start, undefined);
     const target = pairs ?? new Pairs(builder);
     target.key(key);
@@ -231,15 +231,20 @@ class Parser {
     if (cursor.indent === END) cursor.source.fail(REASONS.openBracket, opener);
   }
 
-  /** A bracket that is never closed shows as a missing comma, far from the cause. */
   private failInFlow(opener: number): never {
+    this.refuseUnclosed(opener);
+    return this.cursor.fail(REASONS.comma);
+  }
+
+  /** A bracket that is never closed shows as a missing comma or as a key of several lines, far from the cause. */
+  private refuseUnclosed(opener: number): void {
     const { cursor } = this;
     let depth = 0;
     for (const [mark] of cursor.text.slice(opener).matchAll(BRACKETS)) {
       if (mark === "[" || mark === "{") depth++;
-      else if ((mark === "]" || mark === "}") && --depth === 0) cursor.fail(REASONS.comma);
+      else if ((mark === "]" || mark === "}") && --depth === 0) return;
     }
-    return cursor.source.fail(REASONS.openBracket, opener);
+    cursor.source.fail(REASONS.openBracket, opener);
   }
 
   /** A quote that is left open runs on to the next one, and the text after that is then at fault. */
@@ -264,13 +269,16 @@ class Parser {
     return cursor.atMark(COLON);
   }
 
-  /** For a key with no `?` before it. The cursor is at its colon. */
-  private checkKey(key: YamlNode, start: number): void {
+  /** For a key with no `?` before it. The cursor is at its colon. `opener` is the bracket that it stands in. */
+  private checkKey(key: YamlNode, start: number, opener?: number): void {
     const { cursor } = this;
     if (key.kind === "collection" || isNothing(key)) return;
     if (cursor.at - start > LONGEST_KEY) cursor.fail(REASONS.longKey, start);
-    for (let at = start; at < cursor.at; at++)
-      if (cursor.text[at] === "\n") cursor.fail(REASONS.multilineKey, start);
+    for (let at = start; at < cursor.at; at++) {
+      if (cursor.text[at] !== "\n") continue;
+      if (opener !== undefined) this.refuseUnclosed(opener);
+      cursor.fail(REASONS.multilineKey, start);
+    }
   }
 
   private refuseTab(start: number): void {
