@@ -23,6 +23,11 @@ function callMaster<T>({ configDir }: TypedFlags, operation: string, body: objec
   return withMaster(loadMasterConfig(configDir), undefined, (master) => master.call<T>(operation, body));
 }
 
+async function runnerResult(flags: TypedFlags, fun: string, ...arg: string[]): Promise<Mapping> {
+  const result = await callMaster<JobResult>(flags, "run", { call: { fun, arg }, user: currentUser() });
+  return result.success ? (result.return as Mapping) : {};
+}
+
 function minionIds(flags: TypedFlags): Promise<string[]> {
   return callMaster(flags, "match", ALL_MINIONS);
 }
@@ -62,11 +67,13 @@ export const COMPLETERS: Record<string, Completer> = {
   "brine-proxy": { value: proxyIds },
   "brine-run": {
     async args([fun, ...rest], flags) {
-      const request = { call: { fun: "doc.runner", arg: [fun ?? ""] }, user: currentUser() };
-      const docs = (await callMaster<JobResult>(flags, "run", request)).return as Mapping;
+      const docs = await runnerResult(flags, "doc.runner", fun ?? "");
       if (fun === undefined) return Object.keys(docs);
       // Its documentation begins with its signature.
-      return rest.length === 0 && /^[^(]+\((tgt|minion|id)\b/.test(String(docs[fun])) ? minionIds(flags) : [];
+      const first = /^[^(]+\((tgt|minion|id)\b/.exec(String(docs[fun]))?.[1];
+      if (rest.length > 0 || !first) return [];
+      const takesPlan = first === "id" && fun.startsWith("plan.");
+      return takesPlan ? Object.keys(await runnerResult(flags, "plan.list")) : minionIds(flags);
     },
   },
 };

@@ -114,6 +114,13 @@ describe("on a terminal", () => {
     assert.equal(events.screen, "");
   });
 
+  it("progress is never mixed into what a pipe's reader prints", async () => {
+    const slowReader = 'while read line; do sleep 0.5; echo "<$line>"; done';
+    const session = terminal(`brine '*' test.sleep 1.5 -b 1 --out=txt | ${slowReader}`);
+    await session.done;
+    assert.match(session.screen, /\] 0 of 2 done.*\r.\[K(<\S+ True>\r\n){2}$/s);
+  });
+
   it("every command's help ends with examples of it", async () => {
     for (const name of COMMANDS)
       assert.match((await site.run(name, "--help")).stdout, new RegExp(`\nExamples:\n(  .*${name} .*\n)+$`));

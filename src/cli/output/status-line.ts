@@ -1,3 +1,5 @@
+import { fstatSync } from "node:fs";
+
 const QUIET_MS = 1000;
 const REDRAW_MS = 200;
 const ERASE = "\r\x1b[K";
@@ -10,7 +12,11 @@ export class StatusLine {
   constructor(describe: () => string) {
     if (!process.stderr.isTTY || process.env.TERM === "dumb") return;
     const began = performance.now();
+    const stdout = fstatSync(process.stdout.fd);
+    const isPiped = stdout.isFIFO() || stdout.isSocket();
     this.timer = setInterval(() => {
+      // A reader such as grep or less now prints on this terminal, at times that are not known here.
+      if (isPiped && process.stdout.bytesWritten > 0) return this.end();
       const elapsed = performance.now() - began;
       const text = describe();
       if (elapsed < QUIET_MS || !text) return;

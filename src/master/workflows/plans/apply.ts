@@ -130,6 +130,7 @@ async function rollOut(
   if (stop.aborted) askToStop(gone);
   stop.addEventListener("abort", () => askToStop(gone), { once: true });
   let done = 0;
+  const tell = (): void => run.onStatus?.(`Applying: ${done} of ${ids.length} done`);
   const observer: RolloutObserver = {
     timeout: run.timeout,
     gone,
@@ -146,9 +147,10 @@ async function rollOut(
         services.plans
           .amendDevice(id, progress.id, ({ stage }) => stage && { stage: undefined })
           .catch(logFailure(`The stage of ${progress.id} in the plan ${id} is not stored`));
-      run.onStatus?.(`Applying: ${done} of ${ids.length} done`);
+      tell();
     },
   };
+  tell();
   const options = { ...settings, canary: canary > 0 ? canary : undefined, max_failures };
   const request = context.requestFor(id, ids, "commit", { token });
   const skipped = await runInScope(undefined, () => services.rollouts.run(request, options, observer));
