@@ -37,9 +37,9 @@ export async function startReplay(script: Script) {
         }
       });
     };
-    channel.on("data", (bytes) => {
-      if (echoes) show(bytes.toString(encoding).replace(/[\n\x16]/g, ""));
-      for (const key of bytes.toString(encoding)) {
+    const take = (keys: string) => {
+      if (echoes) show(keys.replace(/[\n\x16]/g, ""));
+      for (const key of keys) {
         if (parts.length > 0) typed.push(key);
         else if (key !== "\n" && key !== "\x04") {
           line += key;
@@ -50,7 +50,14 @@ export async function startReplay(script: Script) {
         }
         show();
       }
-    });
+    };
+    // A line editor shows a line only when it has answered the one before.
+    channel.on("data", (bytes) =>
+      bytes
+        .toString(encoding)
+        .split(/(?<=\n)/)
+        .forEach(take),
+    );
     show();
   };
   const ssh = new ssh2.Server({ hostKeys: [sharedHostKey()] }, (client) => {

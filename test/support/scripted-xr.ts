@@ -145,6 +145,10 @@ class XrShell {
       if (sibling >= 0) this.#path.length = sibling;
       target.push([...this.#path, line].join("\n"));
       if (MODES[line.split(" ")[0]]) this.#path.push(line);
+      if (line.startsWith("prefix-set ") && xr.running.includes(line))
+        return [
+          `% WARNING: Policy object ${line} exists! Reconfiguring it via CLI will replace current definition. Use abort to cancel.`,
+        ];
     }
     return [];
   }

@@ -126,6 +126,8 @@ export async function startVyos(folder: string, { release = "1.5", config = FACT
       return '\n  Cannot use the double quote (") character in a value string\n  Value validation failed\n  Set failed\n';
     if (verb === "delete" && !working(state).some((each) => starts(each, path)))
       return "\n  Nothing to delete (the specified node does not exist)\n";
+    if (verb === "set" && working(state).some((each) => starts(each, path)))
+      return `\n  Configuration path: [${path.join(" ")}] already exists\n`;
     state.edits.push((all) => (verb === "set" ? set : remove)(all, path));
     return "";
   }

@@ -32,6 +32,7 @@ typed:
   refuse_at_top: admin, configure, load, replace, rollback, run
   allow: ["^no banner ", "^(no )?(desc|descr|descri) "]
   ahead:
+    notices: ["^% WARNING: Policy object .* exists! Reconfiguring it"]
     lines: ["(no )?(domain (name|name-server)|snmp-server (contact|location))"]
     sections:
       - start: 'interface [A-Za-z-]+\d[\w/.]*( l2transport)?'

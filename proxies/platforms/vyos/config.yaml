@@ -35,7 +35,7 @@ commit:
   answers: [{ match: 'Proceed ?\? \[Y/n\] ?$', send: "y" }]
   failed: '(^|\n)\s*(Commit failed|\[\[.*\]\] failed|Configuration system temporarily locked|Another confirm is pending)'
   empty: No configuration changes to commit
-  routine: '^(commit-confirm will automatically reload|(after commit completes, )?unless changes are confirmed|Proceed ?\?|Initialized commit-confirm)'
+  routine: '^(commit-confirm will automatically reload|(after commit completes, )?unless changes are confirmed|Proceed ?\?|Initialized commit-confirm|Configuration path: \[.*\] already exists$)'
   hashes:
     typed: "^(set system login user \\S+ authentication) plaintext-password (?!'')"
     stored: "$1 encrypted-password "

@@ -33,7 +33,9 @@ changes:
   - '[;&`<>]|\$(?!1\}''$)|\|(?!\s*(no-more|more|match|no-match|count|grep|head|tail|commands|json|strip-private)\b| cat - /tmp/commit-rev-entry$| awk ''\{print \$1\}''$)'
 
 errors:
-  - '^\s*(Invalid command|Incomplete command|Ambiguous command|Configuration path:|Set failed|Delete failed|Commit failed|Error:|ERROR:)'
+  - '^\s*(Invalid command|Incomplete command|Ambiguous command|Set failed|Delete failed|Commit failed|Error:|ERROR:)'
+  # A `set` of what is there already succeeds.
+  - '^\s*Configuration path:(?!.*\] already exists\s*$)'
   - "^-?v?bash: "
 question: '(\[confirm\]|\?|\]:|[Yy](es)?[/,][Nn]o?[\])]\??:?( +\[\w*\])?|\? +[\[(]\w*[\])]:?|([Pp]assword|[Uu]sername):)$'
 # Output goes through less.

@@ -182,5 +182,6 @@ describe("lines that are sent ahead into a candidate", function () {
     const set = ["prefix-set OURS", ...prefixes, "end-set"];
     assert.ok((await tripsOf(() => push(set.join("\n")))) < 20);
     assert.deepEqual(xr.lines.slice(-set.length), set);
+    assert.ok((await tripsOf(() => push(set.join("\n")))) < 20, "it warns that the set exists");
   });
 });

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { maskSecrets } from "../../../src/base/secrets/masker.ts";
 import { applyLoads } from "../../support/applier-contract.ts";
 import { FACTORY, RELOADS, startVyos } from "../../support/vyos.ts";
 import { ID, useAppliers } from "./support.ts";
@@ -37,6 +38,31 @@ describe("the candidate applier on VyOS", () => {
     assert.notEqual(await applier.read("startup"), await applier.read("running"));
     await applier.save();
     assert.equal(router.saved, router.config);
+  });
+
+  it("merges lines that the device has already, and types each once", async () => {
+    const { router, push } = await start();
+    const lines = [
+      "set interfaces loopback lo",
+      "set service ssh",
+      `${ETH1} mtu 9000`,
+      "set system host-name r1",
+    ];
+    const { problem, diff, notes } = await push(lines.join("\n"));
+    assert.deepEqual([problem, diff, notes], [undefined, `+${ETH1} mtu '9000'`, []]);
+    assert.equal(router.typed.filter((line) => line === lines[1]).length, 1);
+    assert.equal((await push(lines.join("\n"))).diff, "");
+  });
+
+  it("keeps a secret out of the reply that says it is set already", () => {
+    for (const path of [
+      "vpn ipsec authentication psk a secret",
+      "interfaces wireguard wg0 private-key",
+      "interfaces pppoe pppoe0 authentication password",
+      "service https api keys id a key",
+      "protocols nhrp tunnel tun0 cisco-authentication",
+    ])
+      assert.doesNotMatch(maskSecrets(`  Configuration path: [${path} Hush1 Hush2] already exists`), /Hush/);
   });
 
   it("replaces by the difference alone, and takes no snippet for a whole config", async () => {
