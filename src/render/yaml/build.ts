@@ -74,6 +74,8 @@ export class Builder {
   private readonly total: Size = { values: 0, characters: 0 };
   private readonly aliased: Size = { values: 0, characters: 0 };
   private readonly mayHoldConfusables: boolean;
+  /** Each word of the text that looks like an alias. */
+  private starred: Set<string> | undefined;
   private deepest = 0;
   /** Unlike the path, this counts collections in keys and after `<<` too. */
   private nesting = 0;
@@ -138,7 +140,7 @@ export class Builder {
     const anchor = node.properties?.anchor;
     if (!anchor) return value;
     // Most likely a password that begins with the sign.
-    if (value === null && !this.source.text.includes(`*${anchor}`))
+    if (value === null && !this.mayBeAliased(anchor))
       this.fail("a value starts with &, and so reads as an anchor on nothing; put it in quotes", node);
     const before = this.before.pop()!;
     this.anchors.set(anchor, {
@@ -149,6 +151,10 @@ export class Builder {
     });
     this.deepest = Math.max(this.deepest, before.deepest);
     return value;
+  }
+
+  private mayBeAliased(anchor: string): boolean {
+    return (this.starred ??= new Set(this.source.text.match(/\*[\w-]+/g))).has(`*${anchor}`);
   }
 
   private alias(node: YamlNode): Value {

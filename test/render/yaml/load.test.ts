@@ -196,6 +196,7 @@ describe("loading YAML", () => {
 
   it("refuses a password that would read as an anchor on nothing", () => {
     assert.throws(() => loadYaml("a: 1\npass: &Hunter2\n", "f"), /line 2: a value starts with &(?!.*Hunter)/);
+    assert.throws(() => loadYaml("a: &ab 1\nb: *ab\npass: &a\n", "f"), /line 3: a value starts with &/);
     assert.deepEqual(loadYaml("a: &none\nb: *none\n", "f"), { a: null, b: null });
   });
 });
