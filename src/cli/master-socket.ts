@@ -54,7 +54,8 @@ export async function prepareTable(printer: Printer, master: Peer, subject: Tabl
 
 /** Call it after printing. While a pager does not read, results wait where they are, and not in this process. */
 export function pauseIfStdoutIsFull(master: Peer): void {
-  if (process.stdout.writableNeedDrain) master.setPaused(true);
+  // After a failed write the flag stays set, though nothing waits and no drain will come.
+  if (process.stdout.writableNeedDrain && process.stdout.writableLength > 0) master.setPaused(true);
 }
 
 /**

@@ -14,6 +14,14 @@ describe("a rollout", () => {
     assert.equal(code, 1);
   });
 
+  it("goes on to its end when the reader of long results leaves", async () => {
+    const words = ["-b", "1", "--out=json", "r*", "test.echo", "x".repeat(100_000)];
+    const { child, done } = site.spawn("brine", words);
+    child.stdout.destroy();
+    const { code, stderr } = await done;
+    assert.deepEqual([code, stderr], [0, ""]);
+  });
+
   it("fills a place as soon as it is free, and never exceeds a share", async () => {
     const run = change("-b", "34%", "hold=r1");
     await traced("-r10");
