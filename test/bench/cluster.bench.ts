@@ -7,7 +7,7 @@ import { until } from "../support/wait.ts";
 import { Fleet } from "./fleet.ts";
 import { median, milliseconds } from "./support.ts";
 
-const SIZE = Number(process.env.BRINE_BENCH_DEVICES ?? 1000);
+const SIZE = Number(process.env.ROUTERS ?? 1000);
 const RUNS = 9;
 const PATIENCE_SECONDS = 120;
 

@@ -1,9 +1,9 @@
-// BENCH_ROUTERS sets how many routers there are.
+// ROUTERS sets how many routers there are.
 import assert from "node:assert/strict";
 import { Fleet } from "./fleet.ts";
 import { busySeconds, median, milliseconds } from "./support.ts";
 
-const ROUTERS = Number(process.env.BENCH_ROUTERS ?? 1000);
+const ROUTERS = Number(process.env.ROUTERS ?? 1000);
 const ROUNDS = 3;
 
 export function measure() {

@@ -1,9 +1,9 @@
-// Whole commands with default settings and output. BENCH_ROUTERS sets how many routers there are.
+// Whole commands with default settings and output. ROUTERS sets how many routers there are.
 import { Fleet } from "./fleet.ts";
 import { busySeconds, median } from "./support.ts";
 
-const ROUTERS = Number(process.env.BENCH_ROUTERS ?? 300);
-const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 3);
+const ROUTERS = Number(process.env.ROUTERS ?? 300);
+const ROUNDS = Number(process.env.RUNS ?? 3);
 
 /** Each prints `n`, the pillar's edition, so a new edition gives every state a change. */
 const IN_FILES = {

@@ -19,7 +19,7 @@ describe("a config tree", () => {
     const [family] = second.items[0].items;
     family.delete(family.items[0]);
     assert.deepEqual([ios.print(root), ios.print(copy)], [text, text]);
-    assert.match(printDiff(diffTrees(root, second)), /^-  network 2001:db8::\/32$/m);
+    assert.match(printDiff(diffTrees(root, second)), /^- {2}network 2001:db8::\/32$/m);
   });
 
   it("leaves an array of a section's lines as it was when the section changes", () => {

@@ -111,7 +111,12 @@ export const localSocket: Subject = {
   run: (stream) =>
     sameHoweverSplit(stream, (pieces) => {
       const heard: unknown[] = [];
-      const socket = Object.assign(new EventEmitter(), { write() {}, destroySoon() {} });
+      const socket = Object.assign(new EventEmitter(), {
+        write() {},
+        cork() {},
+        uncork() {},
+        destroySoon() {},
+      });
       const peer = peerOnSocket(
         socket as unknown as Socket,
         (name, body) => heard.push([name, encode(body).toString("hex")]),

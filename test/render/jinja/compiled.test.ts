@@ -24,7 +24,7 @@ describe("a compiled template", () => {
 
   it("makes a new list from a literal each time", async () => {
     const template = "{% for n in [1, 2] %}{% set l = [0] %}{% do l.append(n) %}{{ l }}{% endfor %}";
-    for (const _ of [1, 2]) assert.equal(await render(template), "[0, 1][0, 2]");
+    for (let run = 0; run < 2; run++) assert.equal(await render(template), "[0, 1][0, 2]");
   });
 
   it("gives the same result and the same error, whichever operand has to wait", async () => {

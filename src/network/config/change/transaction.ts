@@ -61,7 +61,12 @@ export class RunChange {
   }
 
   /** Gives what this load adds to the run. */
-  async add(engine: ChangeEngine, load: Load, options: ChangeOptions, { verify }: LoadHooks): Promise<Change> {
+  async add(
+    engine: ChangeEngine,
+    load: Load,
+    options: ChangeOptions,
+    { verify }: LoadHooks,
+  ): Promise<Change> {
     const { isDryRun } = engine.host;
     if (!this.#open) await recover(engine);
     const before = this.#soFar(engine);

@@ -14,9 +14,11 @@ import { compile, compileAll } from "./evaluate.ts";
 import { runLoop } from "./loop.ts";
 import { Macro } from "./macro.ts";
 import type { MacroCode } from "./macro.ts";
+import type { Output } from "./output.ts";
 import { Slots } from "./scope.ts";
 import type { Jump, TemplateScope } from "./scope.ts";
 import { outputOf, trace, traceCall } from "./trace.ts";
+import type { Traced } from "./trace.ts";
 
 const codeOf = once(compileBody);
 
@@ -68,7 +70,7 @@ function compileStatement(node: StatementNode): Code<Jump> {
       return capture(node);
     case "load": {
       const body = compileBody(node.body);
-      const record = (scope: TemplateScope) => scope.render.record(() => body(scope.inner()));
+      const record: Code<Output> = (scope) => scope.render.record(() => body(scope.inner()));
       return withValue(record, line, (output, scope) =>
         scope.assign(node.target, loadOutput(node.format, output, scope.render)),
       );
@@ -89,7 +91,7 @@ function compileStatement(node: StatementNode): Code<Jump> {
     }
     case "callBlock": {
       const [macro, print] = [compileMacro(node.macro), receiver(undefined, node)];
-      const call = (scope: TemplateScope) => traceCall(node.call, scope, new Macro(macro, scope));
+      const call: Code<Traced> = (scope) => traceCall(node.call, scope, new Macro(macro, scope));
       return withValue(call, line, ({ value, written }, scope) => print(value, scope, written));
     }
     case "block":

@@ -260,7 +260,7 @@ export class Dict {
   }
 
   private filled(): Map<Hash, Val> {
-    if (!this.source) return (this.slots ??= new Map());
+    if (!this.source) return (this.slots ??= new Map<Hash, Val>());
     const [source, alreadyRead] = [this.source, this.slots];
     this.source = undefined;
     this.slots = new Map();
