@@ -19,8 +19,10 @@ describe("the stated limits that are costly to reach", function () {
   this.timeout(300_000);
   const folderOf = scratchFolders();
 
-  it("refuse YAML of more than 3 million tokens", () =>
-    refused(() => loadYaml(`&a [${"1,".repeat(1_500_000)}]`, "f"), /split it up|3000000/));
+  it("read YAML of the largest size, however dense", () => {
+    const items = 2 ** 23 - 3;
+    assert.equal(loadYaml(`&a [${"1,".repeat(items)}]`, "f").length, items);
+  });
 
   it("compile a pillar of 10,000 files", async () => {
     const root = folderOf(Object.fromEntries(times(10_001, (at) => [`f${at}.sls`, ""])));
