@@ -23,6 +23,9 @@ export async function measure() {
       const firstStart = await fleet.start();
       while (starts.ours.length < STARTS) {
         await Promise.all([peer?.stop(), fleet.site.proxies.pack.stop()]);
+        // Both sides begin with new processes.
+        await fleet.site.master.stop();
+        await fleet.site.startMaster();
         starts.theirs.push(await milliseconds(() => ((peer = startPeer()), peerRound())));
         starts.ours.push((await fleet.start()) + (await fleet.showVersion()));
       }
