@@ -1,4 +1,5 @@
 """Gives the commands that take one IOS config to another."""
+import gc
 import json
 import sys
 import time
@@ -14,6 +15,9 @@ def lines_of(config):
 
 
 for line in sys.stdin:
+    # The last run must not be paid for in this one.
+    workflow = None
+    gc.collect()
     began = time.perf_counter()
     workflow = WorkflowRemediation(
         *(get_hconfig_fast_load(driver, Path(path).read_text(encoding="utf8")) for path in json.loads(line))

@@ -1,4 +1,5 @@
 """Loads a text with libyaml some number of times, for each request."""
+import gc
 import json
 import sys
 import time
@@ -7,6 +8,9 @@ import yaml
 
 for line in sys.stdin:
     request = json.loads(line)
+    # The last run must not be paid for in this one.
+    value = None
+    gc.collect()
     began = time.perf_counter()
     for _ in range(request["times"]):
         value = yaml.load(request["text"], yaml.CSafeLoader)
