@@ -74,7 +74,8 @@ describe("the manual's commands", function () {
   it("call functions that exist, with arguments that they take", async () => {
     const faults = await faultsOf(["brine"], async (program, args) => {
       calls.length = 0;
-      const { code, stderr } = await idle.run(program, ...args, "-c", idle.path("etc"));
+      const { code, stderr } = await idle.spawn(program, [...args, "-c", idle.path("etc")], { cwd: idle.dir })
+        .done;
       if (code === USAGE_EXIT) return stderr;
       if (code !== 0 && calls.length === 0 && !args.includes("--preview-target")) return stderr;
       return (await Promise.all(calls.map(callFault))).find(Boolean);
