@@ -1,6 +1,5 @@
 // The master's events. A browser allows six connections to a host, so one tab holds the stream for all of them.
 import { effect, signal } from "@preact/signals";
-import { useEffect, useRef } from "preact/hooks";
 import { dumpJson } from "../../base/values/json.ts";
 import { readJson } from "../../client/transport.ts";
 import type { BrineEvent } from "../../client/transport.ts";
@@ -87,12 +86,6 @@ export function reconnect(): void {
 export function onEvent(listener: (event: BrineEvent) => void): () => void {
   listeners.add(listener);
   return () => void listeners.delete(listener);
-}
-
-export function useEvents(listener: (event: BrineEvent) => void): void {
-  const latest = useRef(listener);
-  latest.current = listener;
-  useEffect(() => onEvent((event) => latest.current(event)), []);
 }
 
 async function holdStream(leaving: AbortSignal): Promise<void> {

@@ -11,6 +11,7 @@ import { cellText } from "../../../tables/table.ts";
 import { READABLE, Readings } from "../../services/jobs/readings.ts";
 import { timeOf } from "../../workflows/runners/devices.ts";
 import { MinionNames } from "../../workflows/runners/net/names.ts";
+import { checkEnabled } from "./clients.ts";
 import type { ApiServices, RequestContext } from "./context.ts";
 import { listDevices, TELL_GRAINS, TELL_STATE } from "./devices.ts";
 import { respond } from "./formats.ts";
@@ -112,11 +113,10 @@ async function read(
   id: string,
   fun: string,
 ): Promise<DeviceReading> {
-  const { master, access } = context;
+  const { access } = context;
   if (!READABLE.includes(fun))
     throw new CommandError(`only these run with no record: ${READABLE.join(", ")}. Send any other as a job.`);
-  if (!master.config().api.clients.includes("local"))
-    throw new CommandError("a reading needs the client 'local'; add it to netapi_enable_clients.");
+  checkEnabled(context, "local");
   if (!access.mayRun(fun, [id])) throw forbidden(`${access.user} may not run ${fun} on ${id}`);
   const asker = { user: access.user, ...(access.rights && { rights: access.rightsOn([id]) }) };
   const taken = await readings.take(id, fun, asker, WAIT_SECONDS);
