@@ -43,7 +43,10 @@ describe("a request that asks for masks", () => {
         "salt/_runners/own.ts": RUNNER,
       },
       proxy: { own: { password: SECRETS.ofProxy } },
-      master: await apiSettings({ admin: [".*", "@runner", "@wheel"] }),
+      master: await apiSettings({
+        admin: [".*", "@runner", "@wheel"],
+        limited: [{ r1: ["test.*"] }, "@salt"],
+      }),
     };
   });
   const masked = (body, path = "/") =>
@@ -187,13 +190,9 @@ describe("a request that asks for masks", () => {
     const stored = await Promise.all(
       Object.keys(jobs.body.return[0]).map((each) => admin.get(`/jobs/${each}`)),
     );
-    // A runner's first event comes before it has read any minion, so a bare argument is not known for a secret there.
-    const events = stream.events.filter(
-      ({ tag, data }) => !(/^salt\/run.*new$/.test(tag) && data.fun_args[1] === "test.echo"),
-    );
     const texts = [
       ...[jobs, ...stored].map(({ text }) => text),
-      ...events.map((each) => JSON.stringify(each)),
+      ...stream.events.map((each) => JSON.stringify(each)),
     ];
     const isGuess = (text) => /test\.(echo|outputter)/.test(text) && `${leaksIn(text)}` === SECRETS.other;
     const leaks = texts.filter((text) => leaksIn(text).length > 0 && !isGuess(text));
@@ -201,5 +200,14 @@ describe("a request that asks for masks", () => {
       leaks.map((text) => `${leaksIn(text)} in ${text.slice(0, 400)}`),
       [],
     );
+  });
+
+  it("has a runner's arguments only in its last event, when the secrets of its minions are known", async () => {
+    const limited = await as(site, "limited");
+    const command = runner("salt.execute", "r1", "test.echo", [SECRETS.inFile]);
+    const { tag } = await limited.result({ ...command, client: "runner_async" });
+    const [first, last] = [await stream.hears(`${tag}/new`), await stream.hears(`${tag}/ret`)];
+    assert.deepEqual([first.data.fun, first.data.fun_args], ["runner.salt.execute", undefined]);
+    assert.deepEqual(last.data.fun_args, ["r1", "test.echo", ["********"]]);
   });
 });

@@ -22,7 +22,8 @@ export async function withEvents(bus: Bus, run: Run, call: Call, target: ModuleF
   run.onStart?.(jid);
   await learnFromJob({ calls: [call] });
   const about = { fun: `runner.${call.fun}`, jid, user: run.user };
-  bus.publish(`salt/run/${jid}/new`, { ...about, fun_args: shownArguments(call) }, run.cause);
+  // With no arguments: until the run has read a minion, that minion's secrets among them cannot be masked.
+  bus.publish(`salt/run/${jid}/new`, about, run.cause);
 
   const mask = (value: Value): Value =>
     maskResult([call], { return: maskedFormsOfRun()?.apply(value) ?? value, retcode: 0, success: true })
@@ -42,7 +43,6 @@ export async function withEvents(bus: Bus, run: Run, call: Call, target: ModuleF
 
   const retcode = result.retcode || run.retcode;
   const shown = masked || !run.confidential ? mask(result.return) : null;
-  // Again, since the run may have read a minion whose secret is among them.
   const args = shownArguments(call);
   const told = run.confidential ? mask(run.summary ?? null) : shown;
   const event = { ...about, fun_args: args, return: told, success: retcode === 0 };
