@@ -1,6 +1,6 @@
 import { CommandError } from "../errors.ts";
-import { entries, integer, isMapping, mapping, MAX_DEPTH } from "./value.ts";
-import type { Scalar, Value } from "./value.ts";
+import { buildMapping, eachEntry, integer, isMapping, MAX_DEPTH } from "./value.ts";
+import type { Mapping, Scalar, Value } from "./value.ts";
 
 /**
  * A deep, writable copy of whatever JavaScript produced, as plain data. A Map becomes a mapping, a Set a
@@ -18,30 +18,46 @@ function convert(input: unknown, path: Scalar[]): Value {
   if (path.length >= MAX_DEPTH) {
     throw notData(`a cycle, or nesting deeper than ${MAX_DEPTH} levels`, path.slice(0, 5));
   }
-  const child = (key: Scalar, item: unknown): Value => {
-    path.push(key);
-    const value = convert(item, path);
-    path.pop();
-    return value;
-  };
-  if (Array.isArray(input) || input instanceof Set) return Array.from(input, (item, at) => child(at, item));
+  if (isMapping(input)) return mappingOf(input, path, (visit) => eachEntry(input, visit));
+  if (Array.isArray(input) || input instanceof Set) {
+    const items: Value[] = [];
+    for (const item of input) items.push(child(items.length, item, path));
+    return items;
+  }
   if (input instanceof Uint8Array) return Buffer.from(input);
   if (ArrayBuffer.isView(input) && Symbol.iterator in input) return convert([...(input as Int32Array)], path);
   if (input instanceof Promise) throw notData("a promise (an await is missing)", path);
   if (input instanceof Error) return input.message;
-  if (!isMapping(input) && "toJSON" in input && typeof input.toJSON === "function") {
-    return child("toJSON()", (input as { toJSON(): unknown }).toJSON());
+  if ("toJSON" in input && typeof input.toJSON === "function") {
+    return child("toJSON()", (input as { toJSON(): unknown }).toJSON(), path);
   }
-  const pairs: [unknown, unknown][] =
-    input instanceof Map ? [...input] : isMapping(input) ? entries(input) : Object.entries(input);
-  if (pairs.length === 0 && !(input instanceof Map)) checkEmpty(input, path);
-  return mapping(
-    pairs.map(([name, item]) => {
+  const pairs = input instanceof Map ? input : new Map(Object.entries(input));
+  return mappingOf(input, path, (visit) => pairs.forEach(visit));
+}
+
+function child(key: Scalar, item: unknown, path: Scalar[]): Value {
+  path.push(key);
+  const value = convert(item, path);
+  path.pop();
+  return value;
+}
+
+function mappingOf(
+  input: object,
+  path: Scalar[],
+  eachPair: (visit: (item: unknown, name: unknown) => void) => void,
+): Mapping {
+  let isEmpty = true;
+  const made = buildMapping((add) =>
+    eachPair((item, name) => {
       const key = convert(name, path);
       if (typeof key === "object" && key !== null) throw notData("a key that is not a scalar", path);
-      return [key, child(key, item)];
+      add(child(key, item, path), key);
+      isEmpty = false;
     }),
   );
+  if (isEmpty && !(input instanceof Map)) checkEmpty(input, path);
+  return made;
 }
 
 /** An object with no fields is an empty mapping only if it has nothing hidden in it either. */

@@ -22,16 +22,9 @@ export function isMapping(value: unknown): value is Mapping {
 
 /** A plain object, unless JavaScript would reorder or retype its keys. A later duplicate replaces the value. */
 export function mapping(pairs: Iterable<readonly [Scalar, Value]>): Mapping {
-  const plain: Mapping = {};
-  const list = Array.isArray(pairs) ? (pairs as [Scalar, Value][]) : [...pairs];
-  let ordinary = true;
-  for (const [key, value] of list) {
-    ordinary &&= typeof key === "string" && !isArrayIndex(key);
-    if (key === "__proto__") {
-      Object.defineProperty(plain, key, { value, enumerable: true, writable: true, configurable: true });
-    } else plain[String(key)] = value;
-  }
-  return ordinary ? plain : ordered(plain, new Map(list));
+  return buildMapping((add) => {
+    for (const pair of pairs) add(pair[1], pair[0]);
+  });
 }
 
 /** The pairs in their written order, with integer and boolean keys as such. */
@@ -40,6 +33,28 @@ export function entries(source: Readonly<Mapping>): [Scalar, Value][] {
   const typed = typedEntries.get(actual);
   // Several times as fast as Object.entries.
   return typed ? [...typed] : Object.keys(actual).map((key) => [key, actual[key] as Value]);
+}
+
+/** Calls `visit` for each pair, in the order of `entries`. It makes no list of them, which matters on large data. */
+export function eachEntry(source: Readonly<Mapping>, visit: (value: Value, key: Scalar) => void): void {
+  const actual = current(source);
+  const typed = typedEntries.get(actual);
+  if (typed) typed.forEach(visit);
+  else for (const key of Object.keys(actual)) visit(actual[key] as Value, key);
+}
+
+/** Builds a mapping of the pairs that `fill` adds. */
+export function buildMapping(fill: (add: (value: Value, key: Scalar) => void) => void): Mapping {
+  const plain: Mapping = {};
+  let typed: Map<Scalar, Value> | undefined;
+  fill((value, key) => {
+    if (!typed && (typeof key !== "string" || isArrayIndex(key))) typed = new Map(entries(plain));
+    typed?.set(key, value);
+    if (key === "__proto__") {
+      Object.defineProperty(plain, key, { value, enumerable: true, writable: true, configurable: true });
+    } else plain[String(key)] = value;
+  });
+  return typed ? ordered(plain, typed) : plain;
 }
 
 /** One key's value, never an inherited property. `10` and `"10"` find each other unless both exist. */
@@ -61,7 +76,7 @@ export function freeze<T extends Value>(value: T): T {
   if (typeof value !== "object" || value === null || value instanceof Uint8Array) return value;
   if (Object.isFrozen(value)) return value;
   if (Array.isArray(value)) value.forEach(freeze);
-  else for (const [, item] of entries(value)) freeze(item);
+  else eachEntry(value, freeze);
   return Object.freeze(value) as T;
 }
 

@@ -1,6 +1,6 @@
 import { Packr, Unpackr } from "msgpackr";
 import { CommandError } from "../errors.ts";
-import { entries, integer, isMapping, mapping, MAX_DEPTH } from "./value.ts";
+import { buildMapping, eachEntry, integer, isMapping, MAX_DEPTH } from "./value.ts";
 import type { Scalar, Value } from "./value.ts";
 
 /** Room for the envelope around a value of the greatest depth. */
@@ -38,7 +38,7 @@ function withMaps(value: unknown, depth: number): unknown {
   if (Array.isArray(value)) return value.map((item) => withMaps(item, depth + 1));
   if (!isMapping(value)) return value ?? null;
   const map = new Map<Scalar, unknown>();
-  for (const [key, item] of entries(value)) if (item !== undefined) map.set(key, withMaps(item, depth + 1));
+  eachEntry(value, (item, key) => item !== undefined && map.set(key, withMaps(item, depth + 1)));
   return map;
 }
 
@@ -47,9 +47,7 @@ function fromMaps(value: unknown): Value {
   if (value instanceof Uint8Array) return value;
   if (Array.isArray(value)) return value.map(fromMaps);
   if (!(value instanceof Map)) throw new CommandError("a message holds something that is not plain data");
-  const pairs: [Scalar, Value][] = [];
-  value.forEach((item, key) => pairs.push([scalar(key), fromMaps(item)]));
-  return mapping(pairs);
+  return buildMapping((add) => value.forEach((item, key) => add(fromMaps(item), scalar(key))));
 }
 
 function scalar(value: unknown): Scalar {
