@@ -14,6 +14,7 @@ import { invoke } from "../runtime/fn.ts";
 import { isLogged } from "../base/log.ts";
 import { checkNotTerminated, terminate, unlessTerminated } from "../runtime/termination.ts";
 import { after, within } from "../base/time.ts";
+import type { Target } from "../target/index.ts";
 import {
   admitted,
   caveatOf,
@@ -181,19 +182,15 @@ export class JobRunner {
       return failure(
         `${PROCESS_LIMIT} jobs are running in this process, and ${SHARE} or more on this minion; this one was not run`,
       );
-    // What one job must load first, the next waits for too, so that they reach the device in their order.
-    const loading = Promise.all([
-      job.condition && targetOf(job.condition),
-      learnFromJob(job, [this.owner.id]),
-      this.loading,
-    ]);
+    const loading = this.load(job, this.loading);
     this.loading = loading.then(NOTHING, NOTHING);
-    const [target] = isUrgent ? [] : await loading;
+    const target = isUrgent ? undefined : await loading;
     if (!isUrgent) await this.owner.started;
     if (!isUrgent && isLogged("debug")) owner.log.debug(describeJob(job, [this.owner.id]));
     const mustWaitNow = (): boolean => !this.refusal && calls.some(({ fun }) => mustWait(owner, fun));
     if (mustWaitNow()) await loggedIn(owner);
-    if (!isUrgent) await scope.permit?.();
+    const asking = isUrgent ? undefined : scope.permit?.();
+    if (asking) await asking;
     if (!isUrgent && this.refusal) return failure(this.refusal);
     const { view } = owner;
     this.hold(entry, view);
@@ -215,6 +212,13 @@ export class JobRunner {
       }
     });
     return results[0] && results.length === 1 ? results[0][1] : combined(results);
+  }
+
+  /** What one job must load first, the next waits for too, so that they reach the device in their order. */
+  private async load(job: Job, before: Promise<void> | undefined): Promise<Target | undefined> {
+    await learnFromJob(job, [this.owner.id]);
+    await before;
+    return job.condition && targetOf(job.condition);
   }
 
   /** With no `job`, no executor comes between. */

@@ -10,6 +10,9 @@ import type { Context, Runtime } from "./runtime.ts";
 import { runAsJob } from "./scope.ts";
 import { explain } from "./trace.ts";
 
+/** Why a module is not available, or nothing if it is. */
+type Reason = string | undefined;
+
 const VIRTUAL_SECONDS = 10;
 
 const NO_DEVICE_YET = refusingDevice(
@@ -29,7 +32,9 @@ export async function resolveFunctions(
   for (const module of code.conditional) functions.off.set(module, "its __virtual__ has not been asked yet");
   await runAsJob(runtime, { view: { context, functions, device: NO_DEVICE_YET } }, async () => {
     for (const module of code.conditional) {
-      const reason = wrongProxytype(functions, module) ?? (await askVirtual(functions, module));
+      // Most answer at once, and a wait for each would cost more than all their answers.
+      const asked = wrongProxytype(functions, module) ?? askVirtual(functions, module);
+      const reason = asked instanceof Promise ? await asked : asked;
       if (reason === undefined) functions.off.delete(module);
       else functions.off.set(module, reason);
     }
@@ -38,26 +43,35 @@ export async function resolveFunctions(
   return functions;
 }
 
-function wrongProxytype(functions: Functions, { kind, proxytypes }: LoadedModule): string | undefined {
+function wrongProxytype(functions: Functions, { kind, proxytypes }: LoadedModule): Reason {
   if (!proxytypes || kind === "proxy" || proxytypes.includes("*")) return undefined;
   const served = [functions.proxytype, functions.proxyModule?.name];
   if (proxytypes.some((type) => served.includes(type))) return undefined;
   return `it is for proxytype ${proxytypes.join(" or ")}, and this minion's is ${functions.proxytype ?? "not set"}`;
 }
 
-async function askVirtual(functions: Functions, module: LoadedModule): Promise<string | undefined> {
+function askVirtual(functions: Functions, module: LoadedModule): Reason | Promise<Reason> {
   if (!module.virtual) return undefined;
-  try {
-    const answer = await within(VIRTUAL_SECONDS, "it", module.virtual());
+  const failed = (error: unknown): string => `its __virtual__ failed: ${explain(error)}`;
+  const take = (answer: unknown): Reason => {
     const [verdict, reason] = Array.isArray(answer) ? (answer as unknown[]) : [answer];
     if (!verdict && reason && module.file.startsWith("the built-in ")) return String(reason);
     if (!verdict) return `its __virtual__ returned false${reason ? `: ${String(reason)}` : ""}`;
     if (typeof verdict === "string" && verdict !== module.name) functions.renamed.push([verdict, module]);
     return undefined;
+  };
+  try {
+    const answer = module.virtual();
+    return isThenable(answer)
+      ? within(VIRTUAL_SECONDS, "it", Promise.resolve(answer)).then(take).catch(failed)
+      : take(answer);
   } catch (error) {
-    return `its __virtual__ failed: ${explain(error)}`;
+    return failed(error);
   }
 }
+
+const isThenable = (value: unknown): boolean =>
+  typeof (value as PromiseLike<unknown> | null)?.then === "function";
 
 function refuseNameClashes(functions: Functions): void {
   const { modules } = functions.code;

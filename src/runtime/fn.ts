@@ -1,5 +1,6 @@
 // Declaring a function, and binding a call's arguments to it.
 import { ArgumentError, CommandError } from "../base/errors.ts";
+import { getOrCreate } from "../base/maps.ts";
 import { didYouMean } from "../base/suggest.ts";
 import { mapping } from "../base/values/value.ts";
 import type { Mapping, Value } from "../base/values/value.ts";
@@ -57,18 +58,19 @@ export function fn<const P extends Record<string, ParameterSpec> = Record<never,
 }
 
 /** Calls either kind of function, declared or plain. */
-export async function invoke(target: ModuleFunction, args: unknown[]): Promise<unknown> {
+export function invoke(target: ModuleFunction, args: unknown[]): Promise<unknown> {
   const job = scopeIfAny()?.job;
   checkNotTerminated(job);
-  if (!job || job.jid !== undefined) return bindAndCall(target, args);
+  const call = (): Promise<unknown> =>
+    target.signature ? Promise.resolve(target(...args)) : callPlain(target, args);
+  if (!job || job.jid !== undefined) return call();
   // A runner, a pillar module or a beacon has no job runner above it that would notice an error in its timers.
-  return unlessTerminated(() => bindAndCall(target, args)).catch((error: unknown) => {
+  return unlessTerminated(call).catch((error: unknown) => {
     throw job.terminated === undefined ? error : new CommandError(job.terminated);
   });
 }
 
-async function bindAndCall(target: ModuleFunction, args: unknown[]): Promise<unknown> {
-  if (target.signature) return target(...args);
+async function callPlain(target: ModuleFunction, args: unknown[]): Promise<unknown> {
   const { positions, keywords } = separate(args);
   if (keywords.size > 0) {
     throw new KeywordError(
@@ -85,19 +87,29 @@ function separate(args: unknown[]): { positions: unknown[]; keywords: Map<string
   for (const given of args) {
     if (!(given instanceof Keywords)) positions.push(given);
     else
-      for (const [name, value] of Object.entries(given.values))
-        if (value !== undefined) keywords.set(name, value);
+      for (const name of Object.keys(given.values))
+        if (given.values[name] !== undefined) keywords.set(name, given.values[name]);
   }
   return { positions, keywords };
 }
 
+const keywordSets = new WeakMap<Signature, ReadonlySet<string>>();
+
+/** The keywords that a function declares. */
+export function keywordsOf(signature: Signature): ReadonlySet<string> {
+  const names = (): string[] =>
+    signature.parameters.flatMap(({ name, takes }) => (takes === "one" ? name : []));
+  return getOrCreate(keywordSets, signature, () => new Set(names()));
+}
+
 export async function bind(
-  { parameters }: Signature,
+  signature: Signature,
   args: unknown[],
 ): Promise<Record<string, Value | undefined>> {
+  const [{ parameters }, named] = [signature, keywordsOf(signature)];
   const { positions, keywords } = separate(args);
-  const named = parameters.filter((each) => each.takes === "one").map((each) => each.name);
-  const extra = [...keywords].filter(([name]) => !named.includes(name));
+  const extra: [string, unknown][] = [];
+  keywords.forEach((value, name) => named.has(name) || extra.push([name, value]));
   if (extra[0] && !parameters.some((each) => each.takes === "keywords")) {
     const unknown = extra.map(([name]) => name).join(", ");
     throw new KeywordError(

@@ -1,7 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { toValue } from "../base/values/convert.ts";
 import { ArgumentError, CommandError } from "../base/errors.ts";
 import { isMapping } from "../base/values/value.ts";
 import { readRecord, writeRecord } from "../base/files.ts";
@@ -10,6 +9,7 @@ import { contextOf, currentScope } from "./scope.ts";
 /** A mapping that outlasts a restart. It is written whole or not at all, and only the proxy's user can read it. */
 export interface MinionRecord<T> {
   read(): Promise<T | undefined>;
+  /** Plain data. A field that is undefined is left out. */
   write(value: T): Promise<void>;
   remove(): Promise<void>;
   /** Whether a file of this record was ever set aside because it could not be read. */
@@ -28,7 +28,7 @@ export function minionRecord<T extends object>(name: string): MinionRecord<T> {
   const file = `${folder}/${name}`;
   return {
     read: () => readRecord<T>(file, isMapping),
-    write: (value) => writeRecord(file, toValue(value)),
+    write: (value) => writeRecord(file, value),
     remove: () => rm(file, { force: true }),
     wasDamaged: async () =>
       existsSync(folder) && readdirSync(folder).some((each) => each.startsWith(`${name}.damaged-`)),

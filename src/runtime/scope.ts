@@ -99,7 +99,7 @@ function layered(layer: Layer | undefined, base: Context): Context {
     const own = layer.pillar && from.pillar === layer.replaces ? layer.pillar : from.pillar;
     const pillar = freeze(layer.pillarOverride ? merge(own, layer.pillarOverride) : own);
     const test = asksForDryRun(from.opts, layer.opts ?? {}, pillar);
-    const opts = freeze({ ...from.opts, ...layer.opts, pillar, test });
+    const opts = Object.freeze({ ...from.opts, ...freeze({ ...layer.opts }), pillar, test });
     layer.cached = { from, context: { pillar, opts, grains: from.grains } };
   }
   return layer.cached.context;

@@ -7,7 +7,7 @@ import { didYouMean } from "../base/suggest.ts";
 import { isMapping, kindOf } from "../base/values/value.ts";
 import type { Mapping, Value } from "../base/values/value.ts";
 import { currentScope, viewOf } from "../runtime/scope.ts";
-import { invoke, kw } from "../runtime/fn.ts";
+import { invoke, keywordsOf, kw } from "../runtime/fn.ts";
 import type { ModuleFunction } from "../runtime/signature.ts";
 import { currentTransaction } from "../runtime/transaction.ts";
 import { traceOf } from "../runtime/trace.ts";
@@ -33,8 +33,8 @@ export function requireStateFunction({ module, sls }: State, fun: string): Modul
   );
 }
 
-export function declaredNames(target: ModuleFunction | undefined): string[] {
-  return (target?.signature?.parameters ?? []).filter(({ takes }) => takes === "one").map(({ name }) => name);
+export function declaredNames(target: ModuleFunction | undefined): ReadonlySet<string> {
+  return target?.signature ? keywordsOf(target.signature) : new Set();
 }
 
 /** The parameter that takes all other keywords, if there is one. */
@@ -45,7 +45,7 @@ function restName(target: ModuleFunction): string | undefined {
 export function checkArguments(state: State, target: ModuleFunction): void {
   if (state.args.size === 0) return;
   const watches = (["watch", "watch_any", "listen"] as const).some((kind) => state.needs.has(kind));
-  const forWatch = watches ? declaredNames(findFunction(state, "mod_watch")) : [];
+  const forWatch = watches ? [...declaredNames(findFunction(state, "mod_watch"))] : [];
   const known = [
     ...declaredNames(target),
     ...forWatch.filter((name) => name !== "sfun" && name !== "__reqs__"),
@@ -85,14 +85,15 @@ export async function callState(state: State, fun: string, extra: Mapping = {}):
   const isOwn = (name: string): boolean =>
     name === "name" || !(GLOBAL_KEYWORDS.has(name) || UNSUPPORTED_KEYWORDS.has(name));
   const keywords = [["name", state.name] as const, ...state.args, ...Object.entries(extra)]
-    .filter(([name]) => declared.includes(name) || (takesRest && isOwn(name)))
+    .filter(([name]) => declared.has(name) || (takesRest && isOwn(name)))
     .map(([name, value]) => [name, toValue(value)] as const);
   const label = `${state.module}.${fun}`;
   try {
-    const given = target.signature ? kw(Object.fromEntries(keywords)) : state.name;
+    const args = Object.fromEntries(keywords);
+    const given = target.signature ? kw(args) : state.name;
     const call = async (): Promise<StateResult> => checked(label, await invoke(target, [given]));
     const { fromConfig } = target.signature ?? {};
-    const about = { id: state.id, fun: label, args: Object.fromEntries(keywords), fromConfig };
+    const about = { id: state.id, fun: label, args, fromConfig };
     const outcome = await (currentTransaction()?.callState?.(about, call) ?? call());
     // The function knows its own arguments, and not the run's.
     const [refused = ""] =

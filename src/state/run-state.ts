@@ -64,7 +64,7 @@ export async function runState(call: StateCall): Promise<StateResult> {
 async function attempt(call: StateCall): Promise<StateResult> {
   const { state, isListener, isDry } = call;
   // A function that declares check_cmd runs it in its own way, as file.managed does on the new contents.
-  const checksItself = declaredNames(requireStateFunction(state, state.fun)).includes("check_cmd");
+  const checksItself = declaredNames(requireStateFunction(state, state.fun)).has("check_cmd");
   const checks = checksItself ? [] : checksOf(state, "check_cmd");
   const reason = await reasonToSkip(state);
   if (reason !== undefined) return stateResult(state.name, true, reason);

@@ -39,6 +39,7 @@ function withoutName({ text, mode }: Prompt): string {
 export class SessionPosition {
   #atLogin: Prompt;
   #last: Prompt;
+  #looksAsAtLogin = true;
   /** The device's name as of now, since it may be renamed. */
   #name: string;
   #lastName: string;
@@ -64,7 +65,7 @@ export class SessionPosition {
   }
 
   get looksAsAtLogin(): boolean {
-    return this.#last.text === this.#atLogin.text || withoutName(this.#last) === withoutName(this.#atLogin);
+    return this.#looksAsAtLogin;
   }
 
   /** At any privilege, which the prompt's last character shows. */
@@ -91,29 +92,37 @@ export class SessionPosition {
     const name = isShortened ? this.#lastName : prompt.name;
     const isNewName = name !== this.#lastName;
     [this.#last, this.#lastName] = [prompt, name];
+    if (prompt.text !== from.text) this.#looksAsAtLogin = looksAlike(prompt, this.#atLogin);
     if (this.#system === "unknown") return;
 
     const onlyShows = command === dialect.probe || (dialect.shows.test(command) && !command.includes(";"));
     const isSetting = isConfiguring(from) && isConfiguring(prompt) && !RUNS_FROM_CONFIG.test(command);
     const mayAct = !onlyShows && !isSetting;
     this.#isAltered ||= mayAct && isChange(dialect.alters, command);
-    const isListed = isChange(dialect.moves, command) && (isNewName || !wasRefused(dialect, reply));
-    const showsMove = prompt.mode.elsewhere || loggedIn(reply) || lostPrivilege(command, from, prompt);
-    if (mayAct && (isListed || showsMove)) this.#system = name === this.#name ? "unknown" : "other";
+    const isListed = (): boolean =>
+      isChange(dialect.moves, command) && (isNewName || !wasRefused(dialect, reply));
+    const showsMove = (): boolean =>
+      prompt.mode.elsewhere || loggedIn(reply) || lostPrivilege(command, from, prompt);
+    if (mayAct && (isListed() || showsMove())) this.#system = name === this.#name ? "unknown" : "other";
     else if (this.#system !== "own") {
       if (name === this.#name) this.#system = RETURNS.test(command) ? "own" : "unknown";
     } else if (onlyShows) {
       // The device changed its prompt by itself.
       this.#name = name;
-      if (wasAtLogin && prompt.mode.name === from.mode.name) this.#atLogin = prompt;
+      if (wasAtLogin && prompt.mode.name === from.mode.name)
+        [this.#atLogin, this.#looksAsAtLogin] = [prompt, true];
     } else if (isNewName && !mayBeRenamed(command, from, prompt)) this.#system = "renamed or other";
     else {
       this.#name = name;
       // On some systems, an entry that is being edited looks like the domain of that name.
-      const looksAlike = !wasAtLogin && this.isAtLogin && isConfiguring(prompt);
-      if (looksAlike && !ENDS_CONFIGURING.test(command)) this.#system = "unknown";
+      const isAmbiguous = !wasAtLogin && this.isAtLogin && isConfiguring(prompt);
+      if (isAmbiguous && !ENDS_CONFIGURING.test(command)) this.#system = "unknown";
     }
   }
+}
+
+function looksAlike(one: Prompt, other: Prompt): boolean {
+  return one.text === other.text || withoutName(one) === withoutName(other);
 }
 
 function isConfiguring({ mode }: Prompt): boolean {

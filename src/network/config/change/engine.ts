@@ -14,6 +14,8 @@ export interface SharedByRun {
   reading?: { text: string; time: number; session: object; activity: number };
   /** The last applier, with the session and the platform that it was made for. */
   made?: { applier: Applier; session: object; platform: Device["platform"] };
+  /** No record of an earlier release is left. */
+  isMigrated?: boolean;
   /** The address of the device that the run saves at its end. */
   unsaved?: string;
 }
@@ -68,10 +70,11 @@ export class ChangeEngine {
     observer?: ChangeObserver,
   ): Promise<T> {
     const applier = await applierOf(device, host.run);
-    await migrateRecords(host.records, host.now());
+    const { run = {} } = host;
+    if (!run.isMigrated) await migrateRecords(host.records, host.now());
+    run.isMigrated = true;
     const journal = await ChangeJournal.open(host.records, device.address, host.isDryRun);
     const engine = new ChangeEngine(device, applier, journal, host, observer);
-    const { run = {} } = host;
     const session = device.cli ?? device.netconf;
     const shared = run.reading;
     run.reading = undefined;

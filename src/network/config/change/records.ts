@@ -115,8 +115,7 @@ function versioned<T extends object>(records: ChangeRecords, name: string): Chan
       if ((found?.version ?? VERSION) <= VERSION) return found;
       throw new CommandError(`the proxy's record ${name} comes from a later Brine. Nothing was changed.`);
     },
-    // As JSON, in which what is undefined is left out and does not become null.
-    write: (value) => record.write(JSON.parse(JSON.stringify({ ...value, version: VERSION })) as T),
+    write: (value) => record.write({ ...value, version: VERSION }),
   };
 }
 

@@ -14,7 +14,7 @@ const negationOf = (line: string): string => `no ${line.replace(/^no /, "")}`;
 export const wholeText = ({ line, free }: ConfigNode): string => [line, ...(free?.lines ?? [])].join("\n");
 
 export class LearnedForms implements KnownForms {
-  readonly #salt: string;
+  #knownSalt: string | undefined;
   readonly #forms: Map<string, string>;
   readonly #byDigest = new Map<ConfigNode, Map<string, ConfigNode>>();
   readonly #kin = new Map<ConfigNode | undefined, Map<string, string>>();
@@ -24,8 +24,12 @@ export class LearnedForms implements KnownForms {
     private readonly config: ConfigNode,
     lessons: Lessons | undefined,
   ) {
-    this.#salt = lessons?.salt ?? randomBytes(16).toString("base64");
+    this.#knownSalt = lessons?.salt;
     this.#forms = new Map(lessons?.forms);
+  }
+
+  get #salt(): string {
+    return (this.#knownSalt ??= randomBytes(16).toString("base64"));
   }
 
   /** Undefined unless there is something new. */
