@@ -65,8 +65,9 @@ export function runScript(
     else if (!isExit) {
       const read = commandReader(text, config, predictor.tree);
       const hasLines = next !== undefined && next.indent > indent;
+      const deepest = open.at(-1)!;
       const { depth, isMeant } =
-        byIndent && indent > open.at(-1)!.indent
+        open.length === 1 || (indent > deepest.indent && (byIndent || fits(deepest, read)))
           ? { depth: open.length - 1, isMeant: false }
           : placeOf(open, indent, read, { isIndented, isAfterBreak, hasLines });
       climbs ||= isMeant && depth < open.length - 1;
@@ -147,6 +148,11 @@ function leave(open: Open[], { text, indent, number }: ConfigStatement, climbs: 
   return step;
 }
 
+function fits({ node }: Open, read: Reader): boolean {
+  const typed = read(node)[0]!;
+  return typed.isDescribed || node.get(typed.command) !== undefined || passesOn(node, typed);
+}
+
 /** `isMeant`: the layout says so, where the device alone might have stayed in the section. */
 function placeOf(
   open: Open[],
@@ -155,11 +161,7 @@ function placeOf(
   { isIndented, isAfterBreak, hasLines }: Record<"isIndented" | "isAfterBreak" | "hasLines", boolean>,
 ): { depth: number; isMeant: boolean } {
   const deepest = open.length - 1;
-  if (deepest === 0) return { depth: 0, isMeant: false };
-  const fits = ({ node }: Open): boolean => {
-    const typed = read(node)[0]!;
-    return typed.isDescribed || node.get(typed.command) !== undefined || passesOn(node, typed);
-  };
+  const isFitting = (section: Open): boolean => fits(section, read);
   const opens = ({ node }: Open): boolean => read(node)[0]!.meaning.opens !== undefined;
   const byIndent = open.findLastIndex((each) => each.indent < indent);
   const isUnknown = open[deepest]!.node.context === UNKNOWN;
@@ -170,14 +172,14 @@ function placeOf(
     isOutside &&
     isAfterBreak &&
     byIndent === 0 &&
-    (fits(open[0]!) || (isIndented && !open.slice(1).some(fits)))
+    (isFitting(open[0]!) || (isIndented && !open.slice(1).some(isFitting)))
   )
     return { depth: 0, isMeant: true };
   // A line with lines under it is a section, though an empty one before it has a setting of that name.
   if (isOutside && hasLines && opens(open[byIndent]!) && !open.slice(byIndent + 1).some(opens))
     return { depth: byIndent, isMeant: true };
-  if (isOutside && isLaidOut && fits(open[byIndent]!)) return { depth: byIndent, isMeant: true };
-  const owner = open.findLastIndex(fits);
+  if (isOutside && isLaidOut && isFitting(open[byIndent]!)) return { depth: byIndent, isMeant: true };
+  const owner = open.findLastIndex(isFitting);
   if (isOutside && isLaidOut) return { depth: owner > byIndent ? owner : byIndent, isMeant: true };
   if (owner < 0 || owner === deepest) return { depth: deepest, isMeant: false };
   const { node } = open[owner]!;
