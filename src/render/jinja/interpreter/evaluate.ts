@@ -267,14 +267,33 @@ function existsIs(name: SaltName, wanted: boolean): Awaitable<boolean> {
 }
 
 function attribute(node: Node<"attribute">): Code {
-  const { line, name } = node;
-  const [operand, orMissing, isDictMethod] = [
-    compile(node.target),
-    missingPart(node),
-    DICT_METHODS.has(name),
-  ];
+  const { name } = node;
+  const isDictMethod = DICT_METHODS.has(name);
+  return part(node, isDictMethod ? undefined : name, (target) => getAttribute(target, name, isDictMethod));
+}
+
+function item(node: Node<"item">): Code {
+  const { line } = node;
+  if (node.key.type === "literal") {
+    const { value: key } = node.key;
+    return part(node, typeof key === "string" ? key : undefined, (target) => getItem(target, key));
+  }
+  const orMissing = missingPart(node);
+  const read = (key: Val, scope: TemplateScope, target: Val): Val =>
+    orMissing(getItem(target, key), scope, target);
+  return followedBy(compile(node.target), line, withOperand(compile(node.key), line, read));
+}
+
+/** A part that the syntax names. A dict that has `key` gives that, as `look` would. */
+function part(
+  node: Node<"attribute" | "item">,
+  key: string | undefined,
+  look: (target: Val) => Awaitable<Val | undefined>,
+): Code {
+  const { line } = node;
+  const [operand, orMissing] = [compile(node.target), missingPart(node)];
   const read: Step<Val> = (target, scope) => {
-    const found = getAttribute(target, name, isDictMethod);
+    const found = look(target);
     return found instanceof Promise
       ? scope.later(found, line, orMissing, target)
       : orMissing(found, scope, target);
@@ -283,24 +302,8 @@ function attribute(node: Node<"attribute">): Code {
     const target = operand(scope);
     if (target instanceof Promise) return scope.later(target, line, read);
     scope.at(line);
-    return read(target, scope);
-  };
-}
-
-function item(node: Node<"item">): Code {
-  const { line } = node;
-  const [operand, keyOperand, orMissing] = [compile(node.target), compile(node.key), missingPart(node)];
-  const read = (key: Val, scope: TemplateScope, target: Val): Val =>
-    orMissing(getItem(target, key), scope, target);
-  const withKey: Step<Val> = (target, scope) => {
-    const key = keyOperand(scope);
-    if (key instanceof Promise) return scope.later(key, line, read, target);
-    scope.at(line);
-    return read(key, scope, target);
-  };
-  return (scope) => {
-    const target = operand(scope);
-    return target instanceof Promise ? scope.later(target, line, withKey) : withKey(target, scope);
+    const found = key !== undefined && target instanceof Dict ? target.get(key) : undefined;
+    return found === undefined ? read(target, scope) : found;
   };
 }
 
