@@ -22,7 +22,8 @@ export const users: UserSyntax = {
       const secret = words.splice(secretAt(words));
       user.level = Number(take(words, "privilege") ?? user.level);
       if (secret.length > 1) user.password = secret.slice(secret.length > 2 ? 2 : 1).join(" ");
-      user.rest = [...words, ...user.rest, ...secret];
+      user.rest.unshift(...words);
+      user.rest.push(...secret);
     });
     // The config has only the keys' fingerprints.
     let owner: HeldUser | undefined;

@@ -60,8 +60,8 @@ function addStatement(bgp: Bgp, vrf: Vrf, text: string): void {
     .split(" ");
   if (keyword === "route-map") {
     // Each address family may have a map of its own.
-    const maps = new Set([...(settings.get(third) || "").split(" "), value].filter(Boolean));
-    if (!no) settings.set(third, [...maps].join(" "));
+    const maps = settings.get(third) || "";
+    if (!no && !` ${maps} `.includes(` ${value} `)) settings.set(third, `${maps} ${value}`.trim());
   } else if (no) settings.set(keyword, false);
   else if (keyword === "description")
     settings.set(keyword, rest.slice(keyword.length + 1).replace(/^"(.*)"$/, "$1"));

@@ -42,7 +42,11 @@ export function askConfig<T>(
 const isDenied = ({ text, children }: XmlElement): boolean =>
   text.trim() === "/* ACCESS-DENIED */" || children.some(isDenied);
 
+const hasInactive = ({ children }: XmlElement): boolean =>
+  children.some((child) => child.attributes.inactive || hasInactive(child));
+
 function onlyActive(element: XmlElement): XmlElement {
+  if (!hasInactive(element)) return element;
   return {
     ...element,
     children: element.children.filter((child) => !child.attributes.inactive).map(onlyActive),
