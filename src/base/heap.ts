@@ -1,4 +1,5 @@
 // V8 sizes its heap for speed, and keeps what a burst of work made it take. A daemon is idle most of its life.
+import { availableParallelism } from "node:os";
 import { getHeapStatistics, setFlagsFromString } from "node:v8";
 
 const CHECK_MS = 2000;
@@ -50,6 +51,8 @@ export function keepHeapSmall(): void {
   setFlagsFromString("--no-opt --no-sparkplug");
   // Left alone, a large heap grows to four times what is in use.
   setFlagsFromString("--heap-growing-percent=50");
+  // With so few cores, the collector's helpers only take turns with the work that they are to help.
+  if (availableParallelism() <= 2) setFlagsFromString("--no-parallel-scavenge");
   starting = setInterval(() => cpuMs() > START_UP_CPU_MS && optimize(), 250).unref();
   let [used, compacted, notBefore, idleMs] = [cpuMs(), 0, 0, 0];
   const check = async (): Promise<void> => {

@@ -49,6 +49,8 @@ export async function dial(
     const webSocket = new WebSocket("ws://master/", PROTOCOL, {
       ...SOCKET_OPTIONS,
       createConnection: () => socket,
+      // A mask guards caches on the way, which see nothing inside TLS. Zeros spare both ends a pass over each byte.
+      generateMask: (mask) => mask.fill(0),
     });
     return new Promise((resolve, reject) => {
       webSocket
