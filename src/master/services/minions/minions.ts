@@ -86,7 +86,7 @@ export class Minions {
     const minions = new Minions(sealed("minions"), lastSeen, new ConnectionHistory(history));
     await minions.table.follow((id, stored) => {
       if (!stored) return void minions.facts.delete(id);
-      const facts = joinPillar(stored);
+      const facts = eachPillar(stored, joinPillar);
       // A proxy that stayed up over the master's restart, or came from another, does not ask for its pillar again.
       learnSecrets(facts.pillar, "settings", [id]);
       for (const secret of facts.secrets ?? []) addSecret(secret, "settings", [id]);
@@ -116,7 +116,7 @@ export class Minions {
     const isSame = (key: keyof MinionReport): boolean => equal(known?.[key] as Value, facts[key] as Value);
     if (known && !this.unstored.has(known) && REPORTED.every(isSame)) return;
     this.facts.set(id, facts);
-    await this.table.put(id, splitPillar(facts)).catch((error: unknown) => {
+    await this.table.put(id, eachPillar(facts, splitPillar)).catch((error: unknown) => {
       this.unstored.add(facts);
       throw error;
     });
@@ -182,6 +182,10 @@ export class Minions {
     for (const [sender, reached] of bySender) sender?.sendJob(reached, job);
     return bySender.get(undefined) ?? [];
   }
+}
+
+function eachPillar(facts: MinionFacts, change: typeof splitPillar): MinionFacts {
+  return { ...change(facts), ...(facts.lastKnown && { lastKnown: change(facts.lastKnown) }) };
 }
 
 function isComplete({ knownGrains, revision, provisional }: MinionFacts): boolean {
