@@ -81,14 +81,21 @@ export class Fleet {
     return counts.reduce((sum, [count]) => sum + count, 0);
   }
 
-  /** Milliseconds from spawn until each of `ids` says that it is up. Nothing is cached but keys. */
-  async start(ids = this.ids) {
+  /** Milliseconds from spawn until the routers have counted so many logins. Nothing is cached but keys. */
+  async launch(logins = this.ids.length) {
     await this.site.proxies.pack?.stop();
     rmSync(join(this.site.root, "cache"), { recursive: true, force: true });
-    const wanted = (await this.logins()) + ids.length;
+    const wanted = (await this.logins()) + logins;
     return milliseconds(async () => {
       await this.site.startProxy("pack", { wait: false });
       await until("every login", async () => (await this.logins()) >= wanted, PATIENCE_SECONDS);
+    });
+  }
+
+  /** The same, until each of `ids` says that it is up. */
+  async start(ids = this.ids) {
+    const launching = await this.launch(ids.length);
+    const rest = await milliseconds(async () => {
       let waiting = ids;
       const allUp = async () => {
         const up = new Set();
@@ -100,6 +107,7 @@ export class Fleet {
       };
       await until("every device to be up", allUp, PATIENCE_SECONDS);
     });
+    return launching + rest;
   }
 
   /** Milliseconds for the whole of `brine 'r*' WORDS...`, whose output must match `each` once for every device. */

@@ -1,8 +1,9 @@
-// Python peers. Each is a script in peers/, which reads a line of JSON and answers with one.
+// Each peer is a script in peers/, which reads a line of JSON and answers with one.
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { PLAIN_NODE } from "../support/site.ts";
 import type { Figure } from "./support.ts";
 
 /** Debian's, which sees Debian's packages. */
@@ -18,7 +19,7 @@ export class Peer {
     const python = [SYSTEM_PYTHON, process.env.PYTHON].find(
       (each) => each && spawnSync(each, ["-c", `import ${modules.join(", ")}`], { env }).status === 0,
     );
-    if (python) return () => new Peer(python, script, env);
+    if (python) return () => new Peer([python, "-W", "ignore"], `${script}.py`, env);
     const where = checkout
       ? `set ${checkout} to its checkout, and PYTHON`
       : "install Debian's package, or set PYTHON";
@@ -26,9 +27,14 @@ export class Peer {
     return undefined;
   }
 
-  constructor(python, script, env) {
-    const file = join(import.meta.dirname, "peers", `drive_${script}.py`);
-    this.child = spawn(python, ["-W", "ignore", file], { env, stdio: ["pipe", "pipe", "inherit"] });
+  /** Not a peer but a floor: the least that Node and ssh2 can do for scrapli's requests. */
+  static bareSsh2(): Peer {
+    return new Peer([process.execPath], "ssh2.js", { ...process.env, ...PLAIN_NODE });
+  }
+
+  constructor([program, ...words], script, env) {
+    const file = join(import.meta.dirname, "peers", `drive_${script}`);
+    this.child = spawn(program, [...words, file], { env, stdio: ["pipe", "pipe", "inherit"] });
     this.lines = createInterface(this.child.stdout)[Symbol.asyncIterator]();
     this.closed = once(this.child, "close");
   }
