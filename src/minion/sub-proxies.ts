@@ -1,5 +1,6 @@
 import { messageOf } from "../base/errors.ts";
 import { Limiter } from "../base/async/limiter.ts";
+import { timeSlicer } from "../base/async/time-slicer.ts";
 import { optimizeForMany } from "../base/heap.ts";
 import { log } from "../base/log.ts";
 import type { Minion } from "./minion.ts";
@@ -13,6 +14,8 @@ export class SubProxies {
   private readonly members = new Map<string, Promise<Minion | undefined>>();
   private readonly leaving = new Map<string, Promise<void>>();
   private readonly making = new Limiter(MADE_AT_ONCE);
+  /** So that the first minions get their pillar while the last are made. */
+  private readonly yieldIfDue = timeSlicer();
   private closed = false;
 
   constructor(private readonly make: (id: string) => Promise<Minion>) {}
@@ -44,7 +47,10 @@ export class SubProxies {
       // An id that comes back while it is still stopping must not hold two sessions.
       await this.leaving.get(id);
       try {
-        return await this.making.run(() => (this.members.get(id) === member ? this.make(id) : undefined));
+        return await this.making.run(async () => {
+          await this.yieldIfDue();
+          return this.members.get(id) === member ? this.make(id) : undefined;
+        });
       } catch (error) {
         log.error(`${id}: It cannot be started: ${messageOf(error)}`);
         if (this.members.get(id) === member) this.members.delete(id);
