@@ -13,11 +13,13 @@ import { xlsxOf } from "../../tables/write-xlsx.ts";
 import type { Value } from "../../base/values/value.ts";
 import type { Call } from "../../protocol/job.ts";
 import { UsageError } from "../flags/values.ts";
+import { StatusLine } from "./status-line.ts";
 import { paint } from "./terminal.ts";
 import type { OutputOptions } from "./terminal.ts";
 
 /** One long cell must not pad every other row to its width. */
 const MAX_PADDING = 100;
+const CELLS_IN_A_SECOND = 200_000;
 
 /** What a table is of. A runner that has not run has no `result`. */
 export type TableSubject = DeviceReturns | { runner: Call; result?: Value };
@@ -85,7 +87,7 @@ export function aligned({ columns, rows }: Table, options: OutputOptions): strin
 
 async function write(table: Table, target: TableTarget): Promise<void> {
   const { format, notice } = target;
-  if (format === "xlsx") return target.write(await xlsxOf(table, notice));
+  if (format === "xlsx") return target.write(await workbookOf(table, notice));
   if (table.columns.length === 0) return;
   if (format === "table") return target.write(aligned(table, target.options));
   const csv = csvOf(table);
@@ -97,6 +99,15 @@ async function write(table: Table, target: TableTarget): Promise<void> {
     );
   if (table.rows.some((row) => row.some(isLong)))
     notice(`A cell has more than the ${SHEET_LIMITS.characters} characters that a spreadsheet holds.`);
+}
+
+async function workbookOf(table: Table, notice: TableTarget["notice"]): Promise<Uint8Array> {
+  const status = new StatusLine(() => `making a workbook of ${table.rows.length} rows`);
+  if (table.rows.length * table.columns.length > CELLS_IN_A_SECOND) status.draw();
+  const losses: string[] = [];
+  const workbook = await xlsxOf(table, (loss) => losses.push(loss)).finally(() => status.end());
+  losses.forEach((loss) => notice(loss));
+  return workbook;
 }
 
 function rowsOf(subject: TableSubject): FlatRows {
