@@ -136,6 +136,11 @@ export class JobStore {
     return this.returns.get(`${jid}/${id}`);
   }
 
+  /** One minion's returns, for those of the jobs that have one. */
+  returnsFrom(id: string, jids: string[]): AsyncGenerator<[jid: string, result: JobResult]> {
+    return readEach(jids, (jid) => this.returnOf(jid, id), this.isRemote);
+  }
+
   /** In the order of their ids, and few in memory at a time. */
   eachReturn({
     jid,

@@ -40,21 +40,21 @@ export const jobs: Runner<Pick<JobServices, "jobs" | "keys">> = (run, { jobs, ke
       async ({ search_function, search_target, start_time, end_time, minion }) => {
         const from = parseTime("start_time", start_time) ?? -Infinity;
         const until = parseTime("end_time", end_time) ?? Infinity;
-        const found: [string, Value][] = [];
+        const found = new Map<string, Mapping>();
         for await (const record of store.all()) {
           const started = startOf(record.jid).getTime();
           if (started < from || started > until || !anyMatch(search_target, [record.tgt].flat())) continue;
           const functions = record.calls.map(({ fun }) => fun);
           if (!anyMatch(search_function, functions)) continue;
-          if (minion === undefined) found.push([record.jid, summary(record)]);
+          if (minion === undefined) found.set(record.jid, summary(record));
           else if (record.minions.includes(minion) && !record.away.includes(minion))
-            found.push([
-              record.jid,
-              { ...summary(record), Outcome: outcomeOf(await store.returnOf(record.jid, minion)) },
-            ]);
+            found.set(record.jid, { ...summary(record), Outcome: outcomeOf(undefined) });
         }
-        if (minion !== undefined && found.length === 0 && !keys.isAccepted(minion))
+        if (minion === undefined) return mapping(found);
+        if (found.size === 0 && !keys.isAccepted(minion))
           throw new CommandError(`there is no minion ${minion}; give one whole id`);
+        for await (const [jid, result] of store.returnsFrom(minion, [...found.keys()]))
+          found.get(jid)!.Outcome = outcomeOf(result);
         return mapping(found);
       },
     ),
