@@ -1,5 +1,5 @@
 // The change between two configs, beside hier_config. Both read and parse the two files each time. hier_config gives the
-// commands. Brine gives those, the diff and the undo, masked, as a job that goes through the master to a proxy and back.
+// diff and the commands. Brine gives those and the undo, masked, as a job that goes through the master to a proxy and back.
 import assert from "node:assert/strict";
 import { Site } from "../support/site.ts";
 import { configOf, SHAPES } from "./configs.ts";
@@ -58,12 +58,16 @@ export async function measure() {
         const [ours, theirs, busy] = [[], [], busySeconds(pid)];
         for (let run = 0; run < RUNS; run++) {
           ours.push(await milliseconds(compare));
-          theirs.push((await peer.ask(paths)).ms);
+          theirs.push(await peer.ask(paths));
         }
         const what = `20,000 lines of ${name}, with ${amount} changes`;
         const cpu = `${((1000 * (busySeconds(pid) - busy)) / RUNS).toFixed(0)} ms of the proxy's CPU`;
-        const detail = amount === "few" ? `${cpu}; ${await whole()}` : cpu;
-        figures.push(asFast(what, 2, median(ours), median(theirs), detail));
+        const [withDiff, without] = ["ms", "forCommands"].map((key) =>
+          median(theirs.map((each) => each[key])),
+        );
+        const details = [`${(without / median(ours)).toFixed(2)} against its commands alone`, cpu];
+        if (amount === "few") details.push(await whole());
+        figures.push(asFast(what, 2, median(ours), withDiff, details.join("; ")));
       }
     return figures;
   } finally {

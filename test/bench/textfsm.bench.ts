@@ -5,6 +5,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { packagePath } from "../../src/base/package.ts";
+import { withRegexLimit } from "../../src/base/regex/index.ts";
 import { parserOf } from "../../src/network/textfsm/index.ts";
 import { asFast, Peer } from "./peers.ts";
 import { median, milliseconds } from "./support.ts";
@@ -86,6 +87,10 @@ export async function measure(): Promise<Figure[]> {
       parserOf([{ file: name, text: readFileSync(join(fileRoot, name), "utf8") }])(text),
     "a whole job": async (name, text) => (await minion.call("textfsm.extract", [`salt://${name}`, text])).out,
   };
+  const guarded = [];
+  for (let call = 0; call < 1000; call++)
+    guarded.push(await milliseconds(async () => withRegexLimit(() => {})));
+  console.log(`The guard against slow patterns alone takes ${median(guarded).toFixed(3)} ms of a whole job.`);
   try {
     for (const { rows, target, calls, rounds } of SIZES) {
       for (const [kind, [template, row]] of Object.entries(KINDS)) {

@@ -1,4 +1,4 @@
-"""Gives the commands that take one IOS config to another."""
+"""Gives the commands, and then the diff, that take one IOS config to another."""
 import gc
 import json
 import sys
@@ -23,5 +23,8 @@ for line in sys.stdin:
         *(get_hconfig_fast_load(driver, Path(path).read_text(encoding="utf8")) for path in json.loads(line))
     )
     commands = lines_of(workflow.remediation_config)
+    for_commands = 1000 * (time.perf_counter() - began)
+    assert "\n".join(workflow.running_config.unified_diff(workflow.generated_config))
     taken = 1000 * (time.perf_counter() - began)
-    print(json.dumps({"ms": taken, "commands": commands}), flush=True)
+    answer = {"ms": taken, "forCommands": for_commands, "commands": commands}
+    print(json.dumps(answer), flush=True)
