@@ -28,12 +28,16 @@ export function execute(body: readonly StatementNode[], scope: TemplateScope): A
 
 function compileBody(body: readonly StatementNode[]): Code<Jump> {
   const lines = body.map(({ line }) => line);
-  const compiled = new Array<Code<Jump> | undefined>(body.length);
+  const compiled = new Array<Code<Jump> | string | undefined>(body.length);
   const runFrom = (scope: TemplateScope, start = 0): Awaitable<Jump> => {
     for (let at = start; at < lines.length; at++) {
-      scope.at(lines[at] as number);
-      const jump = scope.step((compiled[at] ??= compileStatement(body[at] as StatementNode)));
-      if (jump !== undefined) return typeof jump === "string" ? jump : runLater(jump, scope, at + 1);
+      const line = lines[at] as number;
+      scope.at(line);
+      const code = (compiled[at] ??= compileStatement(body[at] as StatementNode));
+      if (typeof code !== "string") {
+        const jump = scope.step(code);
+        if (jump !== undefined) return typeof jump === "string" ? jump : runLater(jump, scope, at + 1);
+      } else if (!isSilenced(scope)) scope.render.output.write(code, scope.file.name, line, true);
     }
   };
   const runLater = (pending: Promise<Jump>, scope: TemplateScope, start: number): Promise<Jump> =>
@@ -41,14 +45,12 @@ function compileBody(body: readonly StatementNode[]): Code<Jump> {
   return runFrom;
 }
 
-function compileStatement(node: StatementNode): Code<Jump> {
+/** The template's own text stays text, for the body to write. */
+function compileStatement(node: StatementNode): Code<Jump> | string {
   const { line } = node;
   switch (node.type) {
-    case "text": {
-      const { text } = node;
-      return (scope) =>
-        isSilenced(scope) ? undefined : scope.render.output.write(text, scope.file.name, line, true);
-    }
+    case "text":
+      return node.text;
     case "print":
       return assignOrPrint(node.value, undefined, node);
     case "do":
