@@ -199,15 +199,12 @@ export async function startMaster(readConfig: () => MasterConfig): Promise<Maste
   }
 }
 
-/**
- * The config as its files stand, or the last good one. It looks at them once for each burst of requests, and not at all
- * if it has within `maxAgeMs`.
- */
-function lastGood(read: () => MasterConfig, first: MasterConfig): (maxAgeMs?: number) => MasterConfig {
-  let [config, fresh, readAt, lastError] = [first, false, -Infinity, ""];
-  return (maxAgeMs = 0) => {
-    if (fresh || performance.now() - readAt < maxAgeMs) return config;
-    [fresh, readAt] = [true, performance.now()];
+/** The config as its files stand, or the last good one. It looks at them once for each burst of requests. */
+function lastGood(read: () => MasterConfig, first: MasterConfig): () => MasterConfig {
+  let [config, fresh, lastError] = [first, false, ""];
+  return () => {
+    if (fresh) return config;
+    fresh = true;
     setImmediate(() => (fresh = false));
     try {
       [config, lastError] = [read(), ""];

@@ -21,22 +21,15 @@ import type { Cause } from "../../store/job-store.ts";
 import { listSome } from "../../../base/list-some.ts";
 import { getOrCreate } from "../../../base/maps.ts";
 import type { JobServices } from "../../services/jobs/jobs.ts";
-import type { MasterConfig } from "../../../settings/master.ts";
 import { UNATTENDED } from "../../../protocol/job.ts";
 
 const USER = UNATTENDED.reactor;
 const RENDER_SECONDS = 60;
 const RUNNER_SECONDS = 300;
 const DRAIN_SECONDS = 5;
-/** Each return is an event, and to read the config for each would cost more than to store them. */
-const RULES_AGE_MS = 50;
 
-type ReactorServices = Pick<JobServices, "bus" | "jobs" | "peers"> &
-  Omit<RuntimeServices, "config"> & {
-    config(maxAgeMs?: number): MasterConfig;
-    runners: Runners;
-    store: Store;
-  };
+type ReactorServices = Pick<JobServices, "config" | "bus" | "jobs" | "peers"> &
+  RuntimeServices & { runners: Runners; store: Store };
 
 /** Runs the files of the `reactor` setting for the events that match. */
 export class Reactor {
@@ -73,7 +66,7 @@ export class Reactor {
     if (event.data.user === USER && /^salt\/(job|run)\//.test(event.tag)) return;
     const fits = (rule: ReactorRule): boolean =>
       getOrCreate(this.globs, rule, () => compileTagGlob(rule.tag))(event.tag);
-    const rules = this.services.config(RULES_AGE_MS).reactor.filter(fits);
+    const rules = this.services.config().reactor.filter(fits);
     if (rules.length === 0) return;
     const cause = event.cause ?? { root: randomUUID(), steps: [], repeats: 0 };
     const bytes = encode(event.data).length;
