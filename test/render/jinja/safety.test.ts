@@ -152,6 +152,33 @@ describe("a long render", () => {
     assert.equal(text.length, 50_000 * "vlan 00000\n".length);
     assert.ok(othersRan);
   });
+
+  it("looks into a long range, and at a large dict's first key, within its limits", async () => {
+    const template =
+      "{% set d = {true: 0} %}{% for i in range(2, 30000) %}{% do d.update({i: 1}) %}" +
+      "{% if i not in range(3, 900000) %}{{ i }} {% endif %}{% if d|first is not true %}!{% endif %}{% endfor %}";
+    assert.equal(await render(template), "2 ");
+  });
+
+  it("finds in a range just what it finds in the list of its numbers", async () => {
+    const bound = fc.integer({ min: -9, max: 9 });
+    const item = fc.oneof(bound, fc.constantFrom("true", "false", "2.0", "2.5", "'2'", "none", "[2]"));
+    const base = fc.constantFrom("0", "0", "10 ** 20", "2 ** 53 - 3");
+    const property = fc.asyncProperty(
+      bound,
+      bound,
+      bound.filter(Boolean),
+      item,
+      base,
+      async (a, b, step, x, at) => {
+        const template =
+          `{% set r = range(${at} + ${a}, ${at} + ${b}, ${step}) %}{% set x = ${typeof x === "number" ? `${at} + ` : ""}${x} %}` +
+          "{{ (x in r, r|length) == (x in r|list, r|list|length) }}";
+        assert.equal(await render(template), "True");
+      },
+    );
+    await fc.assert(property, SEEDED);
+  });
 });
 
 describe("any input", () => {

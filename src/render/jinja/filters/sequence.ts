@@ -10,7 +10,7 @@ import { equals, order, sortBy } from "../values/compare.ts";
 import { asDict, asInteger, asText, isCollection, itemsOf, lengthOf, truthy } from "../values/convert.ts";
 import { str } from "../values/print.ts";
 import { reverseText } from "../values/strings.ts";
-import { Tuple, Undefined } from "../values/types.ts";
+import { Dict, Tuple, Undefined } from "../values/types.ts";
 import type { Val } from "../values/types.ts";
 
 const NO_ITEM = "the sequence is empty, so it has no such item";
@@ -92,7 +92,7 @@ function sample(value: Val, size: Val, seed: Val = null): Val[] {
 }
 
 function pick(value: Val, index: number): Val {
-  const item = itemsOf(value).at(index);
+  const item = value instanceof Dict && index === 0 ? value.first() : itemsOf(value).at(index);
   return item === undefined ? new Undefined(NO_ITEM) : item;
 }
 

@@ -1,11 +1,10 @@
 import { table } from "../builtin.ts";
 import { FinalError, TemplateError } from "../errors.ts";
-import { checkCount } from "../limits.ts";
 import { updateDict } from "../methods/collections.ts";
-import { calculate } from "../values/arithmetic.ts";
-import { asInteger, itemsOf } from "../values/convert.ts";
+import { itemsOf } from "../values/convert.ts";
 import { repr, str } from "../values/print.ts";
-import { Callable, Dict, isInteger, TemplateObject, Tuple } from "../values/types.ts";
+import { Range } from "../values/range.ts";
+import { Callable, Dict, TemplateObject, Tuple } from "../values/types.ts";
 import type { Val } from "../values/types.ts";
 
 export class Namespace extends TemplateObject {
@@ -32,22 +31,9 @@ function cycler(items: readonly Val[]): TemplateObject {
   });
 }
 
-function range(start: Val, stop: Val, step: Val): Tuple {
-  const [from, , stride] = [start, stop, step].map(asInteger) as [number, number, number];
-  if (stride === 0) throw new TemplateError("the step cannot be zero");
-  const length = Math.max(0, -Number(calculate("//", calculate("-", start, stop), step)));
-  checkCount(length);
-  const small = typeof start !== "bigint" && typeof stop !== "bigint" && isInteger(stride * length);
-  const items: Val[] = [];
-  for (let at = 0; at < length; at++) {
-    items.push(small ? from + at * stride : calculate("+", start, calculate("*", at, step)));
-  }
-  return new Tuple(items, "range", new Map(Object.entries({ start, stop, step })));
-}
-
 const FUNCTIONS = table<null>("function", {
   "range(start, stop?, step?)": (_, start, stop?: Val, step = 1) =>
-    stop === undefined ? range(0, start, step) : range(start, stop, step),
+    stop === undefined ? new Range(0, start, step) : new Range(start, stop, step),
   "dict|odict(*pairs, **~named)": (_, pairs, named) => updateDict(new Dict(), pairs, named),
   "namespace(*pairs, **~named)": (_, pairs, named) => new Namespace(updateDict(new Dict(), pairs, named)),
   "cycler(*items)": (_, items) => cycler(itemsOf(items)),

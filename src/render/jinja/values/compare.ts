@@ -4,7 +4,6 @@ import { asBytes, asText, isCollection, itemsOf, looksNumeric, nearNumberError }
 import {
   defined,
   Dict,
-  DictView,
   isHashable,
   isTuple,
   kind,
@@ -76,7 +75,8 @@ export function order(a: Val, b: Val): number {
 
 export function contains(container: Val, item: Val): boolean {
   if (container instanceof Dict) return container.has(item);
-  if (container instanceof DictView && container.kind === "dict_keys") return container.dict.has(item);
+  const known = container instanceof Tuple ? container.includes?.(item) : undefined;
+  if (known !== undefined) return known;
   if (container instanceof ValueSet) return container.members.has(item);
   if (container instanceof Uint8Array) return asBytes(container).includes(asBytes(item));
   if (typeof container === "string") {

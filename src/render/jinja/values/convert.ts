@@ -8,7 +8,6 @@ import { checkCount, checkLength, work } from "../limits.ts";
 import {
   defined,
   Dict,
-  DictView,
   isInteger,
   numeric,
   TemplateObject,
@@ -75,9 +74,7 @@ export function lengthOf(value: Val): number {
   if (typeof value === "string") return characters(value).length;
   if (value instanceof Dict) return value.size;
   if (value instanceof ValueSet) return value.members.size;
-  if (Array.isArray(value) || value instanceof Uint8Array) return value.length;
-  if (value instanceof DictView) return value.dict.size;
-  if (value instanceof Tuple) return value.items.length;
+  if (Array.isArray(value) || value instanceof Uint8Array || value instanceof Tuple) return value.length;
   throw wrongType("text or a collection", value);
 }
 
@@ -142,7 +139,7 @@ export function sized<T extends Val>(value: T): T {
     work(value.length >> 6);
   } else if (Array.isArray(value) || value instanceof Tuple) {
     checkCount(lengthOf(value));
-    if (!(value instanceof DictView)) work(lengthOf(value) >> 2);
+    if (Array.isArray(value) || value.kind === "tuple") work(lengthOf(value) >> 2);
   }
   return value;
 }

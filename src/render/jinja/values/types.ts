@@ -41,6 +41,13 @@ export class Tuple {
   get items(): readonly Val[] {
     return this.stored;
   }
+
+  get length(): number {
+    return this.stored.length;
+  }
+
+  /** Where that can be told without a walk. */
+  includes?(item: Val): boolean | undefined;
 }
 
 /** Copies nothing until it is walked, so `key in dict.keys()` takes constant time. */
@@ -55,6 +62,14 @@ export class DictView extends Tuple {
   override get items(): readonly Val[] {
     if (this.kind === "dict_items") return this.dict.tuples();
     return this.kind === "dict_keys" ? this.dict.keys() : this.dict.pairs().map(([, value]) => value);
+  }
+
+  override get length(): number {
+    return this.dict.size;
+  }
+
+  override includes(item: Val): boolean | undefined {
+    return this.kind === "dict_keys" ? this.dict.has(item) : undefined;
   }
 }
 
@@ -245,6 +260,12 @@ export class Dict {
 
   keys(): Val[] {
     return this.pairs().map((pair) => pair[0]);
+  }
+
+  first(): Val | undefined {
+    this.guard?.();
+    for (const hash of this.filled().keys()) return this.originalKeys?.get(hash) ?? hash;
+    return undefined;
   }
 
   tuples(): Tuple[] {
