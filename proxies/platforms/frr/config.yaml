@@ -683,7 +683,8 @@ contexts:
       - match: 'neighbor (?<peer>\S+) remote-as \S+'
         when: [*its_group]
         blocked_by: ['neighbor {group} remote-as \S+']
-      - match: 'no neighbor (?<group>\S+)(?: peer-group| remote-as \S+)?'
+      # An address names no group, so its removal need not look through all peers.
+      - match: 'no neighbor (?!\d+(?:\.\d+){3}(?: |$)|[\da-f]*:[\da-f]*:)(?<group>\S+)(?: peer-group| remote-as \S+)?'
         each: *each_member
         then: ["no neighbor {member}"]
       - match: 'no neighbor (?<group>\S+)(?: peer-group)?'
