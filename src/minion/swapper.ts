@@ -141,7 +141,7 @@ export class Swapper {
       ? before
       : { ...before, compiledFor: undefined };
     const hasPillar = knowsPillar(sources);
-    if (hasPillar && this.failures === 0)
+    if (hasPillar && this.failures === 0 && !this.stopped)
       this.owner.log.error(
         `Pillar could not be fetched for the new grains, so the last good one stays: ${problem}`,
       );
