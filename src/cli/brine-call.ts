@@ -74,7 +74,7 @@ await runCommand<Flags>(withOutputFlags(withCallFlags(program)), async (flags, a
   };
   const status = new StatusLine(() => `running ${fun}`);
   const running = flags.local
-    ? import("./local.ts").then(({ callLocally }) => callLocally(request, flags))
+    ? import("./local.ts").then(({ callLocally }) => callLocally(request, flags, status))
     : callProxy(request, config, flags.proxyid);
   const result = await running.finally(() => status.end());
   if (printer.isTable(result.out)) {

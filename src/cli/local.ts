@@ -16,6 +16,7 @@ import type { ProxyConfig } from "../settings/proxy.ts";
 import { configFiles, SettingsFiles } from "../settings/read.ts";
 import type { CommonFlags } from "./command.ts";
 import { surviveStrayErrors } from "./daemon.ts";
+import type { StatusLine } from "./output/status-line.ts";
 
 export interface LocalFlags {
   proxyid?: string;
@@ -33,6 +34,7 @@ const FROM_MASTER =
 export async function callLocally(
   request: Omit<LocalCall, "id">,
   flags: LocalFlags & CommonFlags,
+  status: StatusLine,
 ): Promise<LocalResult> {
   const { call } = request;
   // It reads a config that is still Salt's, reports its errors itself, and needs no device.
@@ -57,6 +59,8 @@ export async function callLocally(
   });
   try {
     await minion.settled();
+    // A comparison runs in one piece, however long.
+    if (isOffline) status.draw();
     const executors = isMigration || isOffline ? { module_executors: [] } : request.executors;
     return await answerLocalCall(minion, { ...request, executors });
   } finally {

@@ -29,6 +29,15 @@ describe("long work on a terminal", () => {
     assert.equal(parts.at(-1), "r1:\r\n    True\r\n");
   });
 
+  it("shows it before a comparison of files, which has no pauses", async () => {
+    site.write({ "a.cfg": "hostname a\n", "b.cfg": "hostname b\n" });
+    const parts = (await screenOf("brine-call", "--local netconfig.compare a.cfg b.cfg platform=ios")).split(
+      ERASE,
+    );
+    assert.match(parts.at(-2), /running netconfig.compare$/);
+    assert.match(parts.at(-1), /^local:/);
+  });
+
   it("says that it is making a large workbook, and leaves what was cut on the screen", async () => {
     const row = Object.fromEntries([..."abcdefghijklmnopqrstu"].map((name, at) => [name, at]));
     site.write({
