@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { asksForDryRun } from "../base/dry-run.ts";
 import { CommandError } from "../base/errors.ts";
-import { merge } from "../base/values/merge.ts";
+import { overridePillar } from "../base/values/merge.ts";
 import { freeze } from "../base/values/value.ts";
 import type { Mapping } from "../base/values/value.ts";
 // Loaded here, so before there is any scope for it to capture.
@@ -97,7 +97,7 @@ function layered(layer: Layer | undefined, base: Context): Context {
   if (layer.ended) return from;
   if (layer.cached?.from !== from) {
     const own = layer.pillar && from.pillar === layer.replaces ? layer.pillar : from.pillar;
-    const pillar = freeze(layer.pillarOverride ? merge(own, layer.pillarOverride) : own);
+    const pillar = freeze(layer.pillarOverride ? overridePillar(own, layer.pillarOverride) : own);
     const test = asksForDryRun(from.opts, layer.opts ?? {}, pillar);
     const opts = Object.freeze({ ...from.opts, ...freeze({ ...layer.opts }), pillar, test });
     layer.cached = { from, context: { pillar, opts, grains: from.grains } };

@@ -1,7 +1,7 @@
 // A state run as a minion's job: its pillar, its dry-run flag and its return code.
 import { asksForDryRun } from "../base/dry-run.ts";
 import { CommandError, messageOf } from "../base/errors.ts";
-import { merge } from "../base/values/merge.ts";
+import { overridePillar } from "../base/values/merge.ts";
 import { freeze } from "../base/values/value.ts";
 import type { Mapping, Value } from "../base/values/value.ts";
 import { savingOnce } from "../runtime/config-changes.ts";
@@ -32,7 +32,7 @@ export async function stateJob(given: StateRequest): Promise<Value> {
   } catch (error) {
     return finish("pillar", ["Pillar failed to render with the following messages:", messageOf(error)]);
   }
-  const inEffect = (fresh: Mapping): Mapping => freeze(merge(fresh, pillarOverride ?? {}));
+  const inEffect = (fresh: Mapping): Mapping => freeze(overridePillar(fresh, pillarOverride));
   let pinned = inEffect(pillar);
   const test = asksForDryRun({ test: given.test ?? null }, opts, pillar, pinned);
   if (test && given.test === false)

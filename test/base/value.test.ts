@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { toValue } from "../../src/base/values/convert.ts";
+import { overridePillar } from "../../src/base/values/merge.ts";
 import { eachEntry, entries, freeze, mapping } from "../../src/base/values/value.ts";
 import { SEEDED } from "./arbitrary.ts";
 
@@ -17,6 +18,21 @@ describe("a mapping", () => {
       }
     });
     fc.assert(property, SEEDED);
+  });
+
+  it("takes a call's override of a number's key from JSON, unless it has that key as text too", () => {
+    const overridden = (...pairs) => {
+      const pillar = overridePillar(
+        { vlans: mapping(pairs) },
+        JSON.parse('{"vlans": {"20": {"name": "new"}}}'),
+      );
+      return entries(pillar.vlans);
+    };
+    assert.deepEqual(overridden([20, { name: "old", mtu: 1 }]), [[20, { name: "new", mtu: 1 }]]);
+    assert.deepEqual(overridden(["20", {}], [20, {}]), [
+      ["20", { name: "new" }],
+      [20, {}],
+    ]);
   });
 
   it("is frozen under each of two keys that print alike", () => {

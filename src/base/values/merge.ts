@@ -9,6 +9,8 @@ export interface MergeOptions {
   strategy?: "recurse" | "overwrite";
   /** A YAML key with nothing after it keeps what the base has. Only a written null erases that. */
   skipEmptyKeys?: boolean;
+  /** `10` and `"10"` are one key, unless the base has both. */
+  keysAsText?: boolean;
 }
 
 /** A new mapping in which `update` wins. Neither input changes; untouched parts are shared. */
@@ -18,7 +20,11 @@ export function merge(
   options: MergeOptions = {},
 ): Mapping {
   const merged = new Map(entries(base));
-  for (const [key, value] of entries(update)) {
+  const byText = options.keysAsText
+    ? new Map([...merged.keys()].map((key) => [String(key), key]))
+    : undefined;
+  for (const [given, value] of entries(update)) {
+    const key = merged.has(given) ? given : (byText?.get(String(given)) ?? given);
     if (options.skipEmptyKeys && value === null && merged.has(key) && isEmptyKey(update, key)) continue;
     merged.set(key, options.strategy === "overwrite" ? value : mergeValue(merged.get(key), value, options));
   }
@@ -31,6 +37,11 @@ export function merge(
       emptyKeys.push(key);
   }
   return markEmptyKeys(mapping(merged), emptyKeys);
+}
+
+/** With a call's `pillar=`. That is often JSON, which can write a number as a key only in quotes. */
+export function overridePillar(pillar: Readonly<Mapping>, override: Readonly<Mapping> = {}): Mapping {
+  return merge(pillar, override, { keysAsText: true });
 }
 
 function mergeValue(base: Value | undefined, update: Value, options: MergeOptions): Value {

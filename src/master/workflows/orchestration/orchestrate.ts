@@ -2,7 +2,7 @@
 import { hostname } from "node:os";
 import { asksForDryRun } from "../../../base/dry-run.ts";
 import { CommandError, messageOf } from "../../../base/errors.ts";
-import { merge } from "../../../base/values/merge.ts";
+import { overridePillar } from "../../../base/values/merge.ts";
 import { mapping } from "../../../base/values/value.ts";
 import type { Mapping, Value } from "../../../base/values/value.ts";
 import { describeModule } from "../../../runtime/module.ts";
@@ -74,7 +74,7 @@ async function runOrchestration(
 ): Promise<Mapping> {
   const { mods, saltenv, exclude, pillarenv = null } = request;
   const own = request.master_pillar ? await ownPillar(services.pillars, request.pillarenv) : {};
-  const pillar = merge(own, request.pillar ?? {});
+  const pillar = overridePillar(own, request.pillar);
   // A user's runner that is itself a dry run may have called this one.
   const caller = scopeIfAny();
   const callerOpts = caller ? contextOf(caller).opts : {};
