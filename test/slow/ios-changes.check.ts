@@ -291,6 +291,50 @@ describe("a change to IOS", () => {
       it(`after one push: ${what}`, () => (r1.given(given), r1.roundTrip(lines)));
   });
 
+  describe("that gives a whole numbered list, with one new entry", () => {
+    const list = (middle = "") => `${ACL}; remark ssh; remark --; 10 permit tcp any any eq 22;${middle} remark --; 30 deny ip any any`;
+
+    it("types only that entry", async () => {
+      r1.given(list());
+      const { typed, after } = await r1.roundTrip(list(" 15 permit udp any any eq 123;"));
+      assert.equal(typed, `${ACL};15 permit udp any any eq 123`);
+      assert.equal(after.match(/remark/g).length, 3);
+    });
+
+    it("keeps each remark with its entry, however close the numbers are", async () => {
+      const close = (middle = "") => `${ACL}; remark a; 1 permit tcp any any;${middle} remark b; 4 permit udp any any; remark a; 5 deny ip any any`;
+      const before = r1.given(close());
+      assert.equal(await r1.diff(close(" remark new; 2 permit icmp any any;")), ` ${ACL};+ remark new;+ 2 permit icmp any any`);
+      assert.equal((await r1.roundTrip(close(" remark new; 2 permit icmp any any;"))).undo, `${ACL};no 2;no remark new`);
+      assert.equal(r1.running(), before);
+    });
+
+    it("takes back an entry whose remark another has too", async () => {
+      const before = r1.given(list());
+      await r1.roundTrip(`${ACL}; remark --; 15 permit udp any any eq 123`);
+      assert.equal(r1.running(), before);
+    });
+
+    it("does the same for a prefix list, and comes out of the section before it", async () => {
+      const entry = (number) => `ip prefix-list P seq ${number} permit 10.${number}.0.0/16`;
+      r1.given(entry(5));
+      const { typed } = await r1.roundTrip(`${P1}; description a;${entry(5)};${entry(10)};${entry(10)}`);
+      assert.deepEqual(typed.match(/seq \d+/g), ["seq 10"]);
+    });
+
+    it("types an entry again that the text has removed", async () => {
+      r1.given(list());
+      await r1.roundTrip(`${ACL}; no 30; 20 permit icmp any any; 30 deny ip any any`);
+    });
+
+    it("says in a dry run that the entry's number is in use", async () => {
+      r1.given(list());
+      const commentOn = async (lines) => (await r1.load(lines, "test=True")).comment;
+      assert.match(await commentOn(`${ACL}; 10 permit udp any any`), /another has their number.*\s+10 permit udp/);
+      assert.doesNotMatch(await commentOn(`${ACL}; no 10; 10 permit udp any any`), /their number/);
+    });
+  });
+
   describe("that replaces the config", () => {
     const OLD = `route-map OLD permit 10; set metric 5;${BGP}; neighbor 192.0.2.2 route-map OLD in;ntp server 192.0.2.1;banner motd #;a [b] $c "d"?;#`;
     const renamed = () => r1.given(OLD).replaceAll("OLD", "NEW").replace("ntp server 192.0.2.1\n!\n", "");
@@ -398,6 +442,12 @@ describe("a change to an IOS that shows no sequence numbers", () => {
     const { undo } = await r1.roundTrip(`${ACL}; no ${ENTRIES[1]}`);
     assert.doesNotMatch(undo, /no (10|permit tcp|ip access-list)/);
     assert.equal(r1.running(), before);
+  });
+
+  it("adds an entry to a list that is given whole, with the numbers that it hides", async () => {
+    r1.given(`${ACL}; 10 ${ENTRIES[0]}; 20 ${ENTRIES[2]}`);
+    const { after } = await r1.roundTrip(`${ACL}; 10 ${ENTRIES[0]}; 15 ${ENTRIES[1]}; 20 ${ENTRIES[2]}`);
+    assert.match(after, /eq 22\n permit icmp any any\n deny /);
   });
 
   it("takes one entry out of a numbered list", async () => {

@@ -60,6 +60,11 @@ describe("a change to NX-OS", () => {
     it("with a feature set", () => n1.roundTrip("install feature-set fex"));
     it("with a bar in a description", () => n1.roundTrip(`${E1}; description a | b > c`));
 
+    it("with a list that is given whole, for one new entry", async () => {
+      n1.given(ACL);
+      assert.equal((await n1.roundTrip(`${ACL}; 25 deny udp any any`)).typed, "ip access-list A;25 deny udp any any");
+    });
+
     it("where a removal is already so", async () => {
       n1.given(ACL);
       await n1.load("ip access-list A; no 40; 50 deny udp any any");

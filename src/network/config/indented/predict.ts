@@ -238,7 +238,7 @@ export class Predictor {
       (entry.numbering !== "none" || here.source === "printed") &&
       !(seq === undefined && isRepeat())
     )
-      return { set: here };
+      return { set: here, isHeld: here.seq === seq };
     const replaced = entry.numbering === "none" ? undefined : list.at(entry.seq);
     if (replaced) list.delete(replaced);
     list.adopt(entry);
@@ -252,7 +252,8 @@ function effectOf(
   made: Partial<LineEffect>,
   replaced = made.replaced,
 ): LineEffect {
-  return { path: made.path ?? path, line, set: made.set, replaced, removed: made.removed ?? NONE };
+  const { set, isHeld, removed = NONE } = made;
+  return { path: made.path ?? path, line, set, replaced, isHeld, removed };
 }
 
 function typedNode(line: string, key: string, context?: ConfigContext): ConfigNode {

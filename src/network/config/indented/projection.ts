@@ -2,6 +2,7 @@
 import { resultOrUndefined } from "../../../base/errors.ts";
 import { matches, meaningOf } from "../tree/contexts.ts";
 import { ConfigList } from "../tree/list.ts";
+import type { ListEntry } from "../tree/list.ts";
 import type { ConfigNode } from "../tree/node.ts";
 import { writeNumbers } from "../tree/numbers.ts";
 import { patchTree } from "../tree/patch.ts";
@@ -63,6 +64,7 @@ export class Projection {
         step.effects.length > 0 &&
         !step.isHeader &&
         step.effects.every((each) => this.#isKnown(each));
+    if (this.forms) markHeldEntries(steps);
     const { maxLine = Infinity } = before.rules;
     const edits = withListsByEntry(steps, before, root);
     const isTooLong = ({ text }: ConfigStep): boolean => text.length > maxLine;
@@ -86,6 +88,23 @@ export class Projection {
     const target = root.clone();
     keepLines(before.root, target, () => false);
     return target;
+  }
+}
+
+/** A device may refuse a number that is in use, even for the same entry. Its remarks, typed alone, would go elsewhere. */
+function markHeldEntries(steps: ConfigStep[]): void {
+  let next: LineEffect | undefined;
+  const isRemarkOfNext = ({ path, line }: LineEffect): boolean => {
+    const [list, { seq }] = [next!.path.at(-1) as ConfigList, next!.set as ListEntry];
+    const isThere = (entry: ListEntry): boolean =>
+      entry.numbering === "none" && entry.seq === seq && entry.source === "printed";
+    return path.at(-1) === list && list.withText(line).some(isThere);
+  };
+  for (const step of steps.toReversed()) {
+    const effect = step.effects.length === 1 ? step.effects[0] : undefined;
+    if (effect?.isHeld) next = effect;
+    else if (!next || effect?.set?.source !== "printed" || !isRemarkOfNext(effect)) next = undefined;
+    if (next) step.isInEffect = true;
   }
 }
 

@@ -11,6 +11,8 @@ export interface LineEffect {
   /** The line that should be there afterwards, and the one whose place that takes. */
   set?: ConfigNode;
   replaced?: ConfigNode;
+  /** It is a numbered entry that the list has already, under that number. */
+  isHeld?: boolean;
   /** The lines that it names, and that should be gone. */
   removed: readonly ConfigNode[];
 }
@@ -33,7 +35,7 @@ export interface ConfigStep {
   otherwise?: string;
   /** It removes a line that an earlier step may have overwritten, and could then remove the new value. */
   isTentative?: boolean;
-  /** The device is known to have stored it in another form, which is there. */
+  /** It is there, and must not be typed again. */
   isInEffect?: boolean;
   /** In the user's text. */
   number?: number;

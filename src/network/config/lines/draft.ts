@@ -15,6 +15,7 @@ import type { ConfigStep, LineEffect } from "../indented/step.ts";
 import { linesWith, statementsOf } from "../indented/text.ts";
 import { matches, meaningOf } from "../tree/contexts.ts";
 import { changedParts, diffTrees } from "../tree/diff.ts";
+import { ConfigList } from "../tree/list.ts";
 import { sectionAt } from "../tree/node.ts";
 import type { ConfigNode } from "../tree/node.ts";
 import { printDiff } from "../tree/print.ts";
@@ -93,6 +94,10 @@ export class LinesDraft implements Draft {
         ...listed(
           "Brine has no rule for these lines, which the change may replace or remove",
           this.#atRisk(steps),
+        ),
+        ...listed(
+          'The device may refuse these entries, since another has their number. To replace that one, put its "no" form first',
+          file ? [] : steps.filter(takesUsedNumber).map(({ text }) => text),
         ),
         ...conflictsIn(this.#projection),
       ],
@@ -227,6 +232,14 @@ export class LinesDraft implements Draft {
     }
     return [...lines];
   }
+}
+
+function takesUsedNumber({ effects, number }: ConfigStep): boolean {
+  const isTaking = ({ path, replaced }: LineEffect): boolean => {
+    const list = path.at(-1);
+    return replaced !== undefined && list instanceof ConfigList && list.showsNumbers && !list.rule.overwrites;
+  };
+  return number !== undefined && effects.some(isTaking);
 }
 
 /** The keywords before a line's values. */

@@ -59,9 +59,7 @@ export function textOf(tree: Mapping, indent = ""): string {
 export async function diffText(before: Mapping, after: Mapping): Promise<string> {
   const hunks = await unifiedDiff(textOf(before), textOf(after));
   if (hunks === undefined)
-    throw new CommandError(
-      "the configs differ too much for a diff of their text; compare them with diff_tree",
-    );
+    throw new CommandError("the configs differ too much for a diff of their text; use netconfig.compare");
   return hunks && `--- \n+++ \n${hunks}`;
 }
 

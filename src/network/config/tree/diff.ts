@@ -193,9 +193,14 @@ function entryPartners(
       const entry = from.at(seq);
       return entry?.line === line ? entry : undefined;
     });
+  const withNumber = (node: ConfigNode): string => `${(node as ListEntry).seq} ${node.line}`;
+  // Of remarks with one text, those that head the same entry belong together.
+  const remarks = [old, fresh].map(
+    (nodes) => new Set(nodes.filter((node) => !isNumbered(node)).map(withNumber)),
+  );
   const nameOf = (node: ConfigNode): string => {
-    const { seq, line, numbering } = node as ListEntry;
-    return byNumber && numbering !== "none" ? `${seq} ${line}` : line;
+    const name = withNumber(node);
+    return byNumber && (isNumbered(node) || remarks.every((names) => names.has(name))) ? name : node.line;
   };
   const places = groupBy([...old.keys()].reverse(), (at) => nameOf(old[at]!));
   const found = fresh.map((node) => places.get(nameOf(node))?.pop() ?? -1);

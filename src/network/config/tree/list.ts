@@ -6,11 +6,14 @@ import { ConfigNode } from "./node.ts";
 
 /** Its `line` is the entry alone, and `shown` has the list's name and the number too. */
 export class ListEntry extends ConfigNode {
+  /** A remark that came with no number. */
+  waits = false;
+
   constructor(
     line: string,
     shown: string,
     /** Where the device prints none, it is assumed. */
-    readonly seq: number,
+    public seq: number,
     /** `given`: printed or typed. `none`: a remark, which sits before the entry whose number it has. */
     readonly numbering: "given" | "assumed" | "none",
   ) {
@@ -56,6 +59,8 @@ export class ConfigList extends ConfigNode {
   /** The numbers that were in use. They are sorted, and the dead ones dropped, only when the highest is asked for. */
   readonly #numbers: number[] = [];
   #isSorted = true;
+  /** The remarks that will take the number of the next entry. */
+  readonly #waiting: ListEntry[] = [];
   #inOrder: readonly ListEntry[] | undefined;
 
   constructor(
@@ -125,7 +130,9 @@ export class ConfigList extends ConfigNode {
     if (shown !== undefined && given === undefined && !isRemark) this.bare.add(this.rule);
     const numbering = isRemark ? "none" : given === undefined ? "assumed" : "given";
     const line = shown ?? this.lineOf(text, this.showsNumbers && !isRemark ? seq : undefined);
-    return new ListEntry(text, line, seq, numbering);
+    const entry = new ListEntry(text, line, seq, numbering);
+    entry.waits = isRemark && given === undefined;
+    return entry;
   }
 
   lineOf(text: string, seq?: number): string {
@@ -141,6 +148,10 @@ export class ConfigList extends ConfigNode {
       this.#bySeq.set(entry.seq, entry);
       this.#isSorted &&= entry.seq >= (this.#numbers.at(-1) ?? 0);
       this.#numbers.push(entry.seq);
+      while (this.#waiting.length > 0) this.#waiting.pop()!.seq = entry.seq;
+    } else if (entry.waits) {
+      entry.waits = false;
+      this.#waiting.push(entry);
     }
     this.#entries.add(entry);
     this.#inOrder = undefined;
