@@ -7,7 +7,7 @@ const CHECK_MS = 2000;
 const IDLE_LOAD = 0.05;
 /** Start-up needs less CPU time than this, unless the process serves many devices. */
 const START_UP_CPU_MS = 1000;
-/** A start that waits for the master or the device may be idle more than once in this time. */
+/** How long a start may wait for the master or the device, and still count as one. */
 const START_UP_MS = 30_000;
 /** The heap is compacted once it has grown by this share. */
 const GROWTH = 0.1;
@@ -45,8 +45,11 @@ export function optimizeForMany(): void {
   optimize();
 }
 
-/** Call it once, as a daemon starts. From then on, memory that work left behind is given back when it is idle. */
-export function keepHeapSmall(): void {
+/**
+ * Call it once, as a daemon starts. From then on, memory that work left behind is given back when it is idle. A wait
+ * before `hasStarted` is not idleness: to compact then would leave the process 2 MiB larger in the end.
+ */
+export function keepHeapSmall(hasStarted: () => boolean): void {
   // Code that runs once gains nothing from the compilers, whose output and working memory would stay.
   setFlagsFromString("--no-opt --no-sparkplug");
   // Left alone, a large heap grows to four times what is in use.
@@ -56,7 +59,7 @@ export function keepHeapSmall(): void {
   starting = setInterval(() => cpuMs() > START_UP_CPU_MS && optimize(), 250).unref();
   let [used, compacted, notBefore, idleMs] = [cpuMs(), 0, 0, 0];
   const check = async (): Promise<void> => {
-    const isIdle = cpuMs() - used < IDLE_LOAD * CHECK_MS;
+    const isIdle = cpuMs() - used < IDLE_LOAD * CHECK_MS && (hasStarted() || performance.now() > START_UP_MS);
     idleMs = isIdle ? idleMs + CHECK_MS : 0;
     if (isIdle && performance.now() + (idleMs >= LONG_IDLE_MS ? AHEAD_MS : 0) >= notBefore) {
       const { total_physical_size: size, used_heap_size: inUse } = getHeapStatistics();

@@ -65,7 +65,7 @@ export function surviveStrayErrors(): void {
  * `supervisorGone` in place of SIGINT, which its supervisor uses to find where it is stuck.
  */
 export async function serve(
-  start: () => Promise<{ stop(): Promise<void> }>,
+  start: () => Promise<{ stop(): Promise<void>; settled?(): Promise<void> }>,
   supervisorGone?: Promise<string>,
 ): Promise<never> {
   const signal = new Promise<string>((resolve) => {
@@ -77,9 +77,11 @@ export async function serve(
     if (process.connected) process.on("disconnect", orphaned);
     else if (process.send) orphaned();
   });
-  keepHeapSmall();
+  let hasStarted = false;
+  keepHeapSmall(() => hasStarted);
   const service = await start();
   surviveStrayErrors();
+  void Promise.allSettled([service.settled?.()]).then(() => (hasStarted = true));
   log.info(`Stopping on ${await signal}.`);
   setTimeout(() => {
     log.error(`The stop did not finish within ${STOP_SECONDS} s.`);

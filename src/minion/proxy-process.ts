@@ -69,6 +69,10 @@ export class ProxyProcess {
     return proxy;
   }
 
+  async settled(): Promise<void> {
+    await this.control?.settled();
+  }
+
   /** Starts and stops sub-proxies until they are `ids`. */
   async keep(ids: string[]): Promise<void> {
     await this.subProxies?.keep(ids.filter((id) => id !== this.id));
