@@ -4,7 +4,7 @@ import { updateDict } from "../methods/collections.ts";
 import { itemsOf } from "../values/convert.ts";
 import { repr, str } from "../values/print.ts";
 import { Range } from "../values/range.ts";
-import { Callable, Dict, TemplateObject, Tuple } from "../values/types.ts";
+import { Callable, Dict, TemplateObject } from "../values/types.ts";
 import type { Val } from "../values/types.ts";
 
 export class Namespace extends TemplateObject {
