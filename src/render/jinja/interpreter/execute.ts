@@ -28,16 +28,12 @@ export function execute(body: readonly StatementNode[], scope: TemplateScope): A
 
 function compileBody(body: readonly StatementNode[]): Code<Jump> {
   const lines = body.map(({ line }) => line);
-  const compiled = new Array<Code<Jump> | string | undefined>(body.length);
+  const compiled = new Array<Code<Jump> | undefined>(body.length);
   const runFrom = (scope: TemplateScope, start = 0): Awaitable<Jump> => {
     for (let at = start; at < lines.length; at++) {
-      const line = lines[at] as number;
-      scope.at(line);
-      const code = (compiled[at] ??= compileStatement(body[at] as StatementNode));
-      if (typeof code !== "string") {
-        const jump = scope.step(code);
-        if (jump !== undefined) return typeof jump === "string" ? jump : runLater(jump, scope, at + 1);
-      } else if (!isSilenced(scope)) scope.render.output.write(code, scope.file.name, line, true);
+      scope.at(lines[at] as number);
+      const jump = scope.step((compiled[at] ??= compileStatement(body[at] as StatementNode)));
+      if (jump !== undefined) return typeof jump === "string" ? jump : runLater(jump, scope, at + 1);
     }
   };
   const runLater = (pending: Promise<Jump>, scope: TemplateScope, start: number): Promise<Jump> =>
@@ -45,12 +41,14 @@ function compileBody(body: readonly StatementNode[]): Code<Jump> {
   return runFrom;
 }
 
-/** The template's own text stays text, for the body to write. */
-function compileStatement(node: StatementNode): Code<Jump> | string {
+function compileStatement(node: StatementNode): Code<Jump> {
   const { line } = node;
   switch (node.type) {
-    case "text":
-      return node.text;
+    case "text": {
+      const { text } = node;
+      return (scope) =>
+        isSilenced(scope) ? undefined : scope.render.output.write(text, scope.file.name, line, true);
+    }
     case "print":
       return assignOrPrint(node.value, undefined, node);
     case "do":
