@@ -269,14 +269,14 @@ function existsIs(name: SaltName, wanted: boolean): Awaitable<boolean> {
 function attribute(node: Node<"attribute">): Code {
   const { name } = node;
   const isDictMethod = DICT_METHODS.has(name);
-  return part(node, isDictMethod ? undefined : name, (target) => getAttribute(target, name, isDictMethod));
+  return part(node, (target) => getAttribute(target, name, isDictMethod));
 }
 
 function item(node: Node<"item">): Code {
   const { line } = node;
   if (node.key.type === "literal") {
     const { value: key } = node.key;
-    return part(node, typeof key === "string" ? key : undefined, (target) => getItem(target, key));
+    return part(node, (target) => getItem(target, key));
   }
   const orMissing = missingPart(node);
   const read = (key: Val, scope: TemplateScope, target: Val): Val =>
@@ -284,12 +284,8 @@ function item(node: Node<"item">): Code {
   return followedBy(compile(node.target), line, withOperand(compile(node.key), line, read));
 }
 
-/** A part that the syntax names. A dict that has `key` gives that, as `look` would. */
-function part(
-  node: Node<"attribute" | "item">,
-  key: string | undefined,
-  look: (target: Val) => Awaitable<Val | undefined>,
-): Code {
+/** A part that the syntax names. */
+function part(node: Node<"attribute" | "item">, look: (target: Val) => Awaitable<Val | undefined>): Code {
   const { line } = node;
   const [operand, orMissing] = [compile(node.target), missingPart(node)];
   const read: Step<Val> = (target, scope) => {
@@ -302,8 +298,7 @@ function part(
     const target = operand(scope);
     if (target instanceof Promise) return scope.later(target, line, read);
     scope.at(line);
-    const found = key !== undefined && target instanceof Dict ? target.get(key) : undefined;
-    return found === undefined ? read(target, scope) : found;
+    return read(target, scope);
   };
 }
 
