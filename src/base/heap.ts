@@ -47,7 +47,7 @@ export function optimizeForMany(): void {
 
 /**
  * Call it once, as a daemon starts. From then on, memory that work left behind is given back when it is idle. A wait
- * before `hasStarted` is not idleness: to compact then would leave the process 2 MiB larger in the end.
+ * before `hasStarted` is not idleness: to compact then would leave the process larger in the end.
  */
 export function keepHeapSmall(hasStarted: () => boolean): void {
   // Code that runs once gains nothing from the compilers, whose output and working memory would stay.

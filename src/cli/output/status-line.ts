@@ -4,7 +4,7 @@ const QUIET_MS = 1000;
 const REDRAW_MS = 200;
 const ERASE = "\r\x1b[K";
 
-/** One line on stderr that says how long work is going. Only on a terminal, and only after a second. */
+/** One line on stderr that says how long work is going. Only on a terminal, and by itself after a second. */
 export class StatusLine {
   private readonly timer?: NodeJS.Timeout;
   private readonly began = performance.now();
