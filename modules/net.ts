@@ -14,7 +14,7 @@ import {
   pingDevice,
   loadHistory,
   repinHostKey,
-  saveBeforeCommands,
+  withDeviceFor,
   setNotice,
   withDevice,
 } from "brine/internal";
@@ -63,8 +63,9 @@ textfsm_path. If a command has no template, nothing is sent.`,
         keepHeading: !parses,
         ...(!parses && { mustBeWhole: false }),
       };
-      await saveBeforeCommands(commands);
-      const replies = await withDevice((device) => need(device, "run", "net.cli")(commands, options));
+      const replies = await withDeviceFor(commands, (device) =>
+        need(device, "run", "net.cli")(commands, options),
+      );
       const outputs = new Map<string, Value>();
       const numbered = numberRepeats<string>();
       for (const [at, { command, output }] of replies.entries()) {

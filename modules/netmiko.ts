@@ -7,8 +7,7 @@ import {
   kw,
   need,
   needsDevice,
-  saveBeforeCommands,
-  withDevice,
+  withDeviceFor,
   withRegexes,
 } from "brine/internal";
 import type { Mapping } from "brine/internal";
@@ -55,13 +54,12 @@ read_timeout is in seconds. netmiko's ${TUNING.join(", ")} are accepted, and not
       ignoreErrors: args.ignore_errors,
       keepHeading: !parse,
       ...(!parse && { mustBeWhole: false }),
-      answers: await readAnswers(args.answers),
+      answers: args.answers && (await readAnswers(args.answers)),
     };
-    await saveBeforeCommands([command_string]);
-    const { command, output, prompt } = await withDevice(
-      async (device) =>
-        (await need(device, "cli", "netmiko.send_command").run([command_string], options))[0]!,
+    const [reply] = await withDeviceFor([command_string], (device) =>
+      need(device, "cli", "netmiko.send_command").run([command_string], options),
     );
+    const { command, output, prompt } = reply!;
     if (expected && !(await withRegexes(() => expected.test(output) || expected.test(prompt))))
       throw new CommandError(
         "the command was run, and nothing that the device printed matches expect_string",

@@ -42,6 +42,8 @@ export function optimize(): void {
 export function optimizeForMany(): void {
   // Later releases of V8 have no such flag, and complain of it.
   if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=500000");
+  // During a start most objects live long, and V8 would go on making those of every later job in the old generation.
+  setFlagsFromString("--no-allocation-site-pretenuring");
   optimize();
 }
 

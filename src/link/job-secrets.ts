@@ -1,5 +1,8 @@
 // What a job's arguments and result tell of secrets, and how each is shown. The master and the minion agree on both.
 // `owners` are the minions that the job is for; by default, the one that the running code works for.
+import { andThen, mapInOrder } from "../base/async/awaitable.ts";
+import type { Awaitable } from "../base/async/awaitable.ts";
+import { getOrCreate } from "../base/maps.ts";
 import {
   addSecret,
   currentOwner,
@@ -24,6 +27,22 @@ import { VENDOR_REPORTS } from "../protocol/vendors/functions.ts";
 
 type Arguments = Pick<Job, "calls" | "metadata" | "executor_opts">;
 
+/** A word that may hold a secret, and what it reads as. */
+interface ReadWord {
+  call: Call;
+  word: string;
+  name: string;
+  text: string;
+  value: Value;
+}
+
+/** All that a job was given: as data, as texts, and the words that are lists or mappings. */
+interface Given {
+  data: Value[];
+  texts: string[];
+  words: ReadWord[];
+}
+
 /** Spares the YAML parser the words that cannot hold a secret. */
 const MAY_HOLD_SECRET = /pass|pw|sec|token|psk|key|comm|auth|snmp|answers/i;
 /** These hand out pillar or settings. */
@@ -39,6 +58,8 @@ const ONLY_REPORTS = new Set([
 
 /** The words of a command line that are lists or mappings, and how each is shown. Reading them takes an await. */
 const collections = new WeakMap<Call, Map<string, string>>();
+/** The minions of a process share one job, which is read once. */
+const givenByJob = new WeakMap<Arguments, Awaitable<Given>>();
 const maskedReturns = new WeakMap<JobReturn, JobReturn>();
 
 takeOwnersFrom(() => {
@@ -50,30 +71,45 @@ takeOwnersFrom(() => {
  * Learns the secrets in a job's arguments: under password-like names, in answers, and in lines of config.
  * `about` is what the job will be masked with, if that is more than `owners`.
  */
-export async function learnFromJob(
+export function learnFromJob(
   job: Arguments,
   owners: Owners = [currentOwner()],
   about = owners,
-): Promise<void> {
-  const given: Value[] = [job.metadata ?? null, job.executor_opts ?? null];
-  const read: [call: Call, word: string, name: string, value: Value][] = [];
-  for (const call of job.calls) {
-    const { typed = [], arg = [], kwarg = null } = call;
-    const own: Value[] = [arg, kwarg, typed.map((word) => splitKeyword(word)?.[1] ?? word)];
-    for (const word of typed.filter((each) => MAY_HOLD_SECRET.test(each))) {
-      const [name = "", text = word] = splitKeyword(word) ?? [];
-      const value = await readArgument(text);
-      own.push(mapping([[name, typeof value === "number" ? text : value]]), mapping([[name, text]]));
-      if (typeof value === "object" && value !== null) read.push([call, word, name, value]);
-    }
-    given.push(mapping([[topicOf(call), own]]));
-  }
-  learnSecrets(given, "job", owners);
-  for (const secret of secretsInText(given, about)) addSecret(secret, "job", owners);
-  for (const [call, word, name, value] of read) {
-    const shown = await maskCollection(word, name, value, { about, under: topicOf(call) });
-    collections.set(call, (collections.get(call) ?? new Map<string, string>()).set(word, shown));
-  }
+): Awaitable<unknown> {
+  return andThen(
+    getOrCreate(givenByJob, job, () => givenIn(job)),
+    ({ data, texts, words }) => {
+      learnSecrets(data, "job", owners);
+      for (const text of texts)
+        for (const span of secretsByForm(text, about)) addSecret(text.slice(...span), "job", owners);
+      return mapInOrder(words, async ({ call, word, name, value }) => {
+        const shown = await maskCollection(word, name, value, { about, under: topicOf(call) });
+        collections.set(call, (collections.get(call) ?? new Map<string, string>()).set(word, shown));
+      });
+    },
+  );
+}
+
+function givenIn({ calls, metadata, executor_opts }: Arguments): Awaitable<Given> {
+  return andThen(mapInOrder(calls, readWords), (read) => {
+    const data: Value[] = [metadata ?? null, executor_opts ?? null];
+    calls.forEach((call, at) => {
+      const { typed = [], arg = [], kwarg = null } = call;
+      const own: Value[] = [arg, kwarg, typed.map((word) => splitKeyword(word)?.[1] ?? word)];
+      for (const { name, text, value } of read[at]!)
+        own.push(mapping([[name, typeof value === "number" ? text : value]]), mapping([[name, text]]));
+      data.push(mapping([[topicOf(call), own]]));
+    });
+    const words = read.flat().filter(({ value }) => typeof value === "object" && value !== null);
+    return { data, texts: textsIn(data).filter(Boolean), words };
+  });
+}
+
+function readWords(call: Call): Awaitable<ReadWord[]> {
+  return mapInOrder(call.typed?.filter((word) => MAY_HOLD_SECRET.test(word)) ?? [], (word) => {
+    const [name = "", text = word] = splitKeyword(word) ?? [];
+    return andThen(readArgument(text), (value) => ({ call, word, name, text, value }));
+  });
 }
 
 /** `community=` is a secret to a function or a state of SNMP, and not to a BGP function. */
@@ -82,13 +118,12 @@ function topicOf({ fun, typed = [], arg = [] }: Call): string {
   return (typeof named === "string" && /snmp|tacacs|radius/.exec(named)?.[0]) || "";
 }
 
-function secretsInText(value: Value, about: Owners): string[] {
-  if (typeof value === "string") return secretsByForm(value, about).map((span) => value.slice(...span));
+function textsIn(value: Value): string[] {
+  if (typeof value === "string") return [value];
   // As one text, since a command may be in the section that the one before it opened.
-  if (Array.isArray(value) && value.every((item) => typeof item === "string"))
-    return secretsInText(value.join("\n"), about);
+  if (Array.isArray(value) && value.every((item) => typeof item === "string")) return [value.join("\n")];
   const parts = Array.isArray(value) ? value : isMapping(value) ? entries(value).map(([, item]) => item) : [];
-  return parts.flatMap((part) => secretsInText(part, about));
+  return parts.flatMap(textsIn);
 }
 
 /** As it was typed if masking its text hides all that masking its data does, and else as JSON. */

@@ -1,3 +1,4 @@
+import { promised } from "../base/async/awaitable.ts";
 import { Queue } from "../base/async/queue.ts";
 import { CommandError } from "../base/errors.ts";
 import type { Endpoint } from "../runtime/endpoint.ts";
@@ -27,7 +28,11 @@ export class Connection implements DeviceQueue {
     this.connector = new Connector(owner, endpoint, this.queue);
   }
 
-  async use<T>(work: (session: unknown) => T | Promise<T>): Promise<T> {
+  use<T>(work: (session: unknown) => T | Promise<T>): Promise<T> {
+    return promised(() => this.enqueue(work));
+  }
+
+  private enqueue<T>(work: (session: unknown) => T | Promise<T>): Promise<T> {
     checkNotTerminated();
     const { connector } = this;
     const held = DeviceSession.heldLock(connector);
@@ -45,7 +50,9 @@ export class Connection implements DeviceQueue {
     if (obstacle !== undefined && !this.moved.has(job)) throw new CommandError(obstacle);
     return this.queue.run(async () => {
       if (this.moved.size > 0) await this.closeMoved();
-      const session = this.moved.get(job) ?? (await unlessTerminated(() => connector.ready()));
+      if (!this.moved.has(job)) checkNotTerminated();
+      const session =
+        this.moved.get(job) ?? connector.openSession() ?? (await unlessTerminated(() => connector.ready()));
       // The master may have given up on the job while it waited in the queue.
       if (job.permit) {
         checkNotTerminated();

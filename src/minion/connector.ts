@@ -169,6 +169,12 @@ export class Connector implements LockoutListener {
     return `the device ${PHRASES[state]} (${state}${wait}): ${reason}`;
   }
 
+  /** The session that a call may use now, if there is one. */
+  openSession(): DeviceSession | undefined {
+    this.setMovedAside();
+    return this.state === "up" && this.session?.ended === undefined ? this.session : undefined;
+  }
+
   /** The open session, after a login if one is due. It throws if there is none. */
   async ready(): Promise<DeviceSession> {
     this.setMovedAside();

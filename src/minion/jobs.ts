@@ -1,3 +1,5 @@
+import { andThen } from "../base/async/awaitable.ts";
+import type { Awaitable } from "../base/async/awaitable.ts";
 import { messageOf } from "../base/errors.ts";
 import { maskSecrets } from "../base/secrets/masker.ts";
 import { mapping } from "../base/values/value.ts";
@@ -9,7 +11,7 @@ import type { Call, Job, JobResult, StartPermit } from "../protocol/job.ts";
 import { execute } from "../runtime/executors.ts";
 import { argumentList, outcomeOf } from "../runtime/outcome.ts";
 import type { JobScope, View } from "../runtime/runtime.ts";
-import { runAsJob, scopeIfAny } from "../runtime/scope.ts";
+import { runInScope, scopeIfAny } from "../runtime/scope.ts";
 import { invoke } from "../runtime/fn.ts";
 import { isLogged } from "../base/log.ts";
 import { checkNotTerminated, terminate, unlessTerminated } from "../runtime/termination.ts";
@@ -60,7 +62,6 @@ const URGENT = new Set(
 const STOPPED = "the proxy stopped while this job ran";
 /** For a push that is stopped to be undone. The daemon and the fleet wait longer than this for a stop. */
 const UNDO_SECONDS = 25;
-const NOTHING = (): void => {};
 const MAX_RUNNING = 10_000;
 /** With this many jobs in the process, each minion has only a share, so that one with a backlog cannot block the others. */
 const [PROCESS_LIMIT, SHARE] = [30_000, 10];
@@ -72,7 +73,7 @@ export class JobRunner {
   private refusal?: string;
   private loading?: Promise<void>;
 
-  constructor(private readonly owner: JobOwner & { changeCutOff(): void }) {}
+  constructor(private readonly owner: JobOwner & { changeCutOff(): void; jobEnded(): Awaitable<void> }) {}
 
   /** Never rejects. */
   run(job: Job, options: JobRunOptions = {}): Promise<JobResult> {
@@ -80,26 +81,10 @@ export class JobRunner {
     const own = options.isFromMaster ? undefined : {};
     const scope: JobScope = { jid, user, view: undefined, snapshot, own, permit: options.permit };
     const entry: RunningJob = { ...options, job, scope, releases: [], fun: "" };
-    const seconds = this.owner.config.job_timeout;
-    const expire = (): void => terminate(scope, `it was still running after ${seconds} s (job_timeout)`);
-    const timer = seconds > 0 ? after(seconds, expire) : undefined;
-    entry.outcome = unlessTerminated(() => this.execute(entry), undefined, scope).catch((error: unknown) =>
-      failure(maskSecrets(endingOf(job, scope) ?? messageOf(error), [this.owner.id])),
-    );
-    entry.finished = entry.outcome.then(async (result) => {
-      clearTimeout(timer);
-      entry.hasOutcome = true;
-      scope.view = entry.view = undefined;
-      for (const release of entry.releases) release();
-      if (scope.terminated !== undefined && scope.progress !== undefined) this.owner.changeCutOff();
-      await options.deliver?.(result, scope.snapshot);
-      this.running.delete(job.jid);
-      runningInProcess--;
-      return result;
-    });
-    this.running.set(job.jid, entry);
+    entry.outcome = unlessTerminated(() => this.execute(entry), undefined, scope);
+    this.running.set(jid, entry);
     runningInProcess++;
-    return entry.finished;
+    return (entry.finished = this.finish(entry, entry.outcome));
   }
 
   /** Gives the job its outcome, whatever its function goes on to do. False if it has one already. */
@@ -145,7 +130,9 @@ export class JobRunner {
     await within(seconds, "", all).catch(() => {});
     for (const { job, scope } of entries) if (scope.stopping === undefined) this.terminate(job.jid, reason);
     const undoing = entries.filter(({ scope, hasOutcome }) => !hasOutcome && scope.terminated === undefined);
-    await within(UNDO_SECONDS, "", Promise.all(undoing.map(async ({ outcome }) => outcome))).catch(() => {});
+    await within(UNDO_SECONDS, "", Promise.allSettled(undoing.map(async ({ outcome }) => outcome))).catch(
+      () => {},
+    );
     for (const { job } of undoing) this.terminate(job.jid, reason);
     await within(1, "", all).catch(() => {});
   }
@@ -161,6 +148,31 @@ export class JobRunner {
     const scope = scopeIfAny()?.job;
     const entry = scope?.jid === undefined ? undefined : this.running.get(scope.jid);
     return scope?.view && entry?.scope === scope ? entry : undefined;
+  }
+
+  private async finish(entry: RunningJob, outcome: Promise<JobResult>): Promise<JobResult> {
+    const { owner } = this;
+    const { job, scope } = entry;
+    const seconds = owner.config.job_timeout;
+    const expire = (): void => terminate(scope, `it was still running after ${seconds} s (job_timeout)`);
+    const timer = seconds > 0 ? after(seconds, expire) : undefined;
+    let result: JobResult;
+    try {
+      result = await outcome;
+    } catch (error) {
+      result = failure(maskSecrets(endingOf(job, scope) ?? messageOf(error), [owner.id]));
+    }
+    clearTimeout(timer);
+    entry.hasOutcome = true;
+    scope.view = entry.view = undefined;
+    for (const release of entry.releases) release();
+    if (scope.terminated !== undefined && scope.progress !== undefined) owner.changeCutOff();
+    await entry.deliver?.(result, scope.snapshot);
+    this.running.delete(job.jid);
+    runningInProcess--;
+    const tidying = owner.jobEnded();
+    if (tidying) await tidying;
+    return result;
   }
 
   /** The only way by which a job gets a view. */
@@ -182,10 +194,9 @@ export class JobRunner {
       return failure(
         `${PROCESS_LIMIT} jobs are running in this process, and ${SHARE} or more on this minion; this one was not run`,
       );
-    const loading = this.load(job, this.loading);
-    this.loading = loading.then(NOTHING, NOTHING);
-    const target = isUrgent ? undefined : await loading;
-    if (!isUrgent) await this.owner.started;
+    const loading = this.load(job);
+    const target = isUrgent ? undefined : loading instanceof Promise ? await loading : loading;
+    await (isUrgent ? undefined : owner.started);
     if (!isUrgent && isLogged("debug")) owner.log.debug(describeJob(job, [this.owner.id]));
     const mustWaitNow = (): boolean => !this.refusal && calls.some(({ fun }) => mustWait(owner, fun));
     if (mustWaitNow()) await loggedIn(owner);
@@ -197,28 +208,31 @@ export class JobRunner {
     if (target) checkTarget(owner, view, target);
     if (entry.isFromMaster && !isUrgent) for (const { fun } of calls) checkBlackout(view.context, fun);
     const results: [string, JobResult][] = [];
-    await runAsJob(owner, scope, async () => {
-      for (const call of calls) {
-        [entry.fun, entry.isRenderedForOther] = [call.fun, false];
-        // An earlier call of the same job may have brought a new connection.
-        const waits =
-          results.length > 0 && entry.view?.device === owner.view.device && mustWait(owner, call.fun);
-        if (waits) await loggedIn(owner);
-        this.hold(entry, waits ? owner.view : (entry.view ?? view));
-        if (target && entry.view && entry.view !== view && needOf(call.fun) === "device")
-          checkTarget(owner, entry.view, target);
-        scope.notice = caveatOf(entry.view ?? view, call.fun) ?? scope.notice;
-        results.push([call.fun, await this.call(call, scope, isUrgent ? undefined : job)]);
-      }
-    });
+    for (const call of calls) {
+      [entry.fun, entry.isRenderedForOther] = [call.fun, false];
+      // An earlier call of the same job may have brought a new connection.
+      const waits =
+        results.length > 0 && entry.view?.device === owner.view.device && mustWait(owner, call.fun);
+      if (waits) await loggedIn(owner);
+      this.hold(entry, waits ? owner.view : (entry.view ?? view));
+      if (target && entry.view && entry.view !== view && needOf(call.fun) === "device")
+        checkTarget(owner, entry.view, target);
+      scope.notice = caveatOf(entry.view ?? view, call.fun) ?? scope.notice;
+      const callNow = (): Promise<JobResult> => this.call(call, scope, isUrgent ? undefined : job);
+      results.push([call.fun, await runInScope({ runtime: owner, job: scope }, callNow)]);
+    }
     return results[0] && results.length === 1 ? results[0][1] : combined(results);
   }
 
   /** What one job must load first, the next waits for too, so that they reach the device in their order. */
-  private async load(job: Job, before: Promise<void> | undefined): Promise<Target | undefined> {
-    await learnFromJob(job, [this.owner.id]);
-    await before;
-    return job.condition && targetOf(job.condition);
+  private load(job: Job): Awaitable<Target | undefined> {
+    const before = this.loading;
+    const learning = andThen(learnFromJob(job, [this.owner.id]), () => before);
+    const loading = andThen(learning, () => job.condition && targetOf(job.condition));
+    if (!(loading instanceof Promise)) return loading;
+    const end = (): void => void (this.loading === settled && (this.loading = undefined));
+    const settled = (this.loading = loading.then(end, end));
+    return loading;
   }
 
   /** With no `job`, no executor comes between. */

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { ProxyConfig } from "../settings/proxy.ts";
+import type { Awaitable } from "../base/async/awaitable.ts";
 import { unscoped } from "../base/async/unscoped.ts";
 import { CommandError, messageOf } from "../base/errors.ts";
 import type { Mapping } from "../base/values/value.ts";
@@ -29,7 +30,6 @@ import { DirectPushes } from "./direct-pushes.ts";
 import { EventOutbox } from "./event-outbox.ts";
 import { loadGrains } from "./grains.ts";
 import { JobRunner } from "./jobs.ts";
-import type { JobRunOptions } from "./jobs.ts";
 import { Lifetimes } from "./lifetimes.ts";
 import type { MinionView } from "./lifetimes.ts";
 import { ReturnOutbox } from "./return-outbox.ts";
@@ -113,7 +113,7 @@ export class Minion implements ConnectionOwner, UpdateOwner, ReconcilerOwner {
         const about = { calls: job.calls, metadata: job.metadata };
         const deliver = (result: JobResult): Promise<void> =>
           minion.returns.send({ ...result, jid: job.jid, about });
-        void minion.run(job, { deliver, permit, isFromMaster: true });
+        void minion.jobs.run(job, { deliver, permit, isFromMaster: true });
       },
     });
     return minion;
@@ -161,7 +161,7 @@ export class Minion implements ConnectionOwner, UpdateOwner, ReconcilerOwner {
       );
     }
     const job: Job = { ...executors, jid: newJid(), calls: [call], tgt: this.id, tgt_type: "list", user };
-    return this.run(job);
+    return this.jobs.run(job);
   }
 
   async stop(): Promise<void> {
@@ -227,6 +227,10 @@ export class Minion implements ConnectionOwner, UpdateOwner, ReconcilerOwner {
     if (this.phase === "running" && this.view.device.connector.status().state === "up") this.recovery.start();
   }
 
+  jobEnded(): Awaitable<void> {
+    if (this.phase === "running") return this.packages.sweep();
+  }
+
   async swapped(before: MinionView): Promise<void> {
     if (before.sources.learned.from !== this.view.sources.learned.from)
       this.reconcilers.deviceChanged(before.sources.learned.from !== undefined);
@@ -241,12 +245,6 @@ export class Minion implements ConnectionOwner, UpdateOwner, ReconcilerOwner {
       this.connect();
     }
     await Promise.all([this.reconcilers.reconcile(), this.services.onSwap?.(this)]);
-  }
-
-  private async run(job: Job, options?: JobRunOptions): Promise<JobResult> {
-    const result = await this.jobs.run(job, options);
-    if (this.phase === "running") await this.packages.sweep();
-    return result;
   }
 
   private connect(): void {

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { PackageStore } from "../runtime/packages/store.ts";
 import type { PackageChanges, PackageRequest } from "../runtime/control.ts";
+import type { Awaitable } from "../base/async/awaitable.ts";
 import { unscoped } from "../base/async/unscoped.ts";
 import { Queue } from "../base/async/queue.ts";
 import type { PartOwner } from "./owner.ts";
@@ -32,12 +33,12 @@ export class Packages {
   }
 
   /** Call it when a job has ended. It never rejects. */
-  async sweep(): Promise<void> {
+  sweep(): Awaitable<void> {
     const inUse = (): (string | undefined)[] => [this.inEffect, this.ofSession];
     if (!this.store.needsSweep(inUse())) return;
     const jobs = (): string[] => this.owner.minion.runningJobs().map(({ jid }) => String(jid));
     // Outside any job, since the list leaves out the job that asks.
-    await unscoped(() => this.store.sweep(() => ({ inUse: inUse(), jobs: jobs() })));
+    return unscoped(() => this.store.sweep(() => ({ inUse: inUse(), jobs: jobs() })));
   }
 
   private get inEffect(): string | undefined {

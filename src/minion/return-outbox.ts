@@ -8,6 +8,7 @@ import type { JobReturn } from "../protocol/job.ts";
 import type { MasterSession } from "../protocol/link.ts";
 import { LinkDownError, TooLargeError } from "../protocol/rpc/peer.ts";
 import { namesIn, readRecord, writeRecord } from "../base/files.ts";
+import { promised } from "../base/async/awaitable.ts";
 import { Limiter } from "../base/async/limiter.ts";
 import type { Logger } from "../base/log.ts";
 import { Queue } from "../base/async/queue.ts";
@@ -101,15 +102,14 @@ export class ReturnOutbox {
     await Promise.all([...this.sending.values()].map((write) => write()));
   }
 
-  private async deliver(result: JobReturn): Promise<void> {
-    if (isLarge(result)) await waitToMask();
-    try {
-      await this.master().returnJob(result);
-    } catch (error) {
+  private deliver(result: JobReturn): Promise<void> {
+    const sayTooLarge = (error: unknown): Promise<void> => {
       if (!(error instanceof TooLargeError)) throw error;
       const text = `ERROR: the function ran, but its result cannot be sent: ${error.message}`;
-      await this.master().returnJob({ ...result, out: undefined, return: text, retcode: 1, success: false });
-    }
+      return this.master().returnJob({ ...result, out: undefined, return: text, retcode: 1, success: false });
+    };
+    const send = (): Promise<void> => this.master().returnJob(result);
+    return (isLarge(result) ? waitToMask().then(send) : promised(send)).catch(sayTooLarge);
   }
 
   /** Gives the return if it must be held in memory too. */

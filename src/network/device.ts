@@ -1,4 +1,6 @@
 // A device as modules see it: the ways to reach it, and the platform whose rules apply.
+import { andThen } from "../base/async/awaitable.ts";
+import type { Awaitable } from "../base/async/awaitable.ts";
 import { NotSupportedError, prefixErrors } from "../base/errors.ts";
 import { custom, object, optional, read, SchemaError } from "../base/schema/index.ts";
 import type { Schema, Spec } from "../base/schema/index.ts";
@@ -63,7 +65,7 @@ const LACKS = {
 };
 
 /** `file` is the proxy module's, and `fallbackAddress` stands in if neither it nor a session gives one. */
-export async function deviceFrom(given: unknown, file: string, fallbackAddress: string): Promise<Device> {
+export function deviceFrom(given: unknown, file: string, fallbackAddress: string): Awaitable<Device> {
   const parts = prefixErrors(`device() of ${file} gave a wrong result: `, () => checkParts(given));
   const { cli, netconf, platform } = parts;
   const session = cli ?? netconf;
@@ -72,12 +74,13 @@ export async function deviceFrom(given: unknown, file: string, fallbackAddress: 
   const context = cli?.movedTo === undefined ? "" : ` at ${cli.movedTo}`;
   const address =
     cli?.address ?? (session ? `${session.login.host.toLowerCase()}:${session.login.port}` : fallbackAddress);
-  return {
+  const definition =
+    platform === undefined
+      ? session?.definition
+      : import("./platform/index.ts").then(({ findPlatform }) => findPlatform(platform));
+  return andThen(definition, (found) => ({
     ...parts,
-    platform:
-      platform === undefined
-        ? session?.definition
-        : (await import("./platform/index.ts")).findPlatform(platform),
+    platform: found,
     address: (parts.address ?? address) + context,
     accounts: parts.accounts ?? (session && (() => [session.login.username])),
     checkLogin: parts.checkLogin ?? cli?.checkLogin.bind(cli),
@@ -87,7 +90,7 @@ export async function deviceFrom(given: unknown, file: string, fallbackAddress: 
     config: cli
       ? async () => (await import("./config/index.ts")).applierFor(cli)
       : netconf?.applier.bind(netconf),
-  };
+  }));
 }
 
 function checkParts(given: unknown): DeviceParts {

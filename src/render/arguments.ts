@@ -1,3 +1,4 @@
+import type { Awaitable } from "../base/async/awaitable.ts";
 import { findConfusable, findConfusableAround } from "../base/confusables.ts";
 import { ArgumentError, errorOf } from "../base/errors.ts";
 import type { SourceError } from "../base/errors.ts";
@@ -11,8 +12,11 @@ export function splitKeyword(word: string): [name: string, text: string] | undef
 }
 
 /** Refuses a word of the command line that a pasted character has made something else than it looks. */
-export async function refuseConfusables(text: string, name: string | undefined): Promise<void> {
-  if (!/[^\0-\x7f]/.test(text)) return;
+export function refuseConfusables(text: string, name: string | undefined): Awaitable<void> {
+  if (/[^\0-\x7f]/.test(text)) return checkBeyondAscii(text, name);
+}
+
+async function checkBeyondAscii(text: string, name: string | undefined): Promise<void> {
   // No shell splits words at a no-break space, so a `test=True` after one would be a part of this word.
   const beforeOption = /[^\0-\x7f](?=[a-z_]+=|--?[a-z])/g;
   const reason =
@@ -31,7 +35,7 @@ async function confusableInCollection(text: string): Promise<string | undefined>
 }
 
 /** What a word typed on the command line means. Whatever does not read cleanly stays exactly as typed. */
-export async function readArgument(text: string): Promise<Value> {
+export function readArgument(text: string): Awaitable<Value> {
   if (text === "None") return null;
   if (/[\0-\x1f\x7f-\x9f\u2028\u2029]/.test(text)) return text;
   if (text.startsWith("[") || text.startsWith("{")) return readCollection(text);

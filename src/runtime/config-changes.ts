@@ -2,6 +2,7 @@
 import { messageOf } from "../base/errors.ts";
 import type { ChangeEngine, ChangeHost } from "../network/config/change/engine.ts";
 import type * as Changes from "../network/config/change/index.ts";
+import type { Device } from "../network/device.ts";
 import { withDevice } from "./device.ts";
 import { __opts__ } from "./dunders.ts";
 import { log } from "./current-minion.ts";
@@ -81,11 +82,12 @@ export async function savingOnce<T>(work: () => Promise<T>): Promise<{ result: T
   }
 }
 
-/** A command that does more than show may reload the device, so a state run saves before it what it has put off. */
-export async function saveBeforeCommands(commands: string[]): Promise<void> {
-  if (currentScope().job?.stateRun?.unsaved === undefined) return;
-  await withChangeEngine(async (engine, { savePutOff }) => {
+/** `withDevice`, for a user's commands. One that does more than show may reload the device, so a state run first saves what it has put off. */
+export function withDeviceFor<T>(commands: string[], work: (device: Device) => Promise<T>): Promise<T> {
+  if (currentScope().job?.stateRun?.unsaved === undefined) return withDevice(work);
+  const saving = withChangeEngine(async (engine, { savePutOff }) => {
     const shows = engine.device.platform?.shows;
     if (!commands.every((command) => shows?.test(command))) await savePutOff(engine);
   });
+  return saving.then(() => withDevice(work));
 }

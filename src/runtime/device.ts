@@ -1,4 +1,5 @@
 // How module code reaches the `Device` that its minion's proxy module offers.
+import { andThen, promised } from "../base/async/awaitable.ts";
 import { CommandError } from "../base/errors.ts";
 import type { Mapping } from "../base/values/value.ts";
 import { deviceFrom } from "../network/device.ts";
@@ -15,20 +16,24 @@ const view = (): View => viewOf(currentScope("The device"));
 const isDryRun = (): boolean => __opts__.test;
 
 /** Waits for the device's queue, and holds it for all of `work`. Calls may nest. */
-export async function withDevice<T>(work: (device: Device) => T | Promise<T>): Promise<T> {
-  const { functions, context, device: queue } = view();
-  const module = functions.proxyModule;
-  const offer = module?.functions.get("device");
-  // With no proxy module at all, the queue's refusal says why.
-  if (module && !offer)
-    throw new CommandError(`this is not supported here: ${module.file} exports no device()`);
-  return queue.use(async (connection) => {
-    const { host, port } = addressOf(context.opts.proxy as Mapping);
-    const address = [host, port].filter(Boolean).join(":");
-    const device = await deviceFrom(await offer!(connection), module!.file, address);
-    // A dry run must be safe through a proxy module that did not ask for that.
-    if (device.cli) device.cli.isDryRun ??= isDryRun;
-    return work(device);
+export function withDevice<T>(work: (device: Device) => T | Promise<T>): Promise<T> {
+  return promised(() => {
+    const { functions, context, device: queue } = view();
+    const module = functions.proxyModule;
+    const offer = module?.functions.get("device");
+    // With no proxy module at all, the queue's refusal says why.
+    if (module && !offer)
+      throw new CommandError(`this is not supported here: ${module.file} exports no device()`);
+    return queue.use((connection) => {
+      const { host, port } = addressOf(context.opts.proxy as Mapping);
+      const address = [host, port].filter(Boolean).join(":");
+      const offered = andThen(offer!(connection), (parts) => deviceFrom(parts, module!.file, address));
+      return andThen(offered, (device) => {
+        // A dry run must be safe through a proxy module that did not ask for that.
+        if (device.cli) device.cli.isDryRun ??= isDryRun;
+        return work(device);
+      });
+    });
   });
 }
 

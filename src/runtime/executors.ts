@@ -29,16 +29,18 @@ export interface ExecutorJob {
   call(): Promise<unknown>;
 }
 
+type JobChoices = ExecutorChoice & Pick<Job, "jid" | "rights">;
+
 const LAST = "direct_call";
 const ADVICE = `To run a job without it, add --module-executors='[${LAST}]'.`;
 
 /** Calls a job's function through the chain that the job, else pillar, else the config names. */
-export async function execute(
-  target: ModuleFunction,
-  call: Call,
-  choice: ExecutorChoice & Pick<Job, "jid" | "rights">,
-): Promise<unknown> {
-  if (choice.rights) await limitCall(call, choice.rights);
+export function execute(target: ModuleFunction, call: Call, choice: JobChoices): Promise<unknown> {
+  const start = (): Promise<unknown> => startChain(target, call, choice);
+  return choice.rights ? limitCall(call, choice.rights).then(start) : start();
+}
+
+function startChain(target: ModuleFunction, call: Call, choice: JobChoices): Promise<unknown> {
   const scope = currentScope();
   const { pillar, opts } = contextOf(scope);
   const { writes, parameters = [] } = target.signature ?? {};

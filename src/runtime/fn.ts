@@ -1,4 +1,6 @@
 // Declaring a function, and binding a call's arguments to it.
+import { andThen, mapInOrder, promised } from "../base/async/awaitable.ts";
+import type { Awaitable } from "../base/async/awaitable.ts";
 import { ArgumentError, CommandError } from "../base/errors.ts";
 import { getOrCreate } from "../base/maps.ts";
 import { didYouMean } from "../base/suggest.ts";
@@ -14,6 +16,8 @@ import { checkNotTerminated, unlessTerminated } from "./termination.ts";
 import { checkMayWrite } from "./transaction.ts";
 
 export type Declared<R> = ((...args: unknown[]) => Promise<R>) & { signature: Signature };
+
+type Bound = Record<string, Value | undefined>;
 
 export class Keywords {
   constructor(readonly values: Readonly<Record<string, unknown>>) {}
@@ -45,15 +49,15 @@ export function fn<const P extends Record<string, ParameterSpec> = Record<never,
   }
   const parameters = Object.entries<ParameterSpec>(params ?? {}).map(([name, spec]) => parameter(name, spec));
   const signature: Signature = { ...about, parameters };
-  const declared = async (...args: unknown[]): Promise<R> => {
-    const bound = await bind(signature, args);
+  const call = (bound: Bound): Awaitable<R> => {
     if (signature.writes) checkMayWrite();
-    if (isBlindWrite(signature) && !pushGuard.isCleared() && !contextOf(currentScope()).opts.test)
-      await pushGuard.check();
-    const run = (): R | Promise<R> => implementation(bound as ParameterValues<P>);
+    const run = (): Awaitable<R> => implementation(bound as ParameterValues<P>);
     // Everything below a dry run must know of it, whether or not the function hands the flag on.
-    return bound.test === true ? withOverlay({ opts: { test: true } }, run) : run();
+    const start = bound.test === true ? (): Promise<R> => withOverlay({ opts: { test: true } }, run) : run;
+    const mustAsk = isBlindWrite(signature) && !pushGuard.isCleared() && !contextOf(currentScope()).opts.test;
+    return mustAsk ? pushGuard.check().then(start) : start();
   };
+  const declared = (...args: unknown[]): Promise<R> => promised(() => andThen(bind(signature, args), call));
   return Object.assign(declared, { signature });
 }
 
@@ -78,7 +82,7 @@ async function callPlain(target: ModuleFunction, args: unknown[]): Promise<unkno
     );
   }
   const typed = positions.some((given) => given instanceof TypedWord);
-  return target(...(typed ? await Promise.all(positions.map((given) => read(given))) : positions));
+  return target(...(typed ? await mapInOrder(positions, (given) => read(given)) : positions));
 }
 
 function separate(args: unknown[]): { positions: unknown[]; keywords: Map<string, unknown> } {
@@ -102,10 +106,7 @@ export function keywordsOf(signature: Signature): ReadonlySet<string> {
   return getOrCreate(keywordSets, signature, () => new Set(names()));
 }
 
-export async function bind(
-  signature: Signature,
-  args: unknown[],
-): Promise<Record<string, Value | undefined>> {
+export function bind(signature: Signature, args: unknown[]): Awaitable<Bound> {
   const [{ parameters }, named] = [signature, keywordsOf(signature)];
   const { positions, keywords } = separate(args);
   const extra: [string, unknown][] = [];
@@ -116,41 +117,46 @@ export async function bind(
       `these keyword arguments are not valid: ${unknown}.${didYouMean(extra[0][0], named)}`,
     );
   }
-  const bound: Record<string, Value | undefined> = {};
   const given = positions.length;
-  for (const each of parameters) {
-    if (each.takes === "keywords") bound[each.name] = extra.length > 0 ? await readKeywords(extra) : {};
-    else if (each.takes === "positions") {
-      const rest: Value[] = [];
-      for (const item of positions.splice(0))
-        rest.push(convertParameter(each, await read(item, each)) ?? null);
-      bound[each.name] = rest;
-    } else {
-      if (positions.length > 0 && keywords.has(each.name)) {
-        throw new ArgumentError(`'${each.name}' was given twice, by position and by name`);
-      }
-      const value = positions.length > 0 ? positions.shift() : keywords.get(each.name);
-      const parsed = value instanceof TypedWord ? await read(value, each) : (value as Value);
-      bound[each.name] = convertParameter(each, parsed);
-    }
-  }
-  if (positions.length > 0) {
-    throw new ArgumentError(`it takes ${given - positions.length} positional argument(s), but got ${given}`);
-  }
-  return bound;
+  const take = (each: Parameter): Awaitable<Value | undefined> => {
+    if (each.takes === "keywords") return extra.length > 0 ? readKeywords(extra) : {};
+    if (each.takes === "positions") return readPositions(each, positions.splice(0));
+    if (positions.length > 0 && keywords.has(each.name))
+      throw new ArgumentError(`'${each.name}' was given twice, by position and by name`);
+    return readParameter(each, positions.length > 0 ? positions.shift() : keywords.get(each.name));
+  };
+  return andThen(mapInOrder(parameters, take), (values) => {
+    if (positions.length > 0)
+      throw new ArgumentError(
+        `it takes ${given - positions.length} positional argument(s), but got ${given}`,
+      );
+    const bound: Bound = {};
+    parameters.forEach(({ name }, at) => (bound[name] = values[at]));
+    return bound;
+  });
 }
 
-async function readKeywords(pairs: [string, unknown][]): Promise<Mapping> {
-  const values: [string, Value][] = [];
-  for (const [name, value] of pairs) values.push([name, await read(value)]);
-  return mapping(values);
+function readParameter(into: Parameter, given: unknown): Awaitable<Value | undefined> {
+  if (!(given instanceof TypedWord)) return convertParameter(into, given as Value);
+  return andThen(read(given, into), (value) => convertParameter(into, value));
 }
 
-export async function read(given: unknown, into?: Parameter): Promise<Value> {
+function readPositions(into: Parameter, given: unknown[]): Awaitable<Value[]> {
+  return mapInOrder(given, (item) =>
+    andThen(read(item, into), (value) => convertParameter(into, value) ?? null),
+  );
+}
+
+function readKeywords(pairs: [string, unknown][]): Awaitable<Mapping> {
+  const values = mapInOrder(pairs, ([, value]) => read(value));
+  return andThen(values, (all) => mapping(pairs.map(([name], at) => [name, all[at]!])));
+}
+
+export function read(given: unknown, into?: Parameter): Awaitable<Value> {
   if (!(given instanceof TypedWord)) return given as Value;
-  await refuseConfusables(given.text, into?.name);
-  const asTyped = into?.type === "text" || (into?.type === "names" && !given.text.startsWith("["));
-  return asTyped ? given.text : readArgument(given.text);
+  const { text } = given;
+  const asTyped = into?.type === "text" || (into?.type === "names" && !text.startsWith("["));
+  return andThen(refuseConfusables(text, into?.name), () => (asTyped ? text : readArgument(text)));
 }
 
 /** It changes the device and has no dry run, maybe by a way that no session guards. */

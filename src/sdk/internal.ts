@@ -25,8 +25,8 @@ export {
   changeHost,
   loadChanges,
   loadHistory,
-  saveBeforeCommands,
   withChangeEngine,
+  withDeviceFor,
 } from "../runtime/config-changes.ts";
 export { loadPlans } from "../runtime/plans/api.ts";
 export { loadUpgrade } from "../runtime/upgrade/api.ts";

@@ -61,7 +61,7 @@ describe("the manual's commands", function () {
   async function callFault(call) {
     const signature = signatures.get(call.fun);
     if (!signature) return isReadersOwn(call.fun) ? undefined : "there is no such function";
-    return bind(signature, argumentList(call)).then(() => {}, String);
+    return (async () => bind(signature, argumentList(call)))().then(() => {}, String);
   }
 
   it("are valid shell", () => {

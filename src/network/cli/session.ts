@@ -1,3 +1,5 @@
+import { promised } from "../../base/async/awaitable.ts";
+import type { Awaitable } from "../../base/async/awaitable.ts";
 import { Queue } from "../../base/async/queue.ts";
 import { ArgumentError, CommandError, errorOf, messageOf } from "../../base/errors.ts";
 import { codecOf } from "../../base/text.ts";
@@ -162,27 +164,13 @@ export class CliSession {
    * Runs commands in order, then returns to the mode that the session logged in to. The first one that
    * the device refuses throws, and the rest are not sent. A timeout or a question with no answer ends the session.
    */
-  async run(commands: string[], options: RunOptions = {}): Promise<CliReply[]> {
-    for (const command of commands) {
-      this.#check(command, options);
-      checkCommand(command, options.answers ?? [], this.#modes.rules.shows);
-    }
-    return this.#inTurn(async () => {
-      const replies: CliReply[] = [];
-      try {
-        for (const command of commands) {
-          this.#guard(command);
-          if (this.#isDirectPush([command])) await pushGuard.check();
-          const { output, prompt, refusal } = await this.#modes.send(command, options, this.#replySizes);
-          if (refusal !== undefined && !options.ignoreErrors) throw this.#modes.refused(command, refusal);
-          replies.push({ command, output, prompt });
-        }
-        return replies;
-      } catch (error) {
-        if (error instanceof Error && commands.length > 1)
-          error.message += this.#progress(commands, replies.length);
-        throw error;
+  run(commands: string[], options: RunOptions = {}): Promise<CliReply[]> {
+    return promised(() => {
+      for (const command of commands) {
+        this.#check(command, options);
+        checkCommand(command, options.answers ?? [], this.#modes.rules.shows);
       }
+      return this.#inTurn(() => this.#runEach(commands, options));
     });
   }
 
@@ -296,6 +284,24 @@ export class CliSession {
     return this.#modes.send(command, options);
   };
 
+  async #runEach(commands: string[], options: RunOptions): Promise<CliReply[]> {
+    const replies: CliReply[] = [];
+    try {
+      for (const command of commands) {
+        this.#guard(command);
+        if (this.#isDirectPush([command])) await pushGuard.check();
+        const { output, prompt, refusal } = await this.#modes.send(command, options, this.#replySizes);
+        if (refusal !== undefined && !options.ignoreErrors) throw this.#modes.refused(command, refusal);
+        replies.push({ command, output, prompt });
+      }
+      return replies;
+    } catch (error) {
+      if (error instanceof Error && commands.length > 1)
+        error.message += this.#progress(commands, replies.length);
+      throw error;
+    }
+  }
+
   #inTurn<T>(work: () => Promise<T>, stay?: OnEvict): Promise<T> {
     return this.#queue.run(() => this.#takeTurn(work, stay));
   }
@@ -307,7 +313,8 @@ export class CliSession {
     try {
       return await work();
     } finally {
-      if (!stay) await this.#leave();
+      const leaving = stay ? undefined : this.#leave();
+      if (leaving) await leaving;
     }
   }
 
@@ -317,13 +324,16 @@ export class CliSession {
     await this.#leave();
   }
 
-  async #leave(): Promise<void> {
+  #leave(): Awaitable<void> {
     this.#stay = undefined;
     const position = this.#modes.position!;
-    if (this.isOpen && !position.isAtLogin)
-      await this.#modes.returnToLogin().catch((error: unknown) => this.#channel.end(messageOf(error)));
-    this.movedTo = position.hasOwnConfig ? undefined : this.#channel.prompt!.text;
-    if (!position.isAtLogin) reportSessionMove();
+    const notePlace = (): void => {
+      this.movedTo = position.hasOwnConfig ? undefined : this.#channel.prompt!.text;
+      if (!position.isAtLogin) reportSessionMove();
+    };
+    if (!this.isOpen || position.isAtLogin) return notePlace();
+    const end = (error: unknown): void => this.#channel.end(messageOf(error));
+    return this.#modes.returnToLogin().catch(end).then(notePlace);
   }
 
   #check(command: string, options: SendOptions): void {

@@ -1,5 +1,5 @@
 // The attributes, items and methods of a value.
-import type { Awaitable } from "./awaitable.ts";
+import type { Awaitable } from "../../base/async/awaitable.ts";
 import { table } from "./builtin.ts";
 import type { Builtin, BuiltinTable } from "./builtin.ts";
 import { TemplateError } from "./errors.ts";

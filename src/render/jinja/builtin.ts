@@ -1,4 +1,4 @@
-import type { Awaitable } from "./awaitable.ts";
+import type { Awaitable } from "../../base/async/awaitable.ts";
 import { FinalError, TemplateError } from "./errors.ts";
 import { work } from "./limits.ts";
 import { sized } from "./values/convert.ts";

@@ -1,7 +1,7 @@
 // Every filter and test by name, and the filters that look up another by its name.
 import { pathReader } from "./attributes.ts";
-import { after, mapInOrder } from "./awaitable.ts";
-import type { Awaitable } from "./awaitable.ts";
+import { andThen, mapInOrder } from "../../base/async/awaitable.ts";
+import type { Awaitable } from "../../base/async/awaitable.ts";
 import { keywordsOf, table } from "./builtin.ts";
 import type { Builtin, BuiltinTable, Implementation } from "./builtin.ts";
 import { FinalError, TemplateError } from "./errors.ts";
@@ -124,7 +124,7 @@ function selector(keep: boolean, byAttribute: boolean): Implementation {
     const verdicts = mapInOrder(items, (item) =>
       name === undefined ? read(item) : builtin("test", asText(name))(read(item), rest, keywords),
     );
-    return after(verdicts, (passed) => items.filter((_, at) => truthy(passed[at] ?? null) === keep));
+    return andThen(verdicts, (passed) => items.filter((_, at) => truthy(passed[at] ?? null) === keep));
   };
 }
 

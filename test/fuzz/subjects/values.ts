@@ -82,7 +82,7 @@ export const yaml: Subject = {
   ],
 
   async run(text) {
-    await readArgument(text).catch((error) => outcomeOf(() => assert.fail(error)));
+    await (async () => readArgument(text))().catch((error) => outcomeOf(() => assert.fail(error)));
     const value = loadYaml(text, "f");
     const written = dumpYaml(value);
     assert.ok(

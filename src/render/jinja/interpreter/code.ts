@@ -1,6 +1,6 @@
 // The parts that templates are compiled to. They hold nothing of a render, so all renders of a text share them.
 // They make no closure as they run, unless they have to wait.
-import type { Awaitable } from "../awaitable.ts";
+import type { Awaitable } from "../../../base/async/awaitable.ts";
 import type { Val } from "../values/types.ts";
 import type { TemplateScope } from "./scope.ts";
 

@@ -1,8 +1,8 @@
 import { SourceError } from "../../../base/errors.ts";
 import { append } from "../../../base/maps.ts";
 import { hasPlaceholder } from "../../escaping/bound-values.ts";
-import { after, repeat } from "../awaitable.ts";
-import type { Awaitable } from "../awaitable.ts";
+import { andThen, repeat } from "../../../base/async/awaitable.ts";
+import type { Awaitable } from "../../../base/async/awaitable.ts";
 import { TemplateError } from "../errors.ts";
 import { loadText } from "../filters/serialize.ts";
 import type { TemplateFile } from "../host.ts";
@@ -54,7 +54,7 @@ export function runTemplate(
     const { blocks, body } = templateOf(layer, render.syntax);
     for (const [name, block] of blocks) append(run.blocks, name, { block, file: layer });
     const top = (run.top = outer.inner(undefined, layer));
-    return after(top.execute(body), () => {
+    return andThen(top.execute(body), () => {
       const { parent } = run;
       run.parent = undefined;
       return parent ? render.deeper(() => runLayer(parent, top)) : run;
@@ -65,7 +65,7 @@ export function runTemplate(
 
 export function extend(node: Node<"extends">, scope: TemplateScope): Awaitable<void> {
   if (scope.run.parent) throw new TemplateError("a template can extend only one other");
-  return after(find(node, scope), (file) => {
+  return andThen(find(node, scope), (file) => {
     scope.run.parent = file;
   });
 }
@@ -82,19 +82,19 @@ function runBlock(name: string, level: number, context: TemplateScope): Awaitabl
     throw new TemplateError(`the block '${name}' is required, and nothing fills it`);
   const scope = context.inner(undefined, version.file);
   scope.set("super", blockVersion(name, level + 1, context));
-  return after(scope.execute(version.block.body), () => undefined);
+  return andThen(scope.execute(version.block.body), () => undefined);
 }
 
 export function include(node: Node<"include">, scope: TemplateScope): Awaitable<void> {
   const { render } = scope;
-  return after(find(node, scope), (file) => {
+  return andThen(find(node, scope), (file) => {
     const run = file && render.deeper(() => runTemplate(render, file, node.withContext ? scope : undefined));
-    return after(run, () => undefined);
+    return andThen(run, () => undefined);
   });
 }
 
 export function importTemplate(node: Node<"import">, scope: TemplateScope): Awaitable<void> {
-  return after(moduleOf(node, scope), (module) => {
+  return andThen(moduleOf(node, scope), (module) => {
     scope.at(node.line);
     if (node.format) scope.set(node.as, loadOutput(node.format, module.output, scope.render));
     else scope.set(node.as, module, false);
@@ -102,7 +102,7 @@ export function importTemplate(node: Node<"import">, scope: TemplateScope): Awai
 }
 
 export function importNames(node: Node<"from">, scope: TemplateScope): Awaitable<void> {
-  return after(moduleOf(node, scope), (module) => {
+  return andThen(moduleOf(node, scope), (module) => {
     for (const { name, as } of node.names) {
       const value = module.exported(name);
       const absent = `'${name}' is undefined: the template imported on line ${node.line} does not set it`;
@@ -113,14 +113,14 @@ export function importNames(node: Node<"from">, scope: TemplateScope): Awaitable
 
 function moduleOf(node: Node<"import" | "from">, scope: TemplateScope): Awaitable<Module> {
   const { render } = scope;
-  return after(find(node, scope), (found) => {
+  return andThen(find(node, scope), (found) => {
     const file = found as TemplateFile;
     const known = node.withContext ? undefined : render.modules.get(file.path);
     if (known instanceof Module) return known;
     const context = node.withContext ? scope.snapshot() : undefined;
     let run: TemplateRun;
-    const recorded = render.record(() => after(runTemplate(render, file, context), (done) => (run = done)));
-    return after(recorded, (output) => {
+    const recorded = render.record(() => andThen(runTemplate(render, file, context), (done) => (run = done)));
+    return andThen(recorded, (output) => {
       const exported = (name: string): Val | undefined =>
         run.exported.has(name) ? run.top?.lookup(name) : undefined;
       const module = new Module(exported, output, () => render.expand(output));
@@ -135,7 +135,7 @@ function find(
   node: Node<"extends" | "include" | "import" | "from">,
   scope: TemplateScope,
 ): Awaitable<TemplateFile | undefined> {
-  return after(evaluate(node.file, scope), (named) => {
+  return andThen(evaluate(node.file, scope), (named) => {
     scope.at(node.line);
     const isList = Array.isArray(named) || named instanceof Tuple;
     const names = isList ? itemsOf(named).filter((name) => !(name instanceof Undefined)) : [named];
@@ -144,9 +144,9 @@ function find(
     let next = 0;
     const searched = repeat(() => {
       const path = paths[next++];
-      return path !== undefined && after(load(path, scope.render), (file) => !(found = file));
+      return path !== undefined && andThen(load(path, scope.render), (file) => !(found = file));
     });
-    return after(searched, () => {
+    return andThen(searched, () => {
       if (found || (node.type === "include" && node.ignoreMissing)) return found;
       throw new TemplateError(
         `the template ${paths.map((path) => `'${path}'`).join(" or ") || "to include"} was not found`,

@@ -1,7 +1,7 @@
 // Turns an expression into a closure, once. What the syntax decides is worked out here, and not at each run.
 import { getAttribute, getItem, Method } from "../attributes.ts";
-import { after } from "../awaitable.ts";
-import type { Awaitable } from "../awaitable.ts";
+import { andThen } from "../../../base/async/awaitable.ts";
+import type { Awaitable } from "../../../base/async/awaitable.ts";
 import { keywordsOf } from "../builtin.ts";
 import type { Builtin } from "../builtin.ts";
 import { TemplateError } from "../errors.ts";
@@ -70,7 +70,7 @@ export function compile(node: Expression): Code {
       if (node.type === "test" || !isLoader(node.name)) return applied;
       return (scope) =>
         scope.render.boundValues
-          ? after(scope.render.interpreter.trace(node, scope), ({ value }) => value)
+          ? andThen(scope.render.interpreter.trace(node, scope), ({ value }) => value)
           : applied(scope);
     }
     case "not":
@@ -263,7 +263,7 @@ function comparison(first: Code, { links, line }: Node<"compare">): Code {
 }
 
 function existsIs(name: SaltName, wanted: boolean): Awaitable<boolean> {
-  return after(name.exists(), (exists) => exists === wanted);
+  return andThen(name.exists(), (exists) => exists === wanted);
 }
 
 function attribute(node: Node<"attribute">): Code {

@@ -1,6 +1,6 @@
 // Turns statements into closures, each when it is first reached.
-import { after } from "../awaitable.ts";
-import type { Awaitable } from "../awaitable.ts";
+import { andThen } from "../../../base/async/awaitable.ts";
+import type { Awaitable } from "../../../base/async/awaitable.ts";
 import { CAPTURED } from "../syntax/ast.ts";
 import type { AssignTarget, Expression, MacroDefinition, Node, StatementNode } from "../syntax/ast.ts";
 import { truthy } from "../values/convert.ts";
@@ -130,8 +130,8 @@ function capture(node: Node<"capture">): Code<Jump> {
   return (scope) => {
     const inner = scope.inner(slots);
     let jump: Jump;
-    const captured = scope.render.capture(() => after(body(inner), (ended) => (jump = ended)));
-    return after(captured, (text): Awaitable<Jump> => {
+    const captured = scope.render.capture(() => andThen(body(inner), (ended) => (jump = ended)));
+    return andThen(captured, (text): Awaitable<Jump> => {
       if (jump) return jump;
       inner.set(CAPTURED, text);
       inner.setPlaceholderText(CAPTURED, scope.render.lastCapture);

@@ -1,5 +1,5 @@
-import { after, repeat } from "../awaitable.ts";
-import type { Awaitable } from "../awaitable.ts";
+import { andThen, repeat } from "../../../base/async/awaitable.ts";
+import type { Awaitable } from "../../../base/async/awaitable.ts";
 import { TemplateError } from "../errors.ts";
 import type { Node } from "../syntax/ast.ts";
 import { equals } from "../values/compare.ts";
@@ -40,7 +40,7 @@ export function runLoop(code: LoopCode, items: Val, scope: TemplateScope, depth 
     const item = loop.advance();
     return item instanceof Promise ? item.then(iterate) : iterate(item);
   };
-  return after(repeat(next), () => (finishedOnce ? undefined : code.otherwise(scope.inner(slots))));
+  return andThen(repeat(next), () => (finishedOnce ? undefined : code.otherwise(scope.inner(slots))));
 }
 
 /** The `loop` variable. Its `if` is tested as late as possible, since the body may change the answer. */
@@ -74,13 +74,13 @@ class Loop extends TemplateObject {
       case "first":
         return index === 0;
       case "last":
-        return after(this.itemAt(index + 1), (next) => next === undefined);
+        return andThen(this.itemAt(index + 1), (next) => next === undefined);
       case "length":
         return this.length();
       case "revindex":
-        return after(this.length(), (length) => length - index);
+        return andThen(this.length(), (length) => length - index);
       case "revindex0":
-        return after(this.length(), (length) => length - index - 1);
+        return andThen(this.length(), (length) => length - index - 1);
       case "depth":
         return this.depth + 1;
       case "depth0":
@@ -114,7 +114,7 @@ class Loop extends TemplateObject {
   }
 
   private length(): Awaitable<number> {
-    return this.code.test ? after(this.itemAt(Infinity), () => this.passed.length) : this.source.length;
+    return this.code.test ? andThen(this.itemAt(Infinity), () => this.passed.length) : this.source.length;
   }
 
   private itemAt(index: number): Awaitable<Val | undefined> {
@@ -130,11 +130,11 @@ class Loop extends TemplateObject {
       const inner = scope.inner(slots);
       scope.at(node.line);
       inner.assign(node.target, item);
-      return after(inner.step(test), (holds) => {
+      return andThen(inner.step(test), (holds) => {
         if (holds) passed.push(item);
         return true;
       });
     });
-    return after(filled, () => passed[index]);
+    return andThen(filled, () => passed[index]);
   }
 }

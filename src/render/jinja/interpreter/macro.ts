@@ -1,5 +1,5 @@
-import { after, mapInOrder } from "../awaitable.ts";
-import type { Awaitable } from "../awaitable.ts";
+import { andThen, mapInOrder } from "../../../base/async/awaitable.ts";
+import type { Awaitable } from "../../../base/async/awaitable.ts";
 import { TemplateError } from "../errors.ts";
 import type { MacroDefinition } from "../syntax/ast.ts";
 import { Dict, TemplateObject, Tuple, Undefined } from "../values/types.ts";
@@ -41,9 +41,9 @@ export class Macro extends TemplateObject {
       if (left.length === 0) return body(scope);
       const defaults = mapInOrder(left, (at) => {
         const [fallback, name = ""] = [fallbacks[at], definition.parameters[at]?.name];
-        return after(fallback ? fallback(scope) : this.notGiven(name), (value) => scope.set(name, value));
+        return andThen(fallback ? fallback(scope) : this.notGiven(name), (value) => scope.set(name, value));
       });
-      return after(defaults, () => body(scope));
+      return andThen(defaults, () => body(scope));
     });
   }
 

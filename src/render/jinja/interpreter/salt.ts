@@ -2,8 +2,8 @@ import { messageOf } from "../../../base/errors.ts";
 import { reportsFailure } from "../../../base/failure.ts";
 import { isMapping, mapping } from "../../../base/values/value.ts";
 import type { Value } from "../../../base/values/value.ts";
-import { after } from "../awaitable.ts";
-import type { Awaitable } from "../awaitable.ts";
+import { andThen } from "../../../base/async/awaitable.ts";
+import type { Awaitable } from "../../../base/async/awaitable.ts";
 import { FinalError, TemplateError } from "../errors.ts";
 import { equals } from "../values/compare.ts";
 import { asText, toPlain, truthy } from "../values/convert.ts";
@@ -45,7 +45,7 @@ export class SaltName extends TemplateObject {
     const { name, render } = this;
     if (name === "get") {
       const named = new SaltName(render, asText(args[0] ?? null));
-      return after(named.exists(), (exists) => (exists ? named : (args[1] ?? null)));
+      return andThen(named.exists(), (exists) => (exists ? named : (args[1] ?? null)));
     }
     // To log a failure is not to use it.
     const plainArgs = args.map(

@@ -1,6 +1,6 @@
 import type { BoundValues } from "../../escaping/bound-values.ts";
-import { after } from "../awaitable.ts";
-import type { Awaitable } from "../awaitable.ts";
+import { andThen } from "../../../base/async/awaitable.ts";
+import type { Awaitable } from "../../../base/async/awaitable.ts";
 import { FinalError, TemplateError } from "../errors.ts";
 import type { TemplateFile, TemplateHost } from "../host.ts";
 import { MAX_CALL_DEPTH } from "../limits.ts";
@@ -63,7 +63,7 @@ export class Render {
         `macros, includes or imports nest past the limit of ${MAX_CALL_DEPTH}; look for endless recursion`,
       );
     }
-    return after(run(), (result) => {
+    return andThen(run(), (result) => {
       this.depth--;
       return result;
     });
@@ -71,7 +71,7 @@ export class Render {
 
   /** What `run` writes, as text instead of output. */
   capture(run: () => Awaitable<unknown>): Awaitable<string> {
-    return after(this.record(run, false), (output) => {
+    return andThen(this.record(run, false), (output) => {
       this.lastCapture = this.boundValues && output.text;
       return this.expand(output);
     });
@@ -84,7 +84,7 @@ export class Render {
   record(run: () => Awaitable<unknown>, hasPlaces = true): Awaitable<Output> {
     const outer = this.output;
     const inner = (this.output = new Output(hasPlaces));
-    return after(this.deeper(run), () => {
+    return andThen(this.deeper(run), () => {
       this.output = outer;
       return inner;
     });

@@ -4,8 +4,8 @@
 import { resultOrUndefined } from "../../../base/errors.ts";
 import { fillPlaceholders, locateValues, placeholder } from "../../escaping/placeholders.ts";
 import type { DataRule, PrintedValue } from "../../escaping/placeholders.ts";
-import { after } from "../awaitable.ts";
-import type { Awaitable } from "../awaitable.ts";
+import { andThen } from "../../../base/async/awaitable.ts";
+import type { Awaitable } from "../../../base/async/awaitable.ts";
 import type { Builtin } from "../builtin.ts";
 import { TemplateError } from "../errors.ts";
 import { MAX_TEXT } from "../limits.ts";
@@ -101,7 +101,7 @@ export class TaintTracker {
     call: Parameters<Builtin>,
     made: Awaitable<Val>,
   ): Awaitable<Val> {
-    return after(made, (result) => {
+    return andThen(made, (result) => {
       const texts = name === "map" && Array.isArray(result) ? result : [result];
       const matters = (text: Val): text is string => typeof text === "string" && this.mayMatter(text);
       if (!texts.some(matters)) return result;

@@ -2,8 +2,8 @@
 // values are the template's own text, by where they come from and never by their content.
 import { hasPlaceholder } from "../../escaping/bound-values.ts";
 import type { BoundValues } from "../../escaping/bound-values.ts";
-import { after } from "../awaitable.ts";
-import type { Awaitable } from "../awaitable.ts";
+import { andThen } from "../../../base/async/awaitable.ts";
+import type { Awaitable } from "../../../base/async/awaitable.ts";
 import { FinalError } from "../errors.ts";
 import { isLoader, loadBound } from "../filters/serialize.ts";
 import type { Expression, Node } from "../syntax/ast.ts";
@@ -43,16 +43,16 @@ export function outputOf({ value, written }: Traced, boundValues: BoundValues): 
 
 export function trace(node: Expression, scope: TemplateScope): Awaitable<Traced> {
   const { boundValues } = scope.render;
-  if (!boundValues) return after(evaluate(node, scope), untraced);
+  if (!boundValues) return andThen(evaluate(node, scope), untraced);
   const opaque = (written?: string): Awaitable<Traced> =>
-    after(evaluate(node, scope), (value) => ({ value, written }));
+    andThen(evaluate(node, scope), (value) => ({ value, written }));
   switch (node.type) {
     case "literal":
       return opaque(typeof node.value === "string" ? node.value : undefined);
     case "name":
       return opaque(scope.placeholderTextOf(node.name));
     case "conditional":
-      return after(evaluate(node.test, scope), (test) => {
+      return andThen(evaluate(node.test, scope), (test) => {
         scope.at(node.test.line);
         const chosen = truthy(test) ? node.yes : node.no;
         return chosen ? trace(chosen, scope) : { value: "", written: "" };
@@ -60,15 +60,15 @@ export function trace(node: Expression, scope: TemplateScope): Awaitable<Traced>
     case "call":
       return traceCall(node, scope);
     case "filter":
-      return after(trace(node.target, scope), (target) => traceFilter(node, target, scope, boundValues));
+      return andThen(trace(node.target, scope), (target) => traceFilter(node, target, scope, boundValues));
     default:
       return opaque();
   }
 }
 
 export function traceCall(node: Node<"call">, scope: TemplateScope, caller?: Val): Awaitable<Traced> {
-  return after(evaluate(node.target, scope), (callee) =>
-    after(callOf(node)([callee, caller], scope), (value) => ({
+  return andThen(evaluate(node.target, scope), (callee) =>
+    andThen(callOf(node)([callee, caller], scope), (value) => ({
       value,
       written: callee instanceof TemplateObject && callee.writes ? scope.render.lastCapture : undefined,
     })),
@@ -94,7 +94,7 @@ function traceFilter(
       );
     }
   }
-  return after(applyTo(target.value), (value): Awaitable<Traced> => {
+  return andThen(applyTo(target.value), (value): Awaitable<Traced> => {
     if (name === "safe")
       return {
         value,
@@ -107,7 +107,7 @@ function traceFilter(
       return { value, written: boundValues.bind(str(value), toPlain(target.value)) };
     // `indent` is there to fit text into the YAML around it, so it moves the template's text and leaves the values alone.
     if (name === "indent" && node.args.values.every(({ type }) => type === "literal"))
-      return after(applyTo(outputOf(target, boundValues)), (written) => ({ value, written: str(written) }));
+      return andThen(applyTo(outputOf(target, boundValues)), (written) => ({ value, written: str(written) }));
     return { value };
   });
 }

@@ -1,5 +1,5 @@
 // Python's methods of lists, tuples, dicts and sets.
-import { after, mapInOrder } from "../awaitable.ts";
+import { andThen, mapInOrder } from "../../../base/async/awaitable.ts";
 import { table } from "../builtin.ts";
 import type { Implementation } from "../builtin.ts";
 import { TemplateError } from "../errors.ts";
@@ -52,7 +52,7 @@ export const LIST_METHODS = table<Val[]>("method", {
     if (key !== null && !(key instanceof TemplateObject && key.invoke))
       throw wrongType("a function as the key", key);
     const keys = mapInOrder([...list], (item) => (key?.invoke ? key.invoke([item], NO_KEYWORDS) : item));
-    return after(keys, (known) => {
+    return andThen(keys, (known) => {
       sortBy(list, (_, at) => known[at] ?? null, truthy(reverse)).forEach((item, at) => (list[at] = item));
       return null;
     });

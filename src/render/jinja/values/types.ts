@@ -3,7 +3,7 @@ import { isFailedGetter } from "../../../base/failure.ts";
 import { WholeFloat } from "../../../base/values/repr.ts";
 import { current, entries } from "../../../base/values/value.ts";
 import type { Mapping, Value } from "../../../base/values/value.ts";
-import type { Awaitable } from "../awaitable.ts";
+import type { Awaitable } from "../../../base/async/awaitable.ts";
 import { FinalError, TemplateError } from "../errors.ts";
 import { checkCount, checkLength, joinText, work } from "../limits.ts";
 

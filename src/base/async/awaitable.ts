@@ -1,7 +1,19 @@
-/** Most of a render never waits, so a step returns a promise only when it really had to. */
+// For steps that seldom wait, on paths that run thousands of times. Promises are dear there, since
+// Node hands a job's scope from each to the next.
+
+/** A promise only if the step really had to wait. */
 export type Awaitable<T> = T | Promise<T>;
 
-export function after<T, R>(value: Awaitable<T>, next: (value: T) => Awaitable<R>): Awaitable<R> {
+/** As an async function would give it, but with the promise of `work` itself, if it has one. */
+export function promised<T>(work: () => Awaitable<T>): Promise<T> {
+  try {
+    return Promise.resolve(work());
+  } catch (error) {
+    return Promise.reject(error as Error);
+  }
+}
+
+export function andThen<T, R>(value: Awaitable<T>, next: (value: T) => Awaitable<R>): Awaitable<R> {
   return value instanceof Promise ? value.then(next) : next(value);
 }
 
