@@ -13,14 +13,26 @@ export const AS_SCRIPT = {
     {
       name: "required-built-ins",
       setup(build) {
-        build.onResolve({ filter: /^node:/ }, ({ path }) => ({ path, namespace: "built-in" }));
-        build.onLoad({ filter: /./, namespace: "built-in" }, ({ path }) => ({
+        build.onResolve({ filter: /^node:/ }, ({ path, kind }) => ({
+          path,
+          namespace: kind === "import-statement" ? "imported" : "required",
+          sideEffects: false,
+        }));
+        build.onLoad({ filter: /./, namespace: "required" }, ({ path }) => ({
           contents: `module.exports = process.getBuiltinModule("${path}");`,
         }));
+        build.onLoad({ filter: /./, namespace: "imported" }, ({ path }) => ({ contents: namesOf(path) }));
       },
     },
   ],
 };
+
+/** A built-in as a module of which esbuild keeps only the names in use. It would else copy all, for each file that imports it. */
+function namesOf(path) {
+  const names = Object.keys(process.getBuiltinModule(path)).filter((name) => /^\w+$/.test(name));
+  const each = names.map((name) => `export const ${name} = /* @__PURE__ */ take("${name}");`);
+  return `function take(name) { return process.getBuiltinModule("${path}")[name]; }\n${each.join("\n")}`;
+}
 
 /** The files that stand for the command at `path`: its script, the compiled form, and the command that runs them. */
 export function precompiled(path, code) {

@@ -1,5 +1,5 @@
 import type { SourceError } from "../base/errors.ts";
-import { append } from "../base/maps.ts";
+import { append, getOrCreate } from "../base/maps.ts";
 import type { PlatformFiles } from "../network/platform/sources.ts";
 import { ALL_KINDS } from "./kinds.ts";
 import type { CodeKind } from "./kinds.ts";
@@ -17,7 +17,7 @@ export class Generation {
   readonly conditional: readonly LoadedModule[];
   /** Errors in users' files. A missing package is not one: it only disables its importers. */
   readonly faults: readonly SourceError[];
-  private readonly index = new Map<string, LoadedModule[]>();
+  private readonly index = new Map<CodeKind, Map<string, LoadedModule[]>>();
 
   constructor(
     builtIn: readonly LoadedModule[],
@@ -36,8 +36,8 @@ export class Generation {
       ...builtIn.filter((module) => !replaced.has(`${module.kind}/${module.fileName}`)),
     ];
     for (const module of this.modules) {
-      for (const name of [module.name, ...module.aliases])
-        append(this.index, `${module.kind}/${name}`, module);
+      const ofKind = getOrCreate(this.index, module.kind, () => new Map<string, LoadedModule[]>());
+      for (const name of [module.name, ...module.aliases]) append(ofKind, name, module);
     }
     // Those that each minion must ask may turn out to serve different minions.
     const certain = this.modules.filter(
@@ -53,6 +53,6 @@ export class Generation {
 
   /** Users' modules come before the built-in ones. */
   named(kind: CodeKind, name: string): readonly LoadedModule[] {
-    return this.index.get(`${kind}/${name}`) ?? [];
+    return this.index.get(kind)?.get(name) ?? [];
   }
 }

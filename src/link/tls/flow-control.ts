@@ -8,19 +8,16 @@ export const SEND_LATER = "later";
 export const MAY_WAIT = new Set(["return", "backup", "mine-update", "plan-put", "plan-end"]);
 
 /** A large request waits here until the master has room. Others pass it meanwhile. */
-export async function callWhenRoom<T>(
-  peer: Peer,
-  name: string,
-  body: { id: string; jid?: string },
-): Promise<T> {
+export function callWhenRoom<T>(peer: Peer, name: string, body: { id: string; jid?: string }): Promise<T> {
   const bytes = estimateBytes(body);
-  if (bytes <= LARGE_BYTES) {
-    const answer = await peer.call<T>(name, { ...body, canWait: true });
-    if (answer !== SEND_LATER) return answer;
-  }
-  const ticket = await peer.call("room", { id: body.id, jid: body.jid, bytes }).catch((error: unknown) => {
-    // A master that gives no tickets takes the request as it comes.
-    if (error instanceof LinkDownError) throw error;
-  });
-  return peer.call(name, { ...body, ticket });
+  const withTicket = async (): Promise<T> => {
+    const ticket = await peer.call("room", { id: body.id, jid: body.jid, bytes }).catch((error: unknown) => {
+      // A master that gives no tickets takes the request as it comes.
+      if (error instanceof LinkDownError) throw error;
+    });
+    return peer.call(name, { ...body, ticket });
+  };
+  if (bytes > LARGE_BYTES) return withTicket();
+  const answer = peer.call<T>(name, { ...body, canWait: true });
+  return answer.then((given) => (given === SEND_LATER ? withTicket() : given));
 }

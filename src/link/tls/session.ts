@@ -88,12 +88,8 @@ export class TlsSession implements MasterSession, FileSource {
 
   returnJob(given: JobReturn): Promise<void> {
     const { return: masked, own } = maskOwnReturn(given, this.id);
-    const { about: _, ...result } = given;
-    return this.request("return", {
-      ...result,
-      ...(own && { own }),
-      ...(masked !== result.return && { masked }),
-    });
+    const shown = masked === given.return ? undefined : masked;
+    return this.request("return", { ...given, about: undefined, own, masked: shown });
   }
 
   fireEvent(tag: string, data: Value, serial?: EventSerial): Promise<void> {

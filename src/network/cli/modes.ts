@@ -90,16 +90,12 @@ export class SessionModes {
 
   #note(command: string, sent: SentLine, prompt: Prompt): SendReply {
     const { rules } = this;
-    const { lines, questions, logsAt: _, replies: __, ...verdict } = sent;
+    const { lines, questions, refusal, isWithdrawn } = sent;
     // Without a terminal, each command starts afresh.
     if (rules.terminal) this.position?.follow(rules, { command, lines, questions, prompt });
-    const reply = {
-      command,
-      output: lines.join("\n"),
-      prompt: prompt.text,
-      mode: prompt.mode.name,
-      ...verdict,
-    };
+    const output = lines.join("\n");
+    const verdict = isWithdrawn ? { refusal, isWithdrawn } : { refusal };
+    const reply = { command, output, prompt: prompt.text, mode: prompt.mode.name, ...verdict };
     this.listener?.(reply);
     return reply;
   }

@@ -274,6 +274,8 @@ function stepFor(state: AheadState | undefined): ExchangeStep | undefined {
 
 /** Some systems take several commands on a line, with ";" between them. */
 export function isChange(changes: RegExp[], command: string): boolean {
-  const parts = [command, ...command.replace(/"[^"]*"/g, '""').split(";")].map((part) => part.trim());
-  return parts.some((part) => part !== "" && changes.some((pattern) => pattern.test(part)));
+  const changesBy = (part: string): boolean => part !== "" && changes.some((pattern) => pattern.test(part));
+  if (changesBy(command.trim())) return true;
+  const unquoted = /[";]/.test(command) ? command.replace(/"[^"]*"/g, '""').split(";") : [];
+  return unquoted.some((part) => changesBy(part.trim()));
 }
