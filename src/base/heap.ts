@@ -35,16 +35,17 @@ export function optimize(): void {
   setFlagsFromString("--opt --sparkplug");
 }
 
-/**
- * For a process that starts many minions, or prints their returns. That makes thousands of functions just warm enough to
- * optimize, which took a third of its CPU, so only hotter ones are. V8's own budget is a quarter of this.
- */
+/** For a daemon that starts many minions. */
 export function optimizeForMany(): void {
-  // Later releases of V8 have no such flag, and complain of it.
-  if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=500000");
   // During a start most objects live long, and V8 would go on making those of every later job in the old generation.
   setFlagsFromString("--no-allocation-site-pretenuring");
   optimize();
+}
+
+/** For a command that prints many returns. It ends before most optimizing would pay, so only hot functions get that. */
+export function optimizeLess(): void {
+  // V8's own budget is a quarter of this. Later releases have no such flag, and complain of it.
+  if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=500000");
 }
 
 /**

@@ -137,8 +137,7 @@ export class JobReport {
 
   private begin({ jid, minions, absent = [] }: Extract<RunProgress, { jid: string }>): void {
     for (const id of absent) this.absent.add(id);
-    // Optimizing what prints each return would cost more than it saves.
-    if (minions.length >= MANY) void import("../base/heap.ts").then((heap) => heap.optimizeForMany());
+    if (minions.length >= MANY) void import("../base/heap.ts").then((heap) => heap.optimizeLess());
     this.jid = jid;
     this.markStarted(minions);
     for (const id of minions) this.jids.set(id, jid);
