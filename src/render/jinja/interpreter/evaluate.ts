@@ -55,7 +55,7 @@ export function compile(node: Expression): Code {
     case "slice":
       return withValue(compileAll(node.items), line, (items) => getSlice(...(items as [Val, Val, Val, Val])));
     case "attribute":
-      return attribute(node);
+      return part(node);
     case "item":
       return item(node);
     case "call": {
@@ -266,30 +266,23 @@ function existsIs(name: SaltName, wanted: boolean): Awaitable<boolean> {
   return andThen(name.exists(), (exists) => exists === wanted);
 }
 
-function attribute(node: Node<"attribute">): Code {
-  const { name } = node;
-  const isDictMethod = DICT_METHODS.has(name);
-  return part(node, (target) => getAttribute(target, name, isDictMethod));
-}
-
 function item(node: Node<"item">): Code {
   const { line } = node;
-  if (node.key.type === "literal") {
-    const { value: key } = node.key;
-    return part(node, (target) => getItem(target, key));
-  }
+  if (node.key.type === "literal") return part(node, node.key.value);
   const orMissing = missingPart(node);
   const read = (key: Val, scope: TemplateScope, target: Val): Val =>
     orMissing(getItem(target, key), scope, target);
   return followedBy(compile(node.target), line, withOperand(compile(node.key), line, read));
 }
 
-/** A part that the syntax names. */
-function part(node: Node<"attribute" | "item">, look: (target: Val) => Awaitable<Val | undefined>): Code {
+/** A part that the syntax names: an attribute, or the item at `key`. */
+function part(node: Node<"attribute" | "item">, key: Val = null): Code {
   const { line } = node;
   const [operand, orMissing] = [compile(node.target), missingPart(node)];
+  const name = node.type === "attribute" ? node.name : undefined;
+  const isDictMethod = name !== undefined && DICT_METHODS.has(name);
   const read: Step<Val> = (target, scope) => {
-    const found = look(target);
+    const found = name === undefined ? getItem(target, key) : getAttribute(target, name, isDictMethod);
     return found instanceof Promise
       ? scope.later(found, line, orMissing, target)
       : orMissing(found, scope, target);

@@ -12,8 +12,7 @@ import { extend, importNames, importTemplate, include, loadOutput, renderBlock }
 import { nameOf } from "./describe.ts";
 import { compile, compileAll } from "./evaluate.ts";
 import { runLoop } from "./loop.ts";
-import { Macro } from "./macro.ts";
-import type { MacroCode } from "./macro.ts";
+import { Macro, MacroCode } from "./macro.ts";
 import type { Output } from "./output.ts";
 import { Slots } from "./scope.ts";
 import type { Jump, TemplateScope } from "./scope.ts";
@@ -121,7 +120,7 @@ function condition(node: Node<"if">): Code<Jump> {
 
 function compileMacro(definition: MacroDefinition): MacroCode {
   const fallbacks = definition.parameters.map(({ fallback }) => fallback && compile(fallback));
-  return { definition, fallbacks, body: compileBody(definition.body), slots: new Slots() };
+  return new MacroCode(definition, fallbacks, compileBody(definition.body));
 }
 
 function capture(node: Node<"capture">): Code<Jump> {

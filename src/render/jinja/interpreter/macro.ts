@@ -1,18 +1,31 @@
-import { andThen, mapInOrder } from "../../../base/async/awaitable.ts";
 import type { Awaitable } from "../../../base/async/awaitable.ts";
 import { TemplateError } from "../errors.ts";
 import type { MacroDefinition } from "../syntax/ast.ts";
 import { Dict, TemplateObject, Tuple, Undefined } from "../values/types.ts";
 import type { KeywordArgs, Val } from "../values/types.ts";
 import type { Code } from "./code.ts";
-import type { Jump, Slots, TemplateScope } from "./scope.ts";
+import { Slots } from "./scope.ts";
+import type { Jump, TemplateScope } from "./scope.ts";
 
-export interface MacroCode {
-  definition: MacroDefinition;
-  /** For each parameter, its default. */
-  fallbacks: readonly (Code | undefined)[];
-  body: Code<Jump>;
-  slots: Slots;
+/** What all calls of one macro share. */
+export class MacroCode {
+  readonly slots = new Slots();
+  /** For each parameter, its value until it is given one. */
+  readonly unset: readonly Undefined[];
+  readonly takes: Readonly<Record<"caller" | "kwargs" | "varargs", boolean>>;
+
+  constructor(
+    readonly definition: MacroDefinition,
+    /** For each parameter, its default. */
+    readonly fallbacks: readonly (Code | undefined)[],
+    readonly body: Code<Jump>,
+  ) {
+    const { name: macro, parameters, uses } = definition;
+    this.unset = parameters.map(
+      ({ name }) => new Undefined(`'${name}' is undefined: it was not passed to the macro '${macro}'`),
+    );
+    this.takes = { caller: uses.has("caller"), kwargs: uses.has("kwargs"), varargs: uses.has("varargs") };
+  }
 }
 
 export class Macro extends TemplateObject {
@@ -34,36 +47,40 @@ export class Macro extends TemplateObject {
   }
 
   override invoke(args: readonly Val[], keywords: KeywordArgs): Awaitable<Val> {
-    const { definition, fallbacks, body, slots } = this.code;
-    const scope = this.closure.inner(slots);
-    const left = this.bind(args, keywords, scope);
-    return scope.render.capture(() => {
-      if (left.length === 0) return body(scope);
-      const defaults = mapInOrder(left, (at) => {
-        const [fallback, name = ""] = [fallbacks[at], definition.parameters[at]?.name];
-        return andThen(fallback ? fallback(scope) : this.notGiven(name), (value) => scope.set(name, value));
-      });
-      return andThen(defaults, () => body(scope));
-    });
+    const scope = this.closure.inner(this.code.slots);
+    this.bind(args, keywords, scope);
+    return scope.render.capture(() => this.run(scope, keywords, args.length));
   }
 
-  /** Sets the arguments that were given, and returns the positions of the parameters that were not. */
-  private bind(args: readonly Val[], keywords: KeywordArgs, scope: TemplateScope): number[] {
-    const { name: macro, parameters, uses } = this.code.definition;
+  /** Gives the parameters from `first` on their defaults, and then runs the body. */
+  private run(scope: TemplateScope, keywords: KeywordArgs, first: number): Awaitable<Jump> {
+    const { definition, fallbacks, body } = this.code;
+    for (let at = first; at < fallbacks.length; at++) {
+      const { name } = definition.parameters[at]!;
+      const value = keywords.has(name) ? undefined : fallbacks[at]?.(scope);
+      if (value instanceof Promise)
+        return value.then((given) => (scope.set(name, given), this.run(scope, keywords, at + 1)));
+      if (value !== undefined) scope.set(name, value);
+    }
+    return body(scope);
+  }
+
+  private bind(args: readonly Val[], keywords: KeywordArgs, scope: TemplateScope): void {
+    const { definition, unset, takes } = this.code;
+    const { name: macro, parameters } = definition;
     const unused = keywords.size ? new Map(keywords) : undefined;
-    const left: number[] = [];
-    parameters.forEach(({ name }, at) => {
+    for (let at = 0; at < parameters.length; at++) {
+      const { name } = parameters[at]!;
       const value = at < args.length ? args[at] : unused?.get(name);
       if (at >= args.length) unused?.delete(name);
-      scope.set(name, value === undefined ? this.notGiven(name) : value);
-      if (value === undefined) left.push(at);
-    });
-    if (uses.has("caller")) {
+      scope.set(name, value === undefined ? unset[at]! : value);
+    }
+    if (takes.caller) {
       const caller = unused?.get("caller");
       scope.set("caller", caller ?? new Undefined(`the macro '${macro}' was not used with {% call %}`));
       unused?.delete("caller");
     }
-    if (uses.has("kwargs")) scope.set("kwargs", Dict.of(unused ?? []));
+    if (takes.kwargs) scope.set("kwargs", Dict.of(unused ?? []));
     else if (unused) {
       for (const name of unused.keys()) {
         const twice = parameters.some((parameter) => parameter.name === name);
@@ -72,16 +89,9 @@ export class Macro extends TemplateObject {
         );
       }
     }
-    if (uses.has("varargs")) scope.set("varargs", new Tuple(args.slice(parameters.length)));
+    if (takes.varargs) scope.set("varargs", new Tuple(args.slice(parameters.length)));
     else if (args.length > parameters.length) {
       throw new TemplateError(`too many arguments: the macro '${macro}' takes ${parameters.length} at most`);
     }
-    return left;
-  }
-
-  private notGiven(name: string): Undefined {
-    return new Undefined(
-      `'${name}' is undefined: it was not passed to the macro '${this.code.definition.name}'`,
-    );
   }
 }

@@ -63,19 +63,21 @@ export class Render {
         `macros, includes or imports nest past the limit of ${MAX_CALL_DEPTH}; look for endless recursion`,
       );
     }
-    return andThen(run(), (result) => {
-      this.depth--;
-      return result;
-    });
+    const result = run();
+    if (result instanceof Promise) return result.finally(() => this.depth--);
+    this.depth--;
+    return result;
   }
 
   /** What `run` writes, as text instead of output. */
   capture(run: () => Awaitable<unknown>): Awaitable<string> {
-    return andThen(this.record(run, false), (output) => {
-      this.lastCapture = this.boundValues && output.text;
-      return this.expand(output);
-    });
+    return andThen(this.record(run, false), this.captured);
   }
+
+  private readonly captured = (output: Output): string => {
+    this.lastCapture = this.boundValues && output.text;
+    return this.expand(output);
+  };
 
   expand({ text }: Output): string {
     return this.boundValues ? this.boundValues.expand(text) : (this.taint?.expand(text) ?? text);
@@ -84,10 +86,10 @@ export class Render {
   record(run: () => Awaitable<unknown>, hasPlaces = true): Awaitable<Output> {
     const outer = this.output;
     const inner = (this.output = new Output(hasPlaces));
-    return andThen(this.deeper(run), () => {
-      this.output = outer;
-      return inner;
-    });
+    const ran = this.deeper(run);
+    if (ran instanceof Promise) return ran.then(() => ((this.output = outer), inner));
+    this.output = outer;
+    return inner;
   }
 
   /** Waits for the host with the clock stopped. */

@@ -231,10 +231,13 @@ export class Dict {
       const hash = hashOf(key);
       return this.filled().get(hash);
     }
+    if (key === this.firstKey) return this.firstCopy;
     const original = Object.hasOwn(source, key) ? source[key] : undefined;
     if (typeof original !== "object" || original === null) return original;
-    if (this.firstKey === undefined) [this.firstKey, this.firstCopy] = [key, fromValue(original)];
-    if (key === this.firstKey) return this.firstCopy;
+    if (this.firstKey === undefined) {
+      this.firstKey = key;
+      return (this.firstCopy = fromValue(original));
+    }
     let copy = this.slots?.get(key);
     if (copy === undefined) (this.slots ??= new Map()).set(key, (copy = fromValue(original)));
     return copy;
