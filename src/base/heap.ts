@@ -26,6 +26,7 @@ export const SMALL_MALLOC = { MALLOC_ARENA_MAX: "1" };
 
 /** Set while a daemon starts with its compilers off. */
 let starting: NodeJS.Timeout | undefined;
+let hasMany = false;
 
 /** Ends the start-up without compilers. Call it before long work that never yields, which no timer could interrupt. */
 export function optimize(): void {
@@ -39,6 +40,8 @@ export function optimize(): void {
 export function optimizeForMany(): void {
   // During a start most objects live long, and V8 would go on making those of every later job in the old generation.
   setFlagsFromString("--no-allocation-site-pretenuring");
+  hasMany = true;
+  limitGrowth();
   optimize();
 }
 
@@ -55,8 +58,7 @@ export function optimizeLess(): void {
 export function keepHeapSmall(hasStarted: () => boolean): void {
   // Code that runs once gains nothing from the compilers, whose output and working memory would stay.
   setFlagsFromString("--no-opt --no-sparkplug");
-  // Left alone, a large heap grows to four times what is in use.
-  setFlagsFromString("--heap-growing-percent=50");
+  limitGrowth();
   // With so few cores, the collector's helpers only take turns with the work that they are to help.
   if (availableParallelism() <= 2) setFlagsFromString("--no-parallel-scavenge");
   starting = setInterval(() => cpuMs() > START_UP_CPU_MS && optimize(), 250).unref();
@@ -77,10 +79,17 @@ export function keepHeapSmall(hasStarted: () => boolean): void {
         [notBefore, idleMs] = [Math.max(notBefore, performance.now()) + pause, 0];
       }
     }
+    limitGrowth();
     used = cpuMs();
     timer.refresh();
   };
   const timer = setTimeout(() => void check(), CHECK_MS).unref();
+}
+
+/** Left alone, a large heap grows to four times what is in use. A small one, held as tightly, is collected all through a job. */
+function limitGrowth(): void {
+  const isLarge = hasMany || getHeapStatistics().used_heap_size > MAX_HEAP_BYTES;
+  setFlagsFromString(`--heap-growing-percent=${isLarge ? 50 : 200}`);
 }
 
 function cpuMs(): number {

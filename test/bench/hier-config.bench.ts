@@ -7,7 +7,7 @@ import { asFast, Peer } from "./peers.ts";
 import { busySeconds, median, milliseconds } from "./support.ts";
 
 const LINES = 20_000;
-const RUNS = 3;
+const RUNS = 7;
 /** One part in so many is edited. */
 const CHANGES = { few: 499, many: 3 };
 

@@ -1,4 +1,5 @@
 // What else a device changes at a command.
+import { getOrCreate } from "../../../base/maps.ts";
 import { firstMatch, matches, meaningOf } from "../tree/contexts.ts";
 import type { EffectRule } from "../tree/contexts.ts";
 import { ConfigList } from "../tree/list.ts";
@@ -131,6 +132,14 @@ const ONE_NAMED_GROUP = /^\(\?<\w+>((?:[^()]|\([^()]*\))*)\)$/;
 /** Each is followed by a space, by the end, or by optional words that run to the end. */
 const PLAIN_WORDS = /^(\(\?:no \)\?)?((?:(?:[\w-]+|\{[a-z]\w*\})(?: (?![?*])|$|(?=\(\?: [^()|]*\)\?$)))*)/;
 
+interface Beginning {
+  mayBeNegated: boolean;
+  words: string;
+}
+
+/** By a rule's pattern. It is asked about for each line that the rule applies to. */
+const beginnings = new Map<string, Beginning>();
+
 type Found = [ConfigNode, Groups];
 
 export function linesLike(
@@ -150,11 +159,16 @@ export function linesLike(
 
 /** The words that a line must begin with to match, if the pattern shows any. */
 function leadsOf(pattern: string, groups: Groups): string[] | undefined {
-  const source = ONE_NAMED_GROUP.exec(pattern)?.[1] ?? pattern;
-  const [, mayBeNegated, words] = PLAIN_WORDS.exec(source)!;
-  const lead = fill(words!, groups).trimEnd();
-  if (lead === "" || hasChoice(source)) return undefined;
+  const { mayBeNegated, words } = getOrCreate(beginnings, pattern, () => beginningOf(pattern));
+  const lead = fill(words, groups).trimEnd();
+  if (lead === "") return undefined;
   return mayBeNegated ? [lead, `no ${lead}`] : [lead];
+}
+
+function beginningOf(pattern: string): Beginning {
+  const source = ONE_NAMED_GROUP.exec(pattern)?.[1] ?? pattern;
+  const [, negation, words] = PLAIN_WORDS.exec(source)!;
+  return { mayBeNegated: negation !== undefined, words: hasChoice(source) ? "" : words! };
 }
 
 /** Whether it has a `|` outside all brackets. */
