@@ -60,6 +60,7 @@ export async function compareConfigs(
     checkNewLines(differences, text);
     return root;
   });
+  for (const note of syntax.guesses?.(before, after, differences, !replace) ?? []) notes.push(note);
   const diff = printDiff(differences);
   if (diff === "") return { diff, commands: [], undo: [], notes: masked(notes) };
   if (replace && isMostlyGone(before, after))

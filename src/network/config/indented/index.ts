@@ -48,12 +48,8 @@ export function syntaxOf(rules: IndentedRules): OfflineSyntax {
       return tree.root;
     },
     print: printConfig,
-    predict(root, text, replace, notes) {
-      const tree = treeAt(root);
-      const after = replace ? replaced(tree, text) : merged(tree, text);
-      if (notes) for (const note of guessesIn(root, after, !replace)) notes.push(note);
-      return after;
-    },
+    predict: (root, text, replace) => (replace ? replaced : merged)(treeAt(root), text),
+    guesses: guessesIn,
     commands(from, to) {
       const merge = merges.get(to);
       return commandsOf(merge?.root === from ? merge.steps : planUnjudged(treeAt(from), to));

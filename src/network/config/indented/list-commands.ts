@@ -1,7 +1,7 @@
 // The commands that edit a list by its entries, so that those that stay are in effect throughout.
-import { diffTrees } from "../tree/diff.ts";
-import { ConfigList, sectionFor } from "../tree/list.ts";
-import type { ListEntry } from "../tree/list.ts";
+import { diffTrees, partnersInOrder } from "../tree/diff.ts";
+import { sectionFor } from "../tree/list.ts";
+import type { ConfigList, ListEntry } from "../tree/list.ts";
 import { ConfigNode } from "../tree/node.ts";
 import { removeAll } from "./effects.ts";
 import { renumberCommand } from "./renumber.ts";
@@ -94,7 +94,7 @@ export class ListEditor {
     if (!isNeeded || !renumberCommand(list, name, first, step)) return false;
     const renumber = (from: number, by: number): number =>
       this.commands.push({ headers: [], text: renumberCommand(list, name, from, by)! });
-    const stays = new Map(keptByText(list, this.target!));
+    const stays = keptByText(list, this.target!);
     // Room for the new entries alone, or a long list would pass the device's highest number.
     const gap = 10 * Math.ceil((wanted.filter((entry) => !stays.has(entry)).length + 1) / 10);
     const places = new Map(old.map((entry, at) => [entry, (at + 1) * gap]));
@@ -191,11 +191,9 @@ export class ListEditor {
 const isNumbered = ({ numbering }: ListEntry): boolean => numbering !== "none";
 
 /** For each entry of the target that is there already and in order, whatever its number, the one that is there. */
-function keptByText(list: ConfigList, target: ConfigList): [ListEntry, ListEntry][] {
-  const bare = new ConfigList(list.line, list.rule, new Set([list.rule]));
-  for (const entry of list.items) bare.adopt(entry);
-  const differences = diffTrees(bare, target);
-  const changed = new Set(differences.map(({ before, after }) => before ?? after));
-  const old = list.items.filter((entry) => !changed.has(entry));
-  return target.items.filter((entry) => !changed.has(entry)).map((entry, at) => [entry, old[at]!]);
+function keptByText({ items }: ConfigList, target: ConfigList): Map<ListEntry, ListEntry> {
+  const kept = new Map<ListEntry, ListEntry>();
+  const partners = partnersInOrder(items, target.items, ({ line }) => line);
+  partners.forEach((partner, at) => partner && kept.set(target.items[at]!, partner));
+  return kept;
 }

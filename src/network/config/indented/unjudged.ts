@@ -1,7 +1,6 @@
 // For commands that are worked out with no device: nothing is read back, so what the rules cannot tell stays open.
 import { append } from "../../../base/maps.ts";
 import { meaningOf } from "../tree/contexts.ts";
-import { diffTrees } from "../tree/diff.ts";
 import type { Difference } from "../tree/diff.ts";
 import { sectionAt } from "../tree/node.ts";
 import type { ConfigNode } from "../tree/node.ts";
@@ -59,7 +58,12 @@ export function keepDefaults(path: ConfigNode[], before: ConfigNode | undefined,
 }
 
 /** Sentences on the lines of a load whose effect is a guess. */
-export function guessesIn(before: ConfigNode, after: ConfigNode, isMerge: boolean): string[] {
+export function guessesIn(
+  before: ConfigNode,
+  after: ConfigNode,
+  all: Difference[],
+  isMerge: boolean,
+): string[] {
   const notes: string[] = [];
   const visit = (section: ConfigNode | undefined, target: ConfigNode, differences: Difference[]): void => {
     let settings: Map<string | undefined, ConfigNode[]> | undefined;
@@ -83,6 +87,6 @@ export function guessesIn(before: ConfigNode, after: ConfigNode, isMerge: boolea
       }
     }
   };
-  visit(before, after, diffTrees(before, after));
+  visit(before, after, all);
   return [...new Set(notes)];
 }

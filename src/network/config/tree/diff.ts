@@ -193,15 +193,24 @@ function entryPartners(
       const entry = from.at(seq);
       return entry?.line === line ? entry : undefined;
     });
+  if (!byNumber) return partnersInOrder(old, fresh, ({ line }) => line);
   const withNumber = (node: ConfigNode): string => `${(node as ListEntry).seq} ${node.line}`;
   // Of remarks with one text, those that head the same entry belong together.
   const remarks = [old, fresh].map(
     (nodes) => new Set(nodes.filter((node) => !isNumbered(node)).map(withNumber)),
   );
-  const nameOf = (node: ConfigNode): string => {
+  return partnersInOrder(old, fresh, (node) => {
     const name = withNumber(node);
-    return byNumber && (isNumbered(node) || remarks.every((names) => names.has(name))) ? name : node.line;
-  };
+    return isNumbered(node) || remarks.every((names) => names.has(name)) ? name : node.line;
+  });
+}
+
+/** For each of `fresh`, the one of `old` that has its name and has not moved. */
+export function partnersInOrder<T>(
+  old: readonly T[],
+  fresh: readonly T[],
+  nameOf: (node: T) => string,
+): (T | undefined)[] {
   const places = groupBy([...old.keys()].reverse(), (at) => nameOf(old[at]!));
   const found = fresh.map((node) => places.get(nameOf(node))?.pop() ?? -1);
   const inPlace = longestRise(found);

@@ -1,3 +1,4 @@
+import type { Difference } from "./diff.ts";
 import type { ConfigNode } from "./node.ts";
 
 /** One way of writing a config: indented lines, braces or XML. */
@@ -10,8 +11,10 @@ export interface ConfigSyntax {
 
 /** A syntax whose commands are known well enough to work out a change with no device. */
 export interface OfflineSyntax extends ConfigSyntax {
-  /** What loading a user's text would leave of `root`, which stays as it is. It adds to `notes` what it is unsure of. */
+  /** What loading a user's text would leave of `root`, which stays as it is. It adds to `notes` what the text does in vain. */
   predict(root: ConfigNode, text: string, replace: boolean, notes?: string[]): ConfigNode;
+  /** Sentences on those `differences` of a prediction that are a guess. */
+  guesses?(before: ConfigNode, after: ConfigNode, differences: Difference[], isMerge: boolean): string[];
   /** The commands that take one config to another, indented by section, in an order that is safe. */
   commands(from: ConfigNode, to: ConfigNode): string[];
 }
