@@ -13,13 +13,17 @@ export function onTheSecond(seconds: number): number {
 }
 
 /** Stops waiting for `work` after `seconds`. The work itself goes on. */
-export async function within<T>(seconds: number, what: string, work: T | Promise<T>): Promise<T> {
-  if (!(work instanceof Promise)) return work;
-  let timer: NodeJS.Timeout | undefined;
-  const expiry = new Promise<never>((_, reject) => {
-    timer = after(seconds, () => reject(new CommandError(`${what} did not finish within ${seconds} s`)));
+export function within<T>(seconds: number, what: string, work: T | Promise<T>): Promise<T> {
+  if (!(work instanceof Promise)) return Promise.resolve(work);
+  return new Promise((resolve, reject) => {
+    const timer = after(seconds, () =>
+      reject(new CommandError(`${what} did not finish within ${seconds} s`)),
+    );
+    work.then(
+      (value) => (clearTimeout(timer), resolve(value)),
+      (error: Error) => (clearTimeout(timer), reject(error)),
+    );
   });
-  return Promise.race([work, expiry]).finally(() => clearTimeout(timer));
 }
 
 /** What `work` gives, or nothing if it takes longer than `seconds`. The wait does not keep the process alive. */

@@ -27,7 +27,7 @@ export async function measure() {
       value: sum(idle),
       unit: "% of a core",
       target: 5,
-      detail: `over ${idle.seconds} s: ${both(idle, "%")}`,
+      detail: `over ${idle.seconds} s: ${both(idle, "%")}; the median 10 s take ${idle.median.toFixed(1)}%`,
     },
     {
       what: "the slowest ping of another proxy while 10,000 pillars compile",

@@ -8,6 +8,7 @@ const RUNS = 5;
 const SETTLE_SECONDS = 30;
 /** Two rounds of the check that each proxy makes of its device. */
 const IDLE_SECONDS = 120;
+const SPAN_SECONDS = 10;
 
 const surveys = new Map();
 
@@ -58,9 +59,12 @@ async function probing(fleet, work, answers) {
   return work;
 }
 
+/** `median` is that of both together over shorter spans, and so leaves out a collection of the whole heap. */
 async function idleLoad(read) {
-  const before = read();
-  await pause(IDLE_SECONDS * 1000);
-  const percent = (name) => (100 * (read()[name] - before[name])) / IDLE_SECONDS;
-  return { master: percent("master"), proxy: percent("proxy"), seconds: IDLE_SECONDS };
+  const readings = [read()];
+  while (readings.length <= IDLE_SECONDS / SPAN_SECONDS)
+    readings.push(await pause(SPAN_SECONDS * 1000).then(read));
+  const percent = (name) => (100 * (readings.at(-1)[name] - readings[0][name])) / IDLE_SECONDS;
+  const spans = readings.slice(1).map((now, at) => (100 * (sum(now) - sum(readings[at]))) / SPAN_SECONDS);
+  return { master: percent("master"), proxy: percent("proxy"), seconds: IDLE_SECONDS, median: median(spans) };
 }
