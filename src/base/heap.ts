@@ -13,6 +13,8 @@ const START_UP_MS = 30_000;
 const GROWTH = 0.1;
 /** Compacting stops the process, for too long past this size. V8 shrinks such a heap in steps, by itself. */
 const MAX_HEAP_BYTES = 128 * 2 ** 20;
+/** How much a heap may grow between two full collections, if that is from a half to twice its size. */
+const ROOM_BYTES = 64 * 2 ** 20;
 /** Compacting takes at most this share of the time. */
 const MAX_TIME_SHARE = 0.005;
 /** A process that has been idle this long may compact so much ahead of its share, as after a second burst of work. */
@@ -26,7 +28,6 @@ export const SMALL_MALLOC = { MALLOC_ARENA_MAX: "1" };
 
 /** Set while a daemon starts with its compilers off. */
 let starting: NodeJS.Timeout | undefined;
-let hasMany = false;
 
 /** Ends the start-up without compilers. Call it before long work that never yields, which no timer could interrupt. */
 export function optimize(): void {
@@ -40,8 +41,6 @@ export function optimize(): void {
 export function optimizeForMany(): void {
   // During a start most objects live long, and V8 would go on making those of every later job in the old generation.
   setFlagsFromString("--no-allocation-site-pretenuring");
-  hasMany = true;
-  limitGrowth();
   optimize();
 }
 
@@ -88,8 +87,8 @@ export function keepHeapSmall(hasStarted: () => boolean): void {
 
 /** Left alone, a large heap grows to four times what is in use. A small one, held as tightly, is collected all through a job. */
 function limitGrowth(): void {
-  const isLarge = hasMany || getHeapStatistics().used_heap_size > MAX_HEAP_BYTES;
-  setFlagsFromString(`--heap-growing-percent=${isLarge ? 50 : 200}`);
+  const percent = (100 * ROOM_BYTES) / getHeapStatistics().used_heap_size;
+  setFlagsFromString(`--heap-growing-percent=${Math.round(Math.min(200, Math.max(50, percent)))}`);
 }
 
 function cpuMs(): number {
