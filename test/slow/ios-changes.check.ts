@@ -309,6 +309,20 @@ describe("a change to IOS", () => {
       assert.equal(r1.running(), before);
     });
 
+    for (const [what, old, wanted] of [
+      ["an entry that moves with its remark", "remark a; 20 permit tcp any any; 30 deny udp any any", "30 deny udp any any; remark a; 45 permit tcp any any"],
+      ["a remark that moves to another entry", "remark a; 20 permit tcp any any; 30 deny udp any any", "20 permit tcp any any; remark a; 30 deny udp any any"],
+      ["the same where the list is numbered again", "remark a; 10 permit tcp any any; 20 deny udp any any; 30 permit ip any any", "20 deny udp any any; remark a; 25 permit tcp any any; 30 permit ip any any"],
+    ])
+      it(`writes a list again in one round, with ${what}`, async () => {
+        const intended = r1.given(`${ACL}; ${wanted}`);
+        const before = r1.given(`${ACL}; ${old}`);
+        const { after, comment, typed } = await r1.roundTrip(`no ${ACL};${ACL}; ${wanted}`);
+        assert.deepEqual([after, r1.running()], [intended, before]);
+        assert.doesNotMatch(comment, /order|also removed/);
+        assert.equal(typed.split(ACL).length, 2, typed);
+      });
+
     it("takes back an entry whose remark another has too", async () => {
       const before = r1.given(list());
       await r1.roundTrip(`${ACL}; remark --; 15 permit udp any any eq 123`);

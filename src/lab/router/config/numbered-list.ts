@@ -8,7 +8,8 @@ export class NumberedList {
   readonly #numbers = new Map<string, number>();
   #last: number | undefined;
   #size: number;
-  #loose: string[] = [];
+  /** The remarks that wait for an entry, each with the line that stores it meanwhile. */
+  #loose: { text: string; line: string }[] = [];
 
   private constructor(private readonly lines: StoredLines) {
     for (const text of lines.keys()) {
@@ -33,16 +34,17 @@ export class NumberedList {
   }
 
   add(number: number, entry: string): void {
-    for (const text of this.#loose.splice(0))
-      if (this.lines.delete(`${this.last + 1}~ ${text}`)) this.addRemark(text, number);
+    for (const { text, line } of this.#loose.splice(0))
+      if (this.lines.delete(line)) this.addRemark(text, number);
     this.#note(number, entry);
     this.#size = this.lines.set(`${number} ${entry}`, new Map()).size;
   }
 
   /** Stores a remark that takes no number, as `10~ remark ...`. With none given, it goes with the next entry. */
   addRemark(text: string, before?: number): void {
-    if (before === undefined) this.#loose.push(text);
-    this.#size = this.lines.set(`${before ?? this.last + 1}~ ${text}`, new Map()).size;
+    const line = `${before ?? this.last + 1}~ ${text}`;
+    if (before === undefined) this.#loose.push({ text, line });
+    this.#size = this.lines.set(line, new Map()).size;
   }
 
   remove(number: number | undefined): void {

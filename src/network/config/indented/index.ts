@@ -10,7 +10,7 @@ import { Projection } from "./projection.ts";
 import { replacementOf } from "./replacement.ts";
 import { INDENTED_RULES } from "./rules.ts";
 import type { IndentedRules } from "./rules.ts";
-import { commandsOf } from "./step.ts";
+import { commandsOf, NUMBER_IN_USE, takesUsedNumber } from "./step.ts";
 import type { ConfigStep } from "./step.ts";
 import { guessesIn, hasNewSection, keepDefaults, planUnjudged } from "./unjudged.ts";
 
@@ -49,7 +49,15 @@ export function syntaxOf(rules: IndentedRules): OfflineSyntax {
     },
     print: printConfig,
     predict: (root, text, replace) => (replace ? replaced : merged)(treeAt(root), text),
-    guesses: guessesIn,
+    guesses(before, after, differences, isMerge) {
+      const taking =
+        merges
+          .get(after)
+          ?.steps.filter(takesUsedNumber)
+          .map(({ text }) => text) ?? [];
+      const notes = guessesIn(before, after, differences, isMerge);
+      return taking.length === 0 ? notes : [...notes, [`${NUMBER_IN_USE}:`, ...taking].join("\n")];
+    },
     commands(from, to) {
       const merge = merges.get(to);
       return commandsOf(merge?.root === from ? merge.steps : planUnjudged(treeAt(from), to));

@@ -1,5 +1,6 @@
 // The commands that edit a list by its entries, so that those that stay are in effect throughout.
-import { diffTrees, partnersInOrder } from "../tree/diff.ts";
+import { diffTrees } from "../tree/diff.ts";
+import { isNumbered, partnersByText } from "../tree/list-partners.ts";
 import { sectionFor } from "../tree/list.ts";
 import type { ConfigList, ListEntry } from "../tree/list.ts";
 import { ConfigNode } from "../tree/node.ts";
@@ -46,6 +47,7 @@ export class ListEditor {
     if (this.#renumbers()) return this.commands;
     if (!list.showsNumbers) return this.#rewriteFrom(this.#firstInside());
     const isNew = list.isEmpty;
+    this.#removeMovedRemarks(this.#gone, this.#added);
     let isAfterRemark = false;
     for (const entry of entries) {
       // A remark with no number goes before the next entry that is typed.
@@ -94,17 +96,23 @@ export class ListEditor {
     if (!isNeeded || !renumberCommand(list, name, first, step)) return false;
     const renumber = (from: number, by: number): number =>
       this.commands.push({ headers: [], text: renumberCommand(list, name, from, by)! });
-    const stays = keptByText(list, this.target!);
+    const entries = this.target!.items;
+    const partners = partnersByText(list.items, entries, true);
+    const kept = new Set(partners);
     // Room for the new entries alone, or a long list would pass the device's highest number.
-    const gap = 10 * Math.ceil((wanted.filter((entry) => !stays.has(entry)).length + 1) / 10);
+    const gap =
+      10 * Math.ceil((entries.filter((entry, at) => isNumbered(entry) && !partners[at]).length + 1) / 10);
     const places = new Map(old.map((entry, at) => [entry, (at + 1) * gap]));
     renumber(gap, gap);
     const drop = (entry: ListEntry): void => this.#remove(entry, places.get(entry));
-    const kept = new Set(stays.values());
     const gone = list.items.filter((entry) => !kept.has(entry));
     let [seq, isAfterRemark] = [0, false];
-    for (const entry of this.target!.items) {
-      const partner = stays.get(entry);
+    this.#removeMovedRemarks(
+      gone,
+      entries.filter((_, at) => !partners[at]),
+    );
+    for (const [at, entry] of entries.entries()) {
+      const partner = partners[at];
       if (!isNumbered(entry)) {
         if (!partner) this.#add(entry, this.#lineOf(entry.line));
         isAfterRemark ||= !partner;
@@ -132,6 +140,12 @@ export class ListEditor {
       this.#add(this.#list.entry(undefined, entry.line, entry.shown), this.#lineOf(entry.line));
     }
     return this.commands;
+  }
+
+  /** A remark is removed by its text, so before another with that text is typed. */
+  #removeMovedRemarks(gone: ListEntry[], added: Iterable<ListEntry>): void {
+    const texts = new Set([...added].map(({ line }) => line));
+    for (const entry of gone) if (!isNumbered(entry) && texts.has(entry.line)) this.#remove(entry);
   }
 
   #append(entries: readonly ListEntry[]): PlannedCommand[] {
@@ -186,14 +200,4 @@ export class ListEditor {
     for (const entry of this.#list.items) this.#list.delete(entry);
     for (const entry of this.target!.items) this.#list.adopt(entry.with());
   }
-}
-
-const isNumbered = ({ numbering }: ListEntry): boolean => numbering !== "none";
-
-/** For each entry of the target that is there already and in order, whatever its number, the one that is there. */
-function keptByText({ items }: ConfigList, target: ConfigList): Map<ListEntry, ListEntry> {
-  const kept = new Map<ListEntry, ListEntry>();
-  const partners = partnersInOrder(items, target.items, ({ line }) => line);
-  partners.forEach((partner, at) => partner && kept.set(target.items[at]!, partner));
-  return kept;
 }

@@ -8,6 +8,8 @@ import type { ConfigTree } from "./parse.ts";
 import { Predictor } from "./predict.ts";
 import type { KnownForms } from "./predict.ts";
 import { runScript } from "./script.ts";
+import { takesUsedNumber } from "./step.ts";
+import type { ConfigStep } from "./step.ts";
 
 export function replacementOf(current: ConfigTree, text: string, forms?: KnownForms): ConfigNode {
   const { rules } = current;
@@ -22,8 +24,9 @@ export function replacementOf(current: ConfigTree, text: string, forms?: KnownFo
     new Predictor({ ...current, root }, { forms, replacing: current.root }),
     text,
     current.root,
-    ({ effects }) => {
-      for (const { line } of effects) typed.push(line);
+    (step) => {
+      if (takesUsedNumber(step)) checkOnlyRemark(step);
+      for (const { line } of step.effects) typed.push(line);
     },
     rules.replace.byIndent,
   );
@@ -55,6 +58,15 @@ export function replacementOf(current: ConfigTree, text: string, forms?: KnownFo
   keepLines(current.root, root, isKept);
   addImplied({ ...current, root });
   return root;
+}
+
+/** One of two entries would be lost. Some releases do print a remark under its entry's number. */
+function checkOnlyRemark({ effects, number }: ConfigStep): void {
+  if (
+    effects.some(({ line, replaced }) => [line, replaced?.line].some((each) => each?.startsWith("remark ")))
+  )
+    return;
+  throw nothingChanged(`line ${number} has the number of an earlier entry of its list; give each its own`);
 }
 
 const withoutNo = (line: string): string => line.replace(/^no /, "");

@@ -1,4 +1,5 @@
 // A line to type, with what it is expected to do.
+import { ConfigList } from "../tree/list.ts";
 import type { ConfigNode, FreeText } from "../tree/node.ts";
 import { linesWith } from "./text.ts";
 
@@ -42,6 +43,18 @@ export interface ConfigStep {
 }
 
 export const NONE: readonly ConfigNode[] = [];
+
+export const NUMBER_IN_USE =
+  'The device may refuse these entries, since another has their number. To replace that one, put its "no" form first';
+
+/** Whether a user's line gives an entry the number of another, where the device does not take that to replace it. */
+export function takesUsedNumber({ effects, number }: ConfigStep): boolean {
+  const isTaking = ({ path, replaced }: LineEffect): boolean => {
+    const list = path.at(-1);
+    return replaced !== undefined && list instanceof ConfigList && list.showsNumbers && !list.rule.overwrites;
+  };
+  return number !== undefined && effects.some(isTaking);
+}
 
 /** The lines of the steps, indented by section. */
 export function commandsOf(steps: readonly ConfigStep[]): string[] {

@@ -2,6 +2,9 @@
 import { append } from "../../../base/maps.ts";
 import { meaningOf } from "../tree/contexts.ts";
 import type { Difference } from "../tree/diff.ts";
+import { isNumbered } from "../tree/list-partners.ts";
+import { ConfigList } from "../tree/list.ts";
+import type { ListEntry } from "../tree/list.ts";
 import { sectionAt } from "../tree/node.ts";
 import type { ConfigNode } from "../tree/node.ts";
 import { planCommands } from "./commands.ts";
@@ -57,6 +60,15 @@ export function keepDefaults(path: ConfigNode[], before: ConfigNode | undefined,
   }
 }
 
+/** A remark is removed by its text, which may name another. */
+function unsureRemarks(list: ConfigList, differences: Difference[]): Set<string> {
+  const gone = new Set(differences.map(({ before }) => before));
+  const isUnsure = (entry: ListEntry): boolean =>
+    !isNumbered(entry) && gone.has(entry) && list.withText(entry.line).some((each) => !gone.has(each));
+  const lead = "The list has this remark more than once, and only the device knows which one it removes";
+  return new Set(list.items.filter(isUnsure).map(({ line }) => `${lead}: ${line}`));
+}
+
 /** Sentences on the lines of a load whose effect is a guess. */
 export function guessesIn(
   before: ConfigNode,
@@ -68,6 +80,7 @@ export function guessesIn(
   const visit = (section: ConfigNode | undefined, target: ConfigNode, differences: Difference[]): void => {
     let settings: Map<string | undefined, ConfigNode[]> | undefined;
     for (const { before: old, after: node, within } of differences) {
+      if (old instanceof ConfigList && node) notes.push(...unsureRemarks(old, within));
       if (!node || node.isGroup) continue;
       if (within.length > 0) visit(old, node, within);
       else if (node.source === "guessed")

@@ -10,7 +10,7 @@ import { planCommands } from "../indented/commands.ts";
 import { printConfig } from "../indented/parse.ts";
 import type { ConfigTree } from "../indented/parse.ts";
 import { Projection } from "../indented/projection.ts";
-import { commandsOf } from "../indented/step.ts";
+import { commandsOf, NUMBER_IN_USE, takesUsedNumber } from "../indented/step.ts";
 import type { ConfigStep, LineEffect } from "../indented/step.ts";
 import { linesWith, statementsOf } from "../indented/text.ts";
 import { matches, meaningOf } from "../tree/contexts.ts";
@@ -95,10 +95,7 @@ export class LinesDraft implements Draft {
           "Brine has no rule for these lines, which the change may replace or remove",
           this.#atRisk(steps),
         ),
-        ...listed(
-          'The device may refuse these entries, since another has their number. To replace that one, put its "no" form first',
-          file ? [] : steps.filter(takesUsedNumber).map(({ text }) => text),
-        ),
+        ...listed(NUMBER_IN_USE, file ? [] : steps.filter(takesUsedNumber).map(({ text }) => text)),
         ...conflictsIn(this.#projection),
       ],
       whyNoUndo: undo.map((step) => this.#whyNotTypeable(step, true)).find(Boolean),
@@ -232,14 +229,6 @@ export class LinesDraft implements Draft {
     }
     return [...lines];
   }
-}
-
-function takesUsedNumber({ effects, number }: ConfigStep): boolean {
-  const isTaking = ({ path, replaced }: LineEffect): boolean => {
-    const list = path.at(-1);
-    return replaced !== undefined && list instanceof ConfigList && list.showsNumbers && !list.rule.overwrites;
-  };
-  return number !== undefined && effects.some(isTaking);
 }
 
 /** The keywords before a line's values. */

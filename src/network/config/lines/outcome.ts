@@ -7,6 +7,7 @@ import { meaningOf } from "../tree/contexts.ts";
 import { filterDifferences } from "../tree/diff.ts";
 import { ConfigList } from "../tree/list.ts";
 import { sectionAt } from "../tree/node.ts";
+import type { ConfigNode } from "../tree/node.ts";
 import { printDiff } from "../tree/print.ts";
 import { isNegation, isUnseen, namedIn } from "./judge.ts";
 import type { LearnedForms } from "./lessons.ts";
@@ -49,11 +50,9 @@ export function outcomeOf(ending: Ending): Outcome {
   const unverified = findings.filter(({ result }) => result === "unverified").map(({ step }) => step);
   const unforeseen = filterDifferences(ownDifferences, ({ before, after }, parents) => {
     const path = [own, ...parents.map((parent) => (parent.before ?? parent.after)!)];
-    return (
-      !after &&
-      !before!.context.hiddenIfEmpty &&
-      sectionAt(projection.root, path)?.same(before!) !== undefined
-    );
+    const isIn = (root: ConfigNode): boolean => sectionAt(root, path)?.same(before!) !== undefined;
+    // A remark that has moved is one that goes and one that comes.
+    return !after && !before!.context.hiddenIfEmpty && isIn(projection.root) && !isIn(own);
   });
   const notices = [...record.notices.values()].filter(({ said }) => !why?.includes(said));
   return {

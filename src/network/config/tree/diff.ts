@@ -1,9 +1,10 @@
 // The one comparison of two configs.
-import { append, groupBy } from "../../../base/maps.ts";
+import { append } from "../../../base/maps.ts";
 import { sequenceOf } from "./contexts.ts";
 import type { ConfigContext } from "./contexts.ts";
 import { ConfigList } from "./list.ts";
-import type { ListEntry } from "./list.ts";
+import { listPartners } from "./list-partners.ts";
+import { longestRise } from "./longest-rise.ts";
 import type { ConfigNode } from "./node.ts";
 
 /** A line that goes, comes or gets another value, or a section that stays and has such lines `within`. */
@@ -36,7 +37,11 @@ export function diffTrees(from: ConfigNode | undefined, to: ConfigNode | undefin
   const isList = from instanceof ConfigList;
   const isPaired = new Array<boolean>(old.length).fill(false);
   const partners =
-    !from || !to ? [] : isList ? entryPartners(from, to, old, fresh) : partnersIn(from, old, fresh, isPaired);
+    !from || !to
+      ? []
+      : isList
+        ? listPartners(from, to as ConfigList)
+        : partnersIn(from, old, fresh, isPaired);
   if (isList) number(old);
   if (isList) for (const partner of partners) if (partner) isPaired[partner.position] = true;
   const moved = !to || old.length < 2 || isList ? undefined : movedOf(to.context, partners);
@@ -177,62 +182,4 @@ function movedOf(context: ConfigContext, partners: (ConfigNode | undefined)[]): 
 function visible(node: ConfigNode | undefined): Nodes {
   const items = node?.items ?? [];
   return items.some((child) => child.isHidden) ? items.filter((child) => !child.isHidden) : items;
-}
-
-/** An entry that has moved, or has another number, is one that goes and one that comes. */
-function entryPartners(
-  from: ConfigList,
-  to: ConfigNode,
-  old: Nodes,
-  fresh: Nodes,
-): (ConfigNode | undefined)[] {
-  const byNumber = from.showsNumbers && (to as ConfigList).showsNumbers;
-  const isNumbered = (node: ConfigNode): boolean => (node as ListEntry).numbering !== "none";
-  if (byNumber && old.every(isNumbered) && fresh.every(isNumbered))
-    return (fresh as readonly ListEntry[]).map(({ seq, line }) => {
-      const entry = from.at(seq);
-      return entry?.line === line ? entry : undefined;
-    });
-  if (!byNumber) return partnersInOrder(old, fresh, ({ line }) => line);
-  const withNumber = (node: ConfigNode): string => `${(node as ListEntry).seq} ${node.line}`;
-  // Of remarks with one text, those that head the same entry belong together.
-  const remarks = [old, fresh].map(
-    (nodes) => new Set(nodes.filter((node) => !isNumbered(node)).map(withNumber)),
-  );
-  return partnersInOrder(old, fresh, (node) => {
-    const name = withNumber(node);
-    return isNumbered(node) || remarks.every((names) => names.has(name)) ? name : node.line;
-  });
-}
-
-/** For each of `fresh`, the one of `old` that has its name and has not moved. */
-export function partnersInOrder<T>(
-  old: readonly T[],
-  fresh: readonly T[],
-  nameOf: (node: T) => string,
-): (T | undefined)[] {
-  const places = groupBy([...old.keys()].reverse(), (at) => nameOf(old[at]!));
-  const found = fresh.map((node) => places.get(nameOf(node))?.pop() ?? -1);
-  const inPlace = longestRise(found);
-  return found.map((place, at) => (inPlace.has(at) ? old[place] : undefined));
-}
-
-/** The indexes of a longest rising run, leaving out -1: the lines that have not moved. */
-function longestRise(values: number[]): Set<number> {
-  const ends: number[] = [];
-  const previous: (number | undefined)[] = [];
-  for (const [index, value] of values.entries()) {
-    if (value < 0) continue;
-    let [low, high] = [0, ends.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (values[ends[middle]!]! < value) low = middle + 1;
-      else high = middle;
-    }
-    previous[index] = ends[low - 1];
-    ends[low] = index;
-  }
-  const run = new Set<number>();
-  for (let index = ends.at(-1); index !== undefined; index = previous[index]) run.add(index);
-  return run;
 }
