@@ -14,9 +14,9 @@ import {
   pingDevice,
   loadHistory,
   repinHostKey,
-  withDeviceFor,
   setNotice,
   withDevice,
+  withDeviceFor,
 } from "brine/internal";
 import type { SshTarget, TextfsmParser, Value } from "brine/internal";
 import { LOAD_FLAGS } from "./_config/params.ts";

@@ -50,9 +50,9 @@ export class Connection implements DeviceQueue {
     if (obstacle !== undefined && !this.moved.has(job)) throw new CommandError(obstacle);
     return this.queue.run(async () => {
       if (this.moved.size > 0) await this.closeMoved();
-      if (!this.moved.has(job)) checkNotTerminated();
+      checkNotTerminated();
       const session =
-        this.moved.get(job) ?? connector.openSession() ?? (await unlessTerminated(() => connector.ready()));
+        this.moved.get(job) ?? connector.sessionIfUp() ?? (await unlessTerminated(() => connector.ready()));
       // The master may have given up on the job while it waited in the queue.
       if (job.permit) {
         checkNotTerminated();

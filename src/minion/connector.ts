@@ -170,8 +170,12 @@ export class Connector implements LockoutListener {
   }
 
   /** The session that a call may use now, if there is one. */
-  openSession(): DeviceSession | undefined {
+  sessionIfUp(): DeviceSession | undefined {
     this.setMovedAside();
+    return this.upSession;
+  }
+
+  private get upSession(): DeviceSession | undefined {
     return this.state === "up" && this.session?.ended === undefined ? this.session : undefined;
   }
 
@@ -180,9 +184,8 @@ export class Connector implements LockoutListener {
     this.setMovedAside();
     if (this.state !== "up" && (this.onDemand || this.state === "connecting")) void this.connect();
     while (this.state === "connecting" && this.attempt) await this.attempt;
-    if (this.state !== "up" || !this.session || this.session.ended !== undefined)
-      throw new CommandError(this.whyUnusable());
-    return this.session;
+    if (!this.upSession) throw new CommandError(this.whyUnusable());
+    return this.upSession;
   }
 
   private connect(): Promise<void> {

@@ -1,4 +1,5 @@
 // Decides which modules of a generation serve one minion.
+import { adopted } from "../base/async/awaitable.ts";
 import { within } from "../base/time.ts";
 import { isMapping } from "../base/values/value.ts";
 import { Functions } from "./functions.ts";
@@ -61,17 +62,14 @@ function askVirtual(functions: Functions, module: LoadedModule): Reason | Promis
     return undefined;
   };
   try {
-    const answer = module.virtual();
-    return isThenable(answer)
-      ? within(VIRTUAL_SECONDS, "it", Promise.resolve(answer)).then(take).catch(failed)
+    const answer = adopted(module.virtual());
+    return answer instanceof Promise
+      ? within(VIRTUAL_SECONDS, "it", answer).then(take).catch(failed)
       : take(answer);
   } catch (error) {
     return failed(error);
   }
 }
-
-const isThenable = (value: unknown): boolean =>
-  typeof (value as PromiseLike<unknown> | null)?.then === "function";
 
 function refuseNameClashes(functions: Functions): void {
   const { modules } = functions.code;

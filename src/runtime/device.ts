@@ -1,5 +1,5 @@
 // How module code reaches the `Device` that its minion's proxy module offers.
-import { andThen, promised } from "../base/async/awaitable.ts";
+import { adopted, andThen, promised } from "../base/async/awaitable.ts";
 import { CommandError } from "../base/errors.ts";
 import type { Mapping } from "../base/values/value.ts";
 import { deviceFrom } from "../network/device.ts";
@@ -27,7 +27,9 @@ export function withDevice<T>(work: (device: Device) => T | Promise<T>): Promise
     return queue.use((connection) => {
       const { host, port } = addressOf(context.opts.proxy as Mapping);
       const address = [host, port].filter(Boolean).join(":");
-      const offered = andThen(offer!(connection), (parts) => deviceFrom(parts, module!.file, address));
+      const offered = andThen(adopted(offer!(connection)), (parts) =>
+        deviceFrom(parts, module!.file, address),
+      );
       return andThen(offered, (device) => {
         // A dry run must be safe through a proxy module that did not ask for that.
         if (device.cli) device.cli.isDryRun ??= isDryRun;

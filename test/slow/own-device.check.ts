@@ -125,6 +125,8 @@ describe("a device that a user's code offers", () => {
       ["({ getters: { fact() {} } })", /'getters:fact' is not a known key. Did you mean 'facts'/],
       ["({ getters: { facts: {} } })", /'getters:facts' must be a function/],
       ["({ platform: 'nope' })", /there is no platform named nope/],
+      // Another library's promise is waited for.
+      ["({ then: (take) => take({ platform: 'late' }) })", /there is no platform named late/],
     ]) {
       const text = `export const init = () => "url"; export const device = (url) => ${returned};`;
       site.write({ "salt/_proxy/acme_api.ts": text });

@@ -13,6 +13,11 @@ export function promised<T>(work: () => Awaitable<T>): Promise<T> {
   }
 }
 
+/** What users' code returned, which may be another library's promise. */
+export function adopted(value: unknown): Awaitable<unknown> {
+  return typeof (value as PromiseLike<unknown> | null)?.then === "function" ? Promise.resolve(value) : value;
+}
+
 export function andThen<T, R>(value: Awaitable<T>, next: (value: T) => Awaitable<R>): Awaitable<R> {
   return value instanceof Promise ? value.then(next) : next(value);
 }

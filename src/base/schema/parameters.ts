@@ -1,5 +1,6 @@
 // The parameters of a declared function: schemas that may also take the remaining positions or keywords.
 import { getOrCreate } from "../maps.ts";
+import { toValue } from "../values/convert.ts";
 import type { Mapping, Value } from "../values/value.ts";
 import { read, schemaOf } from "./read.ts";
 import type { Constraints, Infer, Schema } from "./read.ts";
@@ -49,11 +50,15 @@ export function parameter(name: string, spec: ParameterSpec): Parameter {
 /** Checks and converts one value. `undefined` means left out, as does null for an optional typed parameter. */
 export function convertParameter(declared: Parameter, given: Value | undefined): Value | undefined {
   const { name, type, choices, min, max, takes, required } = declared;
-  if (given === undefined && !required)
-    return type === "any" ? declared.default : (declared.default ?? undefined);
+  if (given === undefined && !required) {
+    // A copy, since the function may change it, and all minions of a process share the declaration.
+    const fallback = declared.default && toValue(declared.default);
+    return type === "any" ? fallback : (fallback ?? undefined);
+  }
   const fallback = takes === "one" && !required ? (declared.default ?? null) : undefined;
   const schema = getOrCreate(schemas, declared, () =>
     schemaOf({ type, choices, min, max, default: fallback }),
   );
-  return read(schema, given, "lenient", name) as Value | undefined;
+  const value = read(schema, given, "lenient", name) as Value | undefined;
+  return value && value === declared.default ? toValue(value) : value;
 }

@@ -10,8 +10,8 @@ import type { Jump, TemplateScope } from "./scope.ts";
 /** What all calls of one macro share. */
 export class MacroCode {
   readonly slots = new Slots();
-  /** For each parameter, its value until it is given one. */
-  readonly unset: readonly Undefined[];
+  /** For each parameter, why it is undefined until it is given a value. */
+  readonly unset: readonly string[];
   readonly takes: Readonly<Record<"caller" | "kwargs" | "varargs", boolean>>;
 
   constructor(
@@ -22,7 +22,7 @@ export class MacroCode {
   ) {
     const { name: macro, parameters, uses } = definition;
     this.unset = parameters.map(
-      ({ name }) => new Undefined(`'${name}' is undefined: it was not passed to the macro '${macro}'`),
+      ({ name }) => `'${name}' is undefined: it was not passed to the macro '${macro}'`,
     );
     this.takes = { caller: uses.has("caller"), kwargs: uses.has("kwargs"), varargs: uses.has("varargs") };
   }
@@ -73,7 +73,7 @@ export class Macro extends TemplateObject {
       const { name } = parameters[at]!;
       const value = at < args.length ? args[at] : unused?.get(name);
       if (at >= args.length) unused?.delete(name);
-      scope.set(name, value === undefined ? unset[at]! : value);
+      scope.set(name, value === undefined ? new Undefined(unset[at]) : value);
     }
     if (takes.caller) {
       const caller = unused?.get("caller");
