@@ -15,7 +15,6 @@ import type { ConfigStep, LineEffect } from "../indented/step.ts";
 import { linesWith, statementsOf } from "../indented/text.ts";
 import { matches, meaningOf } from "../tree/contexts.ts";
 import { changedParts, diffTrees } from "../tree/diff.ts";
-import { ConfigList } from "../tree/list.ts";
 import { sectionAt } from "../tree/node.ts";
 import type { ConfigNode } from "../tree/node.ts";
 import { printDiff } from "../tree/print.ts";
