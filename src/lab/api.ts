@@ -5,7 +5,7 @@ import { resultOrUndefined } from "../base/errors.ts";
 import { hashPassword } from "../master/frontends/api/password.ts";
 import { configFiles, SettingsFiles } from "../settings/read.ts";
 import type { LabFolder } from "./folder.ts";
-import { freePorts } from "./nats.ts";
+import { freePorts } from "./free-ports.ts";
 
 export interface LabUsers {
   passwords: Record<"admin" | "operator", string>;

@@ -1,11 +1,9 @@
 // The NATS servers of a lab with several masters.
 import { randomBytes } from "node:crypto";
-import { once } from "node:events";
 import { accessSync, constants } from "node:fs";
-import { createServer } from "node:net";
-import type { AddressInfo } from "node:net";
 import { delimiter, join } from "node:path";
 import { CommandError, errorOf } from "../base/errors.ts";
+import { freePorts } from "./free-ports.ts";
 
 const SERVERS = 3;
 
@@ -53,13 +51,4 @@ cluster {
   password: ${password}
 `,
   };
-}
-
-/** The servers must know each other's ports before any of them starts. */
-export async function freePorts(count: number): Promise<number[]> {
-  const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
-  await Promise.all(servers.map((server) => once(server, "listening")));
-  const ports = servers.map((server) => (server.address() as AddressInfo).port);
-  await Promise.all(servers.map((server) => once(server.close(), "close")));
-  return ports;
 }
