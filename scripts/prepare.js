@@ -4,9 +4,9 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 
 const root = join(import.meta.dirname, "..");
-// `npm ci` ends by running this script again, and that run builds.
+// `npm ci` ends by running this script again, and that run builds. To check the types would double its time.
 const words = existsSync(join(root, "node_modules"))
-  ? ["run", "build"]
+  ? ["run", "build", "--", "--noCheck"]
   : ["ci", "--include=dev", "--global=false", "--location=project", `--prefix=${root}`];
 const { status } = spawnSync(process.execPath, [process.env.npm_execpath, ...words], {
   cwd: root,
