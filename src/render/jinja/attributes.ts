@@ -50,15 +50,12 @@ export function ownAttribute(target: Val, name: string): Val | undefined {
 
 /** `target[key]`: a key comes before a method of the same name. */
 export function getItem(target: Val, key: Val): Val | undefined {
-  if (typeof key === "string") {
-    const found = target instanceof Dict ? target.get(key) : undefined;
-    return found === undefined ? ownAttribute(defined(target), key) : found;
-  }
   if (target instanceof Undefined || key instanceof Undefined) return getItem(defined(target), defined(key));
-  if (target instanceof Dict) return isHashable(key) ? target.get(key) : undefined;
-  if (!isInteger(key) && typeof key !== "boolean") return undefined;
-  const [items, at] = [indexable(target), Number(key)];
-  return items?.[at < 0 ? at + items.length : at];
+  if (target instanceof Dict) {
+    const found = isHashable(key) ? target.get(key) : undefined;
+    if (found !== undefined) return found;
+  } else if (isInteger(key) || typeof key === "boolean") return indexable(target)?.at(Number(key));
+  return typeof key === "string" ? ownAttribute(target, key) : undefined;
 }
 
 /** Reads `attribute="a.b.0"` from an item, as the filters that take one do. */
