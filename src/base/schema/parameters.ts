@@ -49,16 +49,18 @@ export function parameter(name: string, spec: ParameterSpec): Parameter {
 
 /** Checks and converts one value. `undefined` means left out, as does null for an optional typed parameter. */
 export function convertParameter(declared: Parameter, given: Value | undefined): Value | undefined {
+  const value = givenOrDefault(declared, given);
+  // A copy, since the function may change it, and all minions of a process share the declaration.
+  return value && value === declared.default ? toValue(value) : value;
+}
+
+function givenOrDefault(declared: Parameter, given: Value | undefined): Value | undefined {
   const { name, type, choices, min, max, takes, required } = declared;
-  if (given === undefined && !required) {
-    // A copy, since the function may change it, and all minions of a process share the declaration.
-    const fallback = declared.default && toValue(declared.default);
-    return type === "any" ? fallback : (fallback ?? undefined);
-  }
+  if (given === undefined && !required)
+    return type === "any" ? declared.default : (declared.default ?? undefined);
   const fallback = takes === "one" && !required ? (declared.default ?? null) : undefined;
   const schema = getOrCreate(schemas, declared, () =>
     schemaOf({ type, choices, min, max, default: fallback }),
   );
-  const value = read(schema, given, "lenient", name) as Value | undefined;
-  return value && value === declared.default ? toValue(value) : value;
+  return read(schema, given, "lenient", name) as Value | undefined;
 }

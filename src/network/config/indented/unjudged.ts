@@ -63,8 +63,9 @@ export function keepDefaults(path: ConfigNode[], before: ConfigNode | undefined,
 /** A remark is removed by its text, which may name another. */
 function unsureRemarks(list: ConfigList, differences: Difference[]): Set<string> {
   const gone = new Set(differences.map(({ before }) => before));
+  const staying = new Set(list.items.filter((entry) => !gone.has(entry)).map(({ line }) => line));
   const isUnsure = (entry: ListEntry): boolean =>
-    !isNumbered(entry) && gone.has(entry) && list.withText(entry.line).some((each) => !gone.has(each));
+    !isNumbered(entry) && gone.has(entry) && staying.has(entry.line);
   const lead = "The list has this remark more than once, and only the device knows which one it removes";
   return new Set(list.items.filter(isUnsure).map(({ line }) => `${lead}: ${line}`));
 }

@@ -12,7 +12,6 @@ export class MacroCode {
   readonly slots = new Slots();
   /** For each parameter, why it is undefined until it is given a value. */
   readonly unset: readonly string[];
-  readonly takes: Readonly<Record<"caller" | "kwargs" | "varargs", boolean>>;
 
   constructor(
     readonly definition: MacroDefinition,
@@ -20,11 +19,10 @@ export class MacroCode {
     readonly fallbacks: readonly (Code | undefined)[],
     readonly body: Code<Jump>,
   ) {
-    const { name: macro, parameters, uses } = definition;
+    const { name: macro, parameters } = definition;
     this.unset = parameters.map(
       ({ name }) => `'${name}' is undefined: it was not passed to the macro '${macro}'`,
     );
-    this.takes = { caller: uses.has("caller"), kwargs: uses.has("kwargs"), varargs: uses.has("varargs") };
   }
 }
 
@@ -66,8 +64,8 @@ export class Macro extends TemplateObject {
   }
 
   private bind(args: readonly Val[], keywords: KeywordArgs, scope: TemplateScope): void {
-    const { definition, unset, takes } = this.code;
-    const { name: macro, parameters } = definition;
+    const { definition, unset } = this.code;
+    const { name: macro, parameters, uses } = definition;
     const unused = keywords.size ? new Map(keywords) : undefined;
     for (let at = 0; at < parameters.length; at++) {
       const { name } = parameters[at]!;
@@ -75,12 +73,12 @@ export class Macro extends TemplateObject {
       if (at >= args.length) unused?.delete(name);
       scope.set(name, value === undefined ? new Undefined(unset[at]) : value);
     }
-    if (takes.caller) {
+    if (uses.has("caller")) {
       const caller = unused?.get("caller");
       scope.set("caller", caller ?? new Undefined(`the macro '${macro}' was not used with {% call %}`));
       unused?.delete("caller");
     }
-    if (takes.kwargs) scope.set("kwargs", Dict.of(unused ?? []));
+    if (uses.has("kwargs")) scope.set("kwargs", Dict.of(unused ?? []));
     else if (unused) {
       for (const name of unused.keys()) {
         const twice = parameters.some((parameter) => parameter.name === name);
@@ -89,7 +87,7 @@ export class Macro extends TemplateObject {
         );
       }
     }
-    if (takes.varargs) scope.set("varargs", new Tuple(args.slice(parameters.length)));
+    if (uses.has("varargs")) scope.set("varargs", new Tuple(args.slice(parameters.length)));
     else if (args.length > parameters.length) {
       throw new TemplateError(`too many arguments: the macro '${macro}' takes ${parameters.length} at most`);
     }
